@@ -1,0 +1,10 @@
+#pragma once
+
+#include <stdint.h>
+
+/* Monotonic. */
+int64_t px_now_ns(void);
+/* Since the Unix epoch. */
+int64_t px_wall_clock_ns(void);
+/* Processor time of all the process's threads. */
+int64_t px_cpu_time_ns(void);

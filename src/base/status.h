@@ -1,0 +1,25 @@
+/* Failures: a status, and a reason kept for the calling thread. */
+#pragma once
+
+#include "pixlane.h"
+
+#define PX_PRINTF(text, first) __attribute__((format(printf, text, first)))
+
+#define PX_TRY(call)                        \
+    do {                                    \
+        const pxl_status px_tried = (call); \
+        if (px_tried != PXL_OK)             \
+            return px_tried;                \
+    } while (0)
+
+enum { PX_REASON_BYTES = 1024 };
+
+/* Sets the reason. Control characters become '?', so it stays one line. An argument may be
+ * pxl_reason() itself. */
+void px_set_reason(const char *format, ...) PX_PRINTF(1, 2);
+
+/* Sets the reason and yields `status`. A macro, so that analysers see what is returned. */
+#define px_fail(status, ...) (px_set_reason(__VA_ARGS__), (status))
+/* Puts "where: " before the current reason. */
+#define px_fail_in(status, where) px_fail(status, "%s: %s", where, pxl_reason())
+#define px_out_of_memory() px_fail(PXL_ERROR_MEMORY, "out of memory")

@@ -1,0 +1,116 @@
+/* Plane geometry, and frames in one block of memory. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/maths.h"
+#include "base/status.h"
+#include "image/desc.h"
+#include "image/format.h"
+
+/* Page alignment lets drivers that share memory with the CPU use a frame in place. */
+enum { FRAME_ALIGNMENT = 4096 };
+
+static uint64_t plane_stride(const PxFormat *format, uint64_t first_stride, uint32_t plane) {
+    if (plane == 0 || format->info.chroma_shift_x == 0)
+        return first_stride;
+    return format->packing == PX_PACKING_SEMI_PLANAR ? first_stride : (first_stride + 1) / 2;
+}
+
+size_t pxl_plane_row_bytes(const pxl_desc *desc, uint32_t plane) {
+    const PxFormat *format = px_format(desc->format);
+    if (!format || plane >= format->info.planes)
+        return 0;
+    if (plane > 0 && format->packing == PX_PACKING_SEMI_PLANAR)
+        return px_round_up(desc->width, 2);
+    const size_t groups = ((size_t)desc->width + format->group_pixels - 1) / format->group_pixels;
+    return (size_t)plane_stride(format, (uint64_t)groups * format->group_bytes, plane);
+}
+
+uint32_t pxl_plane_rows(const pxl_desc *desc, uint32_t plane) {
+    const pxl_format_info *info = pxl_format_get(desc->format);
+    if (!info || plane >= info->planes)
+        return 0;
+    return px_shift_up(desc->height, plane > 0 ? info->chroma_shift_y : 0);
+}
+
+pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, size_t stride,
+                          uint32_t rows, size_t *size) {
+    PX_TRY(px_desc_check(desc, UINT64_MAX));
+    const PxFormat *format = px_format(desc->format);
+    const size_t row_bytes = pxl_plane_row_bytes(desc, 0);
+    stride = stride != 0 ? stride : row_bytes;
+    rows = rows != 0 ? rows : desc->height;
+    if (stride < row_bytes)
+        return px_fail(PXL_ERROR_USAGE, "a stride of %zu bytes is less than a %s row of %zu",
+                       stride, format->info.name, row_bytes);
+    if (rows < desc->height)
+        return px_fail(PXL_ERROR_USAGE, "%u allocated rows are fewer than the height of %u", rows,
+                       desc->height);
+
+    pxl_frame wrapped = {.desc = *desc};
+    size_t total = 0;
+    for (uint32_t plane = 0; plane < format->info.planes; plane++) {
+        const uint64_t step =
+            PX_MAX(plane_stride(format, stride, plane), pxl_plane_row_bytes(desc, plane));
+        const uint32_t shift = plane > 0 ? format->info.chroma_shift_y : 0;
+        size_t bytes = 0;
+        if (!px_checked_size(((uint64_t)rows + shift) >> shift, step, &bytes) ||
+            bytes > PTRDIFF_MAX - total)
+            return px_fail(PXL_ERROR_LIMIT,
+                           "%u rows of %zu bytes are past this machine's address limit", rows,
+                           stride);
+        wrapped.data[plane] = memory ? (uint8_t *)memory + total : NULL;
+        wrapped.stride[plane] = (ptrdiff_t)step;
+        total += bytes;
+    }
+    if (frame)
+        *frame = wrapped;
+    if (size)
+        *size = total;
+    return PXL_OK;
+}
+
+pxl_status pxl_frame_alloc(pxl_frame *frame, const pxl_desc *desc) {
+    size_t size = 0;
+    PX_TRY(pxl_frame_wrap(NULL, desc, NULL, 0, 0, &size));
+    void *memory = NULL;
+    if (posix_memalign(&memory, FRAME_ALIGNMENT, size) != 0)
+        return px_fail(PXL_ERROR_MEMORY, "out of memory for a frame of %zu bytes", size);
+    (void)pxl_frame_wrap(frame, desc, memory, 0, 0, NULL);
+    frame->owner = memory;
+    return PXL_OK;
+}
+
+void pxl_frame_free(pxl_frame *frame) {
+    free(frame->owner);
+    memset(frame, 0, sizeof *frame);
+}
+
+pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to) {
+    PX_TRY(px_frame_check(from, &from->desc));
+    PX_TRY(px_frame_check(to, &from->desc));
+    for (uint32_t plane = 0; plane < PXL_MAX_PLANES; plane++) {
+        const size_t bytes = pxl_plane_row_bytes(&from->desc, plane);
+        const ptrdiff_t rows = (ptrdiff_t)pxl_plane_rows(&from->desc, plane);
+        for (ptrdiff_t y = 0; y < rows; y++)
+            memcpy(to->data[plane] + y * to->stride[plane],
+                   from->data[plane] + y * from->stride[plane], bytes);
+    }
+    to->desc = from->desc;
+    to->timestamp_ns = from->timestamp_ns;
+    to->wall_clock_ns = from->wall_clock_ns;
+    to->sequence = from->sequence;
+    return PXL_OK;
+}
+
+uint64_t pxl_frame_hash(const pxl_frame *frame) {
+    uint64_t hash = PX_HASH_START;
+    for (uint32_t plane = 0; plane < PXL_MAX_PLANES; plane++) {
+        const size_t bytes = pxl_plane_row_bytes(&frame->desc, plane);
+        const ptrdiff_t rows = (ptrdiff_t)pxl_plane_rows(&frame->desc, plane);
+        for (ptrdiff_t y = 0; y < rows; y++)
+            hash = px_hash(hash, frame->data[plane] + y * frame->stride[plane], bytes);
+    }
+    return hash;
+}
