@@ -1,0 +1,106 @@
+/* The kernels behind the format stage, and the layout of their constants. */
+#pragma once
+
+#include "image/colour.h"
+#include "ops/picture.h"
+
+/* These leave the picture unpacked, and its description to the caller. */
+void px_yuv_picture_to_rgb(PxGraph *graph, PxPicture *picture, const PxColourSpace *from);
+void px_rgb_picture_to_yuv(PxGraph *graph, PxPicture *picture, const PxColourSpace *to,
+                           const pxl_format_info *format);
+
+/* One component of `yuv` in another colour space. Luma needs chroma of its own size. */
+PxView px_rematrix(PxGraph *graph, const PxView yuv[3], uint32_t component,
+                   const PxColourSpace *from, const PxColourSpace *to);
+
+/* If the picture's planes come straight from YUV, packs them in that same kernel. */
+bool px_fuse_rgb_packing(PxGraph *graph, const PxPicture *picture, PxView *packed);
+
+/* A node with one pixel for each cell of 1 << shift samples of the views. A cell that sticks out
+ * of the frame repeats the edge. */
+PxNode *px_add_cell_node(PxGraph *graph, const PxKernel *kernel, const PxView *views,
+                         uint32_t count, uint32_t shift_x, uint32_t shift_y);
+
+void px_unpack_rgb565(PxGraph *graph, PxView packed, PxView rgb[3]);
+PxView px_pack_rgb565(PxGraph *graph, const PxView rgb[3]);
+
+/* yuv_to_rgb knows neither red from blue nor U from V. Its first channel depends on the first
+ * chroma component, its third on the second; CROSSED exchanges the two as they are read. */
+enum { PX_YUV_SOURCE, PX_YUV_TARGET, PX_YUV_CROSSED };
+typedef enum PxYuvSource {
+    PX_YUV_FULL_PLANES,
+    PX_YUV_HALF_PLANES,
+    PX_YUV_CHROMA_PAIRS,
+    PX_YUV_LUMA_FIRST,
+    PX_YUV_CHROMA_FIRST
+} PxYuvSource;
+/* Each value is the bytes of a pixel in the first output. */
+typedef enum PxRgbTarget {
+    PX_RGB_PLANES = 1,
+    PX_RGB_565 = 2,
+    PX_RGB_24 = 3,
+    PX_RGB_32 = 4
+} PxRgbTarget;
+enum {
+    PX_YUV_LUMA_GAIN, /* Q7, at most 149 */
+    PX_YUV_LUMA_BIAS, /* Q6, subtracted */
+    PX_YUV_FIRST,     /* these four are Q13 */
+    PX_YUV_GREEN_FIRST,
+    PX_YUV_GREEN_SECOND,
+    PX_YUV_SECOND
+};
+
+/* Calls convert(rows, source, target, crossed) with constant arguments. */
+#define PX_YUV_TO_RGB_CASES(row_function, convert)                                      \
+    PX_INLINE void convert##_to(const PxRows *rows, PxYuvSource source, bool crossed) { \
+        const int32_t target = rows->node->shape[PX_YUV_TARGET];                        \
+        if (target == PX_RGB_PLANES)                                                    \
+            convert(rows, source, PX_RGB_PLANES, crossed);                              \
+        else if (target == PX_RGB_565)                                                  \
+            convert(rows, source, PX_RGB_565, crossed);                                 \
+        else if (target == PX_RGB_24)                                                   \
+            convert(rows, source, PX_RGB_24, crossed);                                  \
+        else                                                                            \
+            convert(rows, source, PX_RGB_32, crossed);                                  \
+    }                                                                                   \
+    PX_INLINE void convert##_packed(const PxRows *rows, PxYuvSource source) {           \
+        if (rows->node->shape[PX_YUV_CROSSED])                                          \
+            convert##_to(rows, source, true);                                           \
+        else                                                                            \
+            convert##_to(rows, source, false);                                          \
+    }                                                                                   \
+    static void row_function(const PxRows *rows) {                                      \
+        const int32_t source = rows->node->shape[PX_YUV_SOURCE];                        \
+        if (source == PX_YUV_FULL_PLANES)                                               \
+            convert##_to(rows, PX_YUV_FULL_PLANES, false);                              \
+        else if (source == PX_YUV_HALF_PLANES)                                          \
+            convert##_to(rows, PX_YUV_HALF_PLANES, false);                              \
+        else if (source == PX_YUV_CHROMA_PAIRS)                                         \
+            convert##_packed(rows, PX_YUV_CHROMA_PAIRS);                                \
+        else if (source == PX_YUV_LUMA_FIRST)                                           \
+            convert##_packed(rows, PX_YUV_LUMA_FIRST);                                  \
+        else                                                                            \
+            convert##_packed(rows, PX_YUV_CHROMA_FIRST);                                \
+    }
+
+/* rgb_to_luma: Q8 weights by channel, then the bias. */
+enum { PX_LUMA_BIAS = 3 };
+/* rgb_to_chroma and average_chroma: whether two columns make one. */
+enum { PX_SHAPE_HALVES };
+/* rgb_to_chroma: Q15 weights of blue and red, each less green. */
+enum { PX_U_BLUE, PX_U_RED, PX_V_BLUE, PX_V_RED };
+/* rematrix: Q14 weights by port, then the bias. */
+enum { PX_REMATRIX_BIAS = 3, PX_REMATRIX_SHIFT = 14 };
+/* double_chroma, in quarters: how much of its left neighbour an even column takes, how much of
+ * its right one an odd column, and the same for rows; then the rounding, in sixteenths. */
+enum { PX_FROM_LEFT, PX_FROM_RIGHT, PX_FROM_ABOVE, PX_FROM_BELOW, PX_EVEN_BIAS, PX_ODD_BIAS };
+
+/* The rows that double_chroma mixes for this call, and the neighbour's weight. */
+static inline int32_t px_chroma_neighbour(const PxRows *rows, const uint8_t **own,
+                                          const uint8_t **neighbour) {
+    const uint32_t taps = rows->node->in[0].taps;
+    const uint32_t odd = rows->y & 1;
+    *own = rows->in[taps / 2];
+    *neighbour = rows->in[odd * (taps - 1)];
+    return rows->node->value[PX_FROM_ABOVE + odd];
+}

@@ -1,0 +1,87 @@
+/* The only code that knows how components lie in a pixel format. */
+#include "base/maths.h"
+#include "ops/format/colour_kernels.h"
+#include "ops/planes/planes.h"
+
+static void exchange(PxView *a, PxView *b) {
+    const PxView held = *a;
+    *a = *b;
+    *b = held;
+}
+
+/* Between the order of components in memory and that of an unpacked picture, either way. */
+static void reorder(const PxFormat *format, PxView *views) {
+    if (format->swapped)
+        exchange(&views[format->info.family == PXL_FAMILY_YUV ? PX_U : PX_R], &views[2]);
+}
+
+void px_picture_unpack(PxGraph *graph, PxPicture *picture) {
+    const PxFormat *format = px_format(picture->packed_as);
+    if (!format)
+        return;
+    PxView *views = picture->view;
+    picture->packed_as = PXL_FORMAT_NONE;
+    picture->view_count = format->info.family == PXL_FAMILY_GRAY ? 1 : 3;
+    switch (format->packing) {
+    case PX_PACKING_RGB565:
+        px_unpack_rgb565(graph, views[0], views);
+        return;
+    case PX_PACKING_INTERLEAVED:
+        picture->view_count = format->group_bytes;
+        px_split(graph, views[0], picture->view_count, views);
+        break;
+    case PX_PACKING_YUV422:
+        px_split(graph, views[0], 2, views);
+        if (format->chroma_first)
+            exchange(&views[0], &views[1]);
+        views[PX_Y].row_bytes = picture->desc.width;
+        px_split(graph, views[1], 2, &views[PX_U]);
+        break;
+    case PX_PACKING_SEMI_PLANAR:
+        px_split(graph, views[1], 2, &views[PX_U]);
+        break;
+    default:
+        break;
+    }
+    reorder(format, views);
+}
+
+static PxView pack_rgb(PxGraph *graph, PxPicture *picture, const PxFormat *format) {
+    PxView *views = picture->view;
+    PxView packed;
+    if (px_fuse_rgb_packing(graph, picture, &packed))
+        return packed;
+    if (format->packing == PX_PACKING_RGB565)
+        return px_pack_rgb565(graph, views);
+    if (picture->view_count < format->group_bytes)
+        views[PX_ALPHA] = px_constant(graph, 255, picture->desc.width, picture->desc.height);
+    reorder(format, views);
+    return px_merge(graph, views, format->group_bytes);
+}
+
+static void pack_yuv(PxGraph *graph, PxPicture *picture, const PxFormat *format) {
+    PxView *views = picture->view;
+    px_picture_resample_chroma(graph, picture, format->info.chroma_shift_x,
+                               format->info.chroma_shift_y);
+    reorder(format, views);
+    if (format->packing != PX_PACKING_PLANAR)
+        views[1] = px_merge(graph, &views[PX_U], 2);
+    if (format->packing == PX_PACKING_YUV422) {
+        if (format->chroma_first)
+            exchange(&views[0], &views[1]);
+        views[0] = px_merge(graph, views, 2);
+    }
+}
+
+void px_picture_pack(PxGraph *graph, PxPicture *picture) {
+    if (picture->packed_as == picture->desc.format)
+        return;
+    const PxFormat *format = px_format(picture->desc.format);
+    px_picture_unpack(graph, picture);
+    if (format->info.family == PXL_FAMILY_RGB)
+        picture->view[0] = pack_rgb(graph, picture, format);
+    else if (format->info.family == PXL_FAMILY_YUV)
+        pack_yuv(graph, picture, format);
+    picture->packed_as = picture->desc.format;
+    picture->view_count = format->info.planes;
+}

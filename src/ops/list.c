@@ -1,0 +1,27 @@
+/* Every operation, in the order that help lists them. */
+#include "ops/op.h"
+
+// clang-format off
+#define EACH_OP(X) \
+    X(format) \
+    X(crop) \
+    X(resize) \
+    X(rotate) \
+    X(flip) \
+    X(gain) \
+    X(gamma) \
+    X(blur) \
+    X(sharpen) \
+    X(sobel) \
+    X(threshold)
+// clang-format on
+
+#define DECLARE(name) extern const PxOp px_##name##_op;
+#define ADDRESS(name) &px_##name##_op,
+
+EACH_OP(DECLARE)
+
+const PxOp *px_op(uint32_t index) {
+    static const PxOp *const ops[] = {EACH_OP(ADDRESS)};
+    return index < PX_COUNT(ops) ? ops[index] : NULL;
+}

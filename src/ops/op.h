@@ -1,0 +1,60 @@
+/* The descriptor of an operation: the one source for parsing, help, validation and random tests. */
+#pragma once
+
+#include "base/maths.h"
+#include "ops/picture.h"
+
+enum { PX_MAX_PARAMS = 8, PX_MAX_NUMBERS = 9 };
+
+typedef enum PxParamKind {
+    PX_PARAM_PLAIN,  /* one of `words`, or numbers */
+    PX_PARAM_FORMAT, /* a pixel format */
+    PX_PARAM_COLOUR, /* RRGGBB, as three numbers */
+    PX_PARAM_TEXT
+} PxParamKind;
+
+typedef struct PxParam {
+    const char *name;
+    const char *summary;
+    const char *fallback; /* parsed if none is given; "" leaves it out; NULL makes it required */
+    PxParamKind kind;
+    const char *words; /* separated by '|' */
+    /* Numbers are allowed if max > min. The letters of `form` name them and the rest separates
+     * them, as in "WxH+X+Y" or "R/G/B"; NULL is one number. */
+    const char *form;
+    uint32_t short_form; /* how many numbers will do as well, if any */
+    double min, max;
+    double step; /* numbers are min + k * step; 0 for any real */
+} PxParam;
+
+typedef struct PxValue {
+    bool present;
+    int32_t word;   /* which of `words`, or -1 */
+    uint32_t count; /* of numbers */
+    double number[PX_MAX_NUMBERS];
+    pxl_format format;
+    pxl_range format_range; /* what the format's name implies */
+    const char *text;       /* as written, without quotes */
+} PxValue;
+
+/* Which frames an operation takes besides 8-bit gray, YUV and RGB, and what planning may assume. */
+typedef enum PxTrait {
+    PX_SCALE_FREE = 1 << 0 /* it works alike on a picture that was decoded at a smaller scale */
+} PxTrait;
+
+typedef struct PxOp {
+    const char *name;
+    const char *summary;
+    const PxParam *params;
+    uint32_t param_count;
+    uint32_t traits;
+    /* Adds the nodes, with their constants, and updates the picture. `values` follows `params`. */
+    pxl_status (*plan)(PxGraph *graph, PxPicture *picture, const PxValue *values);
+} PxOp;
+
+/* NULL past the last. */
+const PxOp *px_op(uint32_t index);
+
+static inline uint32_t px_whole(const PxValue *value, uint32_t index) {
+    return (uint32_t)value->number[index];
+}

@@ -1,0 +1,64 @@
+/* The frame between two stages, as views. It is unpacked only when a stage needs planes, and
+ * packed only at the end, so a chain pays for neither twice. */
+#pragma once
+
+#include "image/format.h"
+#include "ops/builder.h"
+
+enum { PX_Y = 0, PX_U = 1, PX_V = 2, PX_R = 0, PX_G = 1, PX_B = 2, PX_ALPHA = 3 };
+
+typedef struct PxPicture {
+    pxl_desc desc; /* what the frame is to the user, with every default resolved */
+    /* The format that the views are in; PXL_FORMAT_NONE once each is one component, in the order
+     * above. RGB without an alpha plane is opaque. */
+    pxl_format packed_as;
+    PxView view[PXL_MAX_PLANES];
+    uint32_t view_count;
+    /* The chroma as it is held. After an odd crop, say, it is finer than the format's. */
+    uint32_t chroma_shift_x, chroma_shift_y;
+    pxl_mapping mapping;
+    bool reducible; /* nothing so far depended on the input's scale */
+} PxPicture;
+
+static inline pxl_family px_picture_family(const PxPicture *picture) {
+    return pxl_format_get(picture->desc.format)->family;
+}
+
+static inline bool px_picture_is_chroma(const PxPicture *picture, uint32_t view) {
+    return view > 0 && px_picture_family(picture) == PXL_FAMILY_YUV;
+}
+
+/* The views other than alpha, once unpacked. */
+static inline uint32_t px_picture_colours(const PxPicture *picture) {
+    return picture->view_count > PX_ALPHA ? (uint32_t)PX_ALPHA : picture->view_count;
+}
+
+/* The caller's frame, described by a resolved `input`. */
+PxPicture px_picture_of_input(PxGraph *graph, const pxl_desc *input);
+/* Records that the picture is now this size, and where its old points went. */
+void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_mapping step);
+
+/* One view for each component. */
+void px_picture_unpack(PxGraph *graph, PxPicture *picture);
+/* The planes of desc.format. */
+void px_picture_pack(PxGraph *graph, PxPicture *picture);
+/* Unpacks, and upsamples or averages the chroma until it is held with these shifts. */
+void px_picture_resample_chroma(PxGraph *graph, PxPicture *picture, uint32_t shift_x,
+                                uint32_t shift_y);
+
+/* Default tags follow the rules of the format stage. */
+typedef struct PxConversion {
+    pxl_format format;
+    pxl_matrix matrix;
+    pxl_range range;
+    pxl_chroma chroma;
+} PxConversion;
+
+pxl_status px_picture_convert(PxGraph *graph, PxPicture *picture, PxConversion to);
+/* The stored luma, or that of RGB, as gray that is tagged full range. */
+pxl_status px_picture_take_luma(PxGraph *graph, PxPicture *picture);
+
+void px_picture_flip_horizontally(PxGraph *graph, PxPicture *picture);
+void px_picture_flip_vertically(PxGraph *graph, PxPicture *picture);
+/* Applies EXIF orientation 1 to 8. */
+void px_picture_orient(PxGraph *graph, PxPicture *picture, uint32_t orientation);

@@ -1,0 +1,20 @@
+#include "ops/node.h"
+#include "vec/vec.h"
+
+static void blend_row(const PxRows *rows) {
+    const int32_t weight = ((const int16_t *)rows->node->table[0].data)[(size_t)2 * rows->y + 1];
+    /* A weight of 256 fits no byte, so a lone row is mixed with itself. */
+    const uint8_t *upper = rows->in[weight == 256], *lower = rows->in[weight != 0];
+    const vblend blend = vblend_make(weight % 256 == 0 ? 128 : weight);
+    uint8_t *out = rows->out[0];
+    for (size_t x = 0, count = rows->count; x < count; x += 2 * VEC_BYTES) {
+        vec_prefetch(upper + x);
+        vec_prefetch(lower + x);
+        PX_UNROLL
+        for (size_t half = 0; half < 2; half++) {
+            const size_t at = x + half * VEC_BYTES;
+            v8_store(out + at, v8_blend(v8_load(upper + at), v8_load(lower + at), blend));
+        }
+    }
+}
+PX_VEC_VARIANT(blend_rows, blend_row, 2 * VEC_BYTES);

@@ -1,0 +1,77 @@
+/* The horizontal pass of a resize. */
+#include "base/maths.h"
+#include "ops/resize/passes.h"
+
+PX_INLINE void resize_as(const PxRows *rows, bool near) {
+    const PxNode *node = rows->node;
+    const size_t taps = (size_t)node->shape[PX_RESIZE_TAPS];
+    const int32_t shift = node->value[PX_RESIZE_SHIFT];
+    const int16_t *weights = node->table[PX_RESIZE_WEIGHTS].data;
+    const int32_t *first = node->table[PX_RESIZE_FIRST].data;
+    for (size_t i = 0; i < rows->count; i++) {
+        const size_t x = rows->x + i;
+        const uint8_t *in = rows->in[0] + first[x];
+        int32_t sum = 1 << (shift - 1);
+        for (size_t tap = 0; tap < taps; tap++)
+            sum += in[tap] * weights[near ? px_near_weight_index(x, tap, taps) : x * taps + tap];
+        rows->out[0][i] = (uint8_t)(sum >> shift);
+    }
+}
+
+static void near_row(const PxRows *rows) {
+    resize_as(rows, true);
+}
+PX_KERNEL(resize_near, near_row, 1, 0);
+
+static void far_row(const PxRows *rows) {
+    resize_as(rows, false);
+}
+PX_KERNEL(resize_far, far_row, 1, 0);
+
+static bool starts_are_near(const PxTaps *taps, size_t outputs) {
+    for (size_t x = 0; x < outputs; x++)
+        if ((uint32_t)(taps->first[x] - taps->first[x & ~(size_t)3]) > 14)
+            return false;
+    return true;
+}
+
+/* Reorders the weights, and gives the shuffles. */
+static const uint8_t *arrange_near(PxGraph *graph, PxTaps *taps, size_t outputs) {
+    int16_t *weights = px_graph_alloc(graph, outputs * taps->count, sizeof *weights);
+    uint8_t *shuffles = px_graph_alloc(graph, outputs, 4);
+    for (size_t x = 0; weights && shuffles && x < outputs; x++) {
+        for (size_t tap = 0; tap < taps->count; tap++)
+            weights[px_near_weight_index(x, tap, taps->count)] =
+                taps->weights[x * taps->count + tap];
+        uint8_t *shuffle = shuffles + 4 * x;
+        shuffle[0] = (uint8_t)(taps->first[x] - taps->first[x & ~(size_t)3]);
+        shuffle[2] = (uint8_t)(shuffle[0] + 1);
+        shuffle[1] = shuffle[3] = 0x80; /* gives zero on both x86 and NEON */
+    }
+    taps->weights = weights;
+    return shuffles;
+}
+
+void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAxis *axis) {
+    const size_t outputs = px_round_up(axis->size, PX_TAP_BLOCK);
+    PxTaps taps;
+    if (count == 0 || px_axis_is_identity(axis) || !px_make_taps(graph, axis, 2, 0, &taps))
+        return;
+    const bool near = starts_are_near(&taps, outputs);
+    const uint8_t *shuffles = near ? arrange_near(graph, &taps, outputs) : NULL;
+    if (!near && !px_make_taps(graph, axis, 8, 0, &taps))
+        return;
+
+    for (uint32_t i = 0; i < count; i++) {
+        PxNode *node = px_add_node(graph, near ? &px_resize_near_kernel : &px_resize_far_kernel,
+                                   axis->size, views[i].height);
+        node->shape[PX_RESIZE_TAPS] = (int32_t)taps.count;
+        node->value[PX_RESIZE_SHIFT] = taps.shift;
+        node->table[PX_RESIZE_WEIGHTS] =
+            (PxTable){taps.weights, sizeof(int16_t) * taps.count * outputs};
+        node->table[PX_RESIZE_FIRST] = (PxTable){taps.first, sizeof(int32_t) * outputs};
+        node->table[PX_RESIZE_SHUFFLES] = (PxTable){shuffles, near ? 4 * outputs : 0};
+        px_read(node, views[i], 8)->access = PX_ACCESS_ROW;
+        views[i] = px_write(graph, node, 8);
+    }
+}

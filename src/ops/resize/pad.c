@@ -1,0 +1,35 @@
+/* The bars of a letterbox. */
+#include <string.h>
+
+#include "base/maths.h"
+#include "ops/resize/passes.h"
+
+static void pad_row(const PxRows *rows) {
+    const int32_t *k = rows->node->value;
+    const size_t width = px_pad_row_is_inside(rows) ? (size_t)k[PX_PAD_WIDTH] : 0;
+    for (size_t i = 0; i < rows->count; i++) {
+        const size_t column = rows->x + i - (size_t)k[PX_PAD_LEFT];
+        rows->out[0][i] = column < width ? rows->in[0][column] : (uint8_t)k[PX_PAD_FILL];
+    }
+}
+PX_KERNEL(pad, pad_row, 1, 0);
+
+PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t width,
+              uint32_t height, uint8_t fill) {
+    const size_t columns = px_round_up(width, PX_TAP_BLOCK);
+    uint8_t *inside = px_graph_alloc(graph, columns, 1);
+    if (inside)
+        memset(inside + left, 255, view.row_bytes);
+    PxNode *node = px_add_node(graph, &px_pad_kernel, width, height);
+    node->table[0] = (PxTable){inside, columns};
+    node->value[PX_PAD_LEFT] = (int32_t)left;
+    node->value[PX_PAD_TOP] = (int32_t)top;
+    node->value[PX_PAD_WIDTH] = (int32_t)view.row_bytes;
+    node->value[PX_PAD_HEIGHT] = (int32_t)view.height;
+    node->value[PX_PAD_FILL] = fill;
+    PxPort *port = px_read(node, view, 8);
+    port->access = PX_ACCESS_ROW;
+    port->first_tap = -(int32_t)top;
+    port->border = PX_BORDER_CLAMP;
+    return px_write(graph, node, 8);
+}

@@ -1,0 +1,33 @@
+/* The kernels behind the resize stage, and the layout of their constants. */
+#pragma once
+
+#include "ops/resize/taps.h"
+
+/* Each of these replaces `count` views that share an axis. Rows may hold any bytes, so packed
+ * frames need no unpacking first. */
+void px_resize_rows(PxGraph *graph, PxView *views, uint32_t count, const PxAxis *axis);
+void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAxis *axis);
+
+PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t width,
+              uint32_t height, uint8_t fill);
+
+enum { PX_RESIZE_TAPS };  /* the shape; even, and for resize_far a multiple of 8 */
+enum { PX_RESIZE_SHIFT }; /* the value */
+/* The tables. resize_rows has the weights alone, and only resize_near has shuffles. */
+enum { PX_RESIZE_WEIGHTS, PX_RESIZE_FIRST, PX_RESIZE_SHUFFLES };
+
+/* In resize_near, each four outputs start within 15 samples, so one 16-byte load from the first
+ * holds a pair of taps for them all. A shuffle of four bytes an output picks the pair as two 16-bit
+ * lanes. The weights lie by block, then pair, then output. */
+static inline size_t px_near_weight_index(size_t output, size_t tap, size_t taps) {
+    const size_t within = output % PX_TAP_BLOCK;
+    return (output - within) * taps + (tap & ~(size_t)1) * PX_TAP_BLOCK + 2 * within + tap % 2;
+}
+
+/* pad: the values. Its table has a byte for each column, 255 inside the picture. */
+enum { PX_PAD_LEFT, PX_PAD_TOP, PX_PAD_WIDTH, PX_PAD_HEIGHT, PX_PAD_FILL };
+
+static inline bool px_pad_row_is_inside(const PxRows *rows) {
+    const int32_t *k = rows->node->value;
+    return rows->y - (uint32_t)k[PX_PAD_TOP] < (uint32_t)k[PX_PAD_HEIGHT];
+}
