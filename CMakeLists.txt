@@ -1,0 +1,35 @@
+cmake_minimum_required(VERSION 3.16)
+
+# Speed was measured at -O2; -O3 only grows the program.
+set(CMAKE_C_FLAGS_RELEASE "-O2" CACHE STRING "Flags of a release build")
+project(pixlane VERSION 0.1.0 LANGUAGES C)
+
+if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
+endif()
+
+option(PIXLANE_WERROR "Treat warnings as errors" OFF)
+option(PIXLANE_TESTS "Build the tests; needs libcheck" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Tables must come out the same on every target, so a * b + c is never contracted.
+add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual
+  -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
+  $<$<BOOL:${PIXLANE_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+add_link_options(-Wl,--gc-sections)
+
+add_subdirectory(src)
+
+if(PIXLANE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,45 @@
+# A module is every .c file of its folder. One that needs more has a module.cmake.
+set(modules base image ops graph cpu opencl tune pipeline io)
+
+include_directories(${CMAKE_CURRENT_SOURCE_DIR} include)
+
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
+  add_compile_definitions(PX_HAVE_X86)
+  set(family x86)
+  set(instruction_sets SSE AVX2)
+  set(flags_SSE -msse4.1)
+  set(flags_AVX2 -mavx2)
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm|cortexa)")
+  add_compile_definitions(PX_HAVE_NEON)
+  set(family neon)
+  set(instruction_sets NEON)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    set(flags_NEON -mfpu=neon)
+  endif()
+endif()
+
+list(TRANSFORM modules APPEND /*.c OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${patterns})
+set(vector_sources ${sources})
+list(FILTER vector_sources INCLUDE REGEX "_(vec|${family})\\.c$")
+list(FILTER sources EXCLUDE REGEX "_(vec|x86|neon)\\.c$")
+
+add_library(pixlane ${sources})
+add_library(pixlane::pixlane ALIAS pixlane)
+target_include_directories(pixlane PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+# The scalar back end is the reference, and must run where there are no vectors.
+target_compile_options(pixlane PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
+target_link_libraries(pixlane PRIVATE -pthread)
+
+# Only these objects get an instruction set's flags.
+foreach(isa IN LISTS instruction_sets)
+  string(TOLOWER pixlane_${isa} objects)
+  add_library(${objects} OBJECT ${vector_sources})
+  target_compile_definitions(${objects} PRIVATE PX_VEC_${isa})
+  target_compile_options(${objects} PRIVATE ${flags_${isa}})
+  target_sources(pixlane PRIVATE $<TARGET_OBJECTS:${objects}>)
+endforeach()
+
+foreach(module IN LISTS modules ITEMS cli)
+  include(${module}/module.cmake OPTIONAL)
+endforeach()

@@ -1,0 +1,23 @@
+/* The strip executor: rows pass through rings that stay in cache, so a frame is read once and
+ * written once. Each thread takes a band of the output, with rings of its own. */
+#pragma once
+
+#include "base/thread_pool.h"
+#include "ops/builder.h"
+
+typedef struct PxCpuOptions {
+    pxl_backend backend; /* scalar, SSE, AVX2 or NEON; the processor must have it */
+    uint32_t bands;
+    uint32_t strip_rows;
+    bool copy_input;
+} PxCpuOptions;
+
+typedef struct PxCpuPlan PxCpuPlan;
+
+/* Takes the graph over and adds to it. The plan lives in the graph's arena. */
+pxl_status px_cpu_plan(PxGraph *graph, const PxCpuOptions *options, PxCpuPlan **planned);
+void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
+                const pxl_frame *output);
+
+void px_cpu_describe(const PxCpuPlan *plan, pxl_plan *description);
+bool px_cpu_describe_step(const PxCpuPlan *plan, uint32_t index, pxl_step *step);

@@ -1,0 +1,87 @@
+/* Plays the schedules. */
+#include <string.h>
+
+#include "cpu/plan.h"
+#include "graph/graph.h"
+
+static void copy_border_sample(uint8_t *row, int32_t index, uint32_t samples,
+                               const PxApron *apron) {
+    const ptrdiff_t from = (ptrdiff_t)px_border_index(apron->border, index, samples);
+    if (apron->sample_bytes == 1)
+        row[index] = row[from];
+    else
+        memcpy(row + (ptrdiff_t)index * 2, row + from * 2, 2);
+}
+
+static void add_aprons(const PxCpuPlan *plan, const PxNode *node, uint8_t *const *out) {
+    for (uint32_t i = 0; i < node->output_count; i++) {
+        const PxApron apron = plan->aprons[node->out[i]->id];
+        const uint32_t samples = node->out[i]->row_bytes >> (apron.sample_bytes / 2);
+        for (uint32_t row = 0; row < node->group; row++, out++) {
+            for (uint32_t distance = 1; distance <= apron.left; distance++)
+                copy_border_sample(*out, -(int32_t)distance, samples, &apron);
+            for (uint32_t distance = 0; distance < apron.right; distance++)
+                copy_border_sample(*out, (int32_t)(samples + distance), samples, &apron);
+        }
+    }
+}
+
+/* Turns the rows of a call into pointers, and gives the start of the next call. */
+static const uint16_t *find_rows(const PxNode *node, PxBand *band, const uint16_t *word) {
+    const uint8_t **in = band->in;
+    for (const PxPort *port = node->in, *end = port + node->input_count; port < end; port++) {
+        const PxStorage storage = band->storage[port->view.plane->id];
+        const uint8_t *base = storage.base + port->view.offset;
+        for (uint32_t taps = port->taps; taps > 0; taps--)
+            *in++ = base + *word++ * storage.stride;
+    }
+    uint8_t **out = band->out;
+    for (uint32_t i = 0; i < node->output_count; i++) {
+        const PxStorage storage = band->storage[node->out[i]->id];
+        for (uint32_t rows = node->group; rows > 0; rows--, word++)
+            *out++ = *word == PX_NO_ROW ? band->unwanted + PX_LEFT_SLACK
+                                        : storage.base + *word * storage.stride;
+    }
+    return word;
+}
+
+static void run_band(void *context, uint32_t index) {
+    const PxCpuPlan *plan = context;
+    PxBand *band = &plan->bands[index];
+    const PxSchedule *schedule = &band->passes[plan->pass];
+    for (const uint16_t *word = schedule->words, *end = word + schedule->length; word < end;) {
+        const PxTask *task = &plan->tasks[word[0]];
+        const uint32_t call = word[1];
+        band->calls[word[0]]++;
+        word = find_rows(task->node, band, word + 2);
+        px_run_call(task, band, call);
+        if (task->has_aprons)
+            add_aprons(plan, task->node, band->out);
+    }
+}
+
+static void bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame *output) {
+    for (const PxPlane *plane = plan->graph->planes; plane; plane = plane->next) {
+        if (px_is_ring(plane) || plane->role == PX_PLANE_WHOLE)
+            continue;
+        const pxl_frame *frame = plane->role == PX_PLANE_INPUT ? input : output;
+        PxStorage storage = {frame->data[plane->index], frame->stride[plane->index]};
+        if (plane->role == PX_PLANE_HOST)
+            storage = (PxStorage){plane->host, (ptrdiff_t)plane->row_bytes};
+        if (plane->upside_down)
+            storage = (PxStorage){storage.base + (ptrdiff_t)(plane->height - 1) * storage.stride,
+                                  -storage.stride};
+        for (uint32_t band = 0; band < plan->options.bands; band++)
+            plan->bands[band].storage[plane->id] = storage;
+    }
+}
+
+void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
+                const pxl_frame *output) {
+    px_graph_prepare(plan->graph, input);
+    bind_frames(plan, input, output);
+    for (plan->pass = 0; plan->pass < plan->graph->pass_count; plan->pass++) {
+        px_pool_run(pool, run_band, plan, plan->options.bands);
+        px_graph_finish(plan->graph, plan->pass);
+    }
+}

@@ -1,0 +1,96 @@
+#include "graph/graph.h"
+
+#include "image/desc.h"
+#include "image/mapping.h"
+
+/* Coordinates count from the upright picture at its full size. */
+static void turn_upright(PxGraph *graph, PxPicture *picture) {
+    pxl_desc *desc = &picture->desc;
+    px_picture_orient(graph, picture, desc->orientation);
+    const uint32_t divisor = PX_MAX(desc->reduced_from.divisor, 1U);
+    double corner[2] = {0, 0};
+    if (divisor > 1) {
+        const uint32_t width = desc->reduced_from.width, height = desc->reduced_from.height;
+        double opposite[2] = {(double)width / divisor, (double)height / divisor};
+        pxl_mapping_apply(picture->mapping, &corner[0], &corner[1]);
+        pxl_mapping_apply(picture->mapping, &opposite[0], &opposite[1]);
+        corner[0] = PX_MIN(corner[0], opposite[0]);
+        corner[1] = PX_MIN(corner[1], opposite[1]);
+        if (desc->orientation >= 5) {
+            desc->reduced_from.width = height;
+            desc->reduced_from.height = width;
+        }
+    }
+    picture->mapping = px_mapping_scale(1.0 / divisor, 1.0 / divisor, corner[0], corner[1]);
+    desc->orientation = 1;
+}
+
+static pxl_status check_depth(const PxPicture *picture) {
+    const pxl_format_info *info = pxl_format_get(picture->desc.format);
+    if (info->depth > 8 || info->family > PXL_FAMILY_RGB)
+        return px_fail(PXL_ERROR_USAGE, "it needs 8-bit gray, YUV or RGB, not %s", info->name);
+    return PXL_OK;
+}
+
+static pxl_status add_stage(PxGraph *graph, PxPicture *picture, const PxStage *stage) {
+    graph->stage = stage->op->name;
+    picture->reducible &= (stage->op->traits & PX_SCALE_FREE) != 0;
+    PX_TRY(check_depth(picture));
+    return stage->op->plan(graph, picture, stage->values);
+}
+
+static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_accept *accept) {
+    graph->stage = "input";
+    PxPicture picture = px_picture_of_input(graph, &graph->input);
+    turn_upright(graph, &picture);
+    for (uint32_t i = 0; i < chain->count; i++) {
+        graph->stage_index++;
+        PX_TRY(add_stage(graph, &picture, &chain->stage[i]));
+        if (graph->out_of_memory)
+            return px_out_of_memory();
+    }
+    graph->stage = "output";
+    graph->stage_index++;
+    if (graph->input.reduced_from.divisor > graph->decode_divisor)
+        return px_fail(PXL_ERROR_USAGE, "these stages do not allow a picture decoded at 1/%u scale",
+                       graph->input.reduced_from.divisor);
+    PX_TRY(px_fit_to_consumer(graph, &picture, accept));
+    px_picture_pack(graph, &picture);
+    graph->output = px_desc_resolve(&picture.desc);
+    graph->mapping = picture.mapping;
+    if (!graph->out_of_memory)
+        px_close_graph(graph, picture.view, picture.view_count);
+    return graph->out_of_memory ? px_out_of_memory() : PXL_OK;
+}
+
+pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain,
+                          const pxl_desc *input, const pxl_pipeline_options *options,
+                          PxGraph **built) {
+    PX_TRY(px_desc_check(input, options->max_pixels));
+    PxGraph *graph = PX_NEW(arena, PxGraph, 1);
+    if (!graph)
+        return px_out_of_memory();
+    graph->arena = arena;
+    graph->memory = memory;
+    graph->fuse = !options->no_fusion;
+    graph->max_pixels = options->max_pixels;
+    graph->input = px_desc_resolve(input);
+    graph->decode_divisor = 1;
+    const pxl_status status = add_stages(graph, chain, &options->accept);
+    if (status != PXL_OK)
+        return px_fail_in(status, graph->stage);
+    *built = graph;
+    return PXL_OK;
+}
+
+void px_graph_prepare(const PxGraph *graph, const pxl_frame *input) {
+    for (PxNode *node = graph->nodes; node; node = node->next)
+        if (node->prepare)
+            node->prepare(node, input);
+}
+
+void px_graph_finish(const PxGraph *graph, uint32_t pass) {
+    for (PxNode *node = graph->nodes; node; node = node->next)
+        if (node->finish && node->pass == pass)
+            node->finish(node);
+}

@@ -1,0 +1,27 @@
+/* Stage text cut into names, keys and values. Single or double quotes protect commas, colons and
+ * spaces; within them a backslash protects the quote and itself. */
+#pragma once
+
+#include "base/arena.h"
+#include "pixlane.h"
+
+enum { PX_MAX_ARGUMENTS = 12 };
+
+typedef struct PxArgument {
+    const char *key; /* NULL if it has none */
+    const char *value;
+} PxArgument;
+
+typedef struct PxTokens {
+    const char *name;
+    uint32_t count;
+    PxArgument argument[PX_MAX_ARGUMENTS];
+    char rewritten[64]; /* room for a value that px_translate_ffmpeg puts together */
+} PxTokens;
+
+/* Reads one stage and leaves `text` at the comma or the end after it. The strings are written at
+ * `room`, which moves on, and never take more bytes than were read, plus one. */
+pxl_status px_read_tokens(const char **text, char **room, PxTokens *tokens);
+
+/* Rewrites FFmpeg's scale, crop, hflip and vflip as this project spells them. */
+pxl_status px_translate_ffmpeg(PxTokens *tokens);
