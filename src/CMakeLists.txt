@@ -1,5 +1,5 @@
 # A module is every .c file of its folder. One that needs more has a module.cmake.
-set(modules base image ops graph cpu opencl tune pipeline io)
+set(modules base image ops graph cpu opencl engine tune pipeline io)
 
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} include)
 
