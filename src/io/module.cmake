@@ -1,0 +1,29 @@
+option(PIXLANE_JPEG "Read and write JPEG; needs libjpeg-turbo" ON)
+option(PIXLANE_STATIC_JPEG "Link libjpeg-turbo statically" ${CMAKE_CROSSCOMPILING})
+
+if(PIXLANE_JPEG)
+  # One cache entry for each kind, so that changing the option takes effect.
+  if(PIXLANE_STATIC_JPEG)
+    find_library(PIXLANE_JPEG_ARCHIVE NAMES libjpeg.a)
+    set(jpeg_library ${PIXLANE_JPEG_ARCHIVE})
+    set(jpeg_advice "link it dynamically with -DPIXLANE_STATIC_JPEG=OFF, or ")
+  else()
+    find_library(PIXLANE_JPEG_SHARED NAMES jpeg)
+    set(jpeg_library ${PIXLANE_JPEG_SHARED})
+  endif()
+  find_path(PIXLANE_JPEG_INCLUDE jpeglib.h)
+  # Debian keeps this one in the architecture's own folder.
+  find_path(PIXLANE_JPEG_CONFIG_INCLUDE jconfig.h)
+  if(NOT jpeg_library OR NOT PIXLANE_JPEG_INCLUDE OR NOT PIXLANE_JPEG_CONFIG_INCLUDE)
+    message(FATAL_ERROR "libjpeg-turbo was not found. Install libjpeg-dev (Debian, Ubuntu), "
+      "libjpeg-turbo (Yocto) or jpeg-turbo (Buildroot), or ${jpeg_advice}"
+      "build without JPEG: -DPIXLANE_JPEG=OFF")
+  endif()
+  set(PIXLANE_JPEG_LIBRARY ${jpeg_library} CACHE INTERNAL "The libjpeg-turbo in use")
+  target_compile_definitions(pixlane PRIVATE PX_HAVE_JPEG)
+  target_include_directories(pixlane SYSTEM PRIVATE
+    ${PIXLANE_JPEG_INCLUDE} ${PIXLANE_JPEG_CONFIG_INCLUDE})
+  target_link_libraries(pixlane PRIVATE ${PIXLANE_JPEG_LIBRARY})
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/device/module.cmake OPTIONAL)

@@ -1,0 +1,35 @@
+/* One input of a source: a file, a test pattern or a camera. */
+#pragma once
+
+#include "base/status.h"
+#include "pixlane_io.h"
+
+typedef struct PxReader PxReader;
+
+/* The first member of each reader's own struct. The source adds the input's name to reasons and
+ * notes, applies the options' tags, `skip` and `every_ns`, and bounds the packets held. */
+struct PxReader {
+    const char *kind;
+    uint64_t expected; /* frames, 0 if unknown */
+    bool live;         /* a live reader sets the times and sequence itself, and lasts to the end */
+    /* Fills a zeroed packet, of which frame.owner is the reader's. For a JPEG a live reader may
+     * leave the description empty: the source then parses it, and drops it if it is damaged. */
+    pxl_status (*next)(PxReader *reader, pxl_packet *packet);
+    /* Live readers only. Called from any thread, also while `next` runs. */
+    void (*release)(PxReader *reader, const pxl_packet *packet);
+    void (*close)(PxReader *reader);
+};
+
+/* A deep copy that lives as long as the source, with max_held and max_pixels filled in. */
+const pxl_source_options *px_source_options(const pxl_source *source);
+void px_source_note(pxl_source *source, const char *format, ...) PX_PRINTF(2, 3);
+/* Counts lost frames. The first `why` that is not NULL becomes a note. */
+void px_source_drop(pxl_source *source, uint64_t count, const char *why);
+/* Waits until poll reports anything for `fd`: PXL_OK, PXL_ERROR_TIMEOUT or, once the source is
+ * cancelled, PXL_INTERRUPTED. A negative `fd` only sleeps; a negative timeout is endless. */
+pxl_status px_source_wait(pxl_source *source, int fd, short events, int64_t timeout_ns);
+
+/* In device/, built where PX_HAVE_DEVICES is defined. */
+bool px_names_camera(const char *name);
+/* `name` outlives the reader. */
+pxl_status px_camera_open(pxl_source *source, const char *name, PxReader **reader);

@@ -1,0 +1,29 @@
+/* What a sink writes to: files or a device. */
+#pragma once
+
+#include "base/status.h"
+#include "pixlane_io.h"
+
+typedef struct PxWriter PxWriter;
+
+/* The first member of each writer's own struct. */
+struct PxWriter {
+    pxl_accept accept; /* ignored by a JPEG sink, which knows its own */
+    /* Gets checked pixels that `accept` allows. If the sink's type is JPEG or multipart it gets
+     * JPEG instead, with Huffman tables. */
+    pxl_status (*write)(PxWriter *writer, const pxl_packet *packet);
+    /* Frees the writer. `complete` is false after a failed job. */
+    pxl_status (*close)(PxWriter *writer, bool complete);
+};
+
+/* A copy that lives as long as the sink. The type is never DEFAULT; for a device it defaults to
+ * raw. */
+const pxl_sink_options *px_sink_options(const pxl_sink *sink);
+void px_sink_note(const pxl_sink *sink, const char *format, ...) PX_PRINTF(2, 3);
+/* Look at this a few times a second while waiting, and return PXL_INTERRUPTED. */
+bool px_sink_cancelled(const pxl_sink *sink);
+
+/* In device/, built where PX_HAVE_DEVICES is defined. The sink adds the name to the reasons of a
+ * device's failures. `name` outlives the writer. */
+bool px_names_output_device(const char *name);
+pxl_status px_output_device_open(pxl_sink *sink, const char *name, PxWriter **writer);
