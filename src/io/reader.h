@@ -22,6 +22,8 @@ struct PxReader {
 
 /* A deep copy that lives as long as the source, with max_held and max_pixels filled in. */
 const pxl_source_options *px_source_options(const pxl_source *source);
+/* The input that is open now, or NULL. */
+PxReader *px_source_reader(pxl_source *source);
 void px_source_note(pxl_source *source, const char *format, ...) PX_PRINTF(2, 3);
 /* Counts lost frames. The first `why` that is not NULL becomes a note. */
 void px_source_drop(pxl_source *source, uint64_t count, const char *why);
