@@ -2,7 +2,7 @@
 #ifndef PIXLANE_CAMERA_H
 #define PIXLANE_CAMERA_H
 
-#include "pixlane.h"
+#include "pixlane_io.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -13,26 +13,6 @@ extern "C" {
 #endif
 
 /* ---- Cameras ---- */
-
-typedef enum pxl_standard {
-    PXL_STANDARD_DEFAULT = 0, /* as the driver is set */
-    PXL_STANDARD_PAL,
-    PXL_STANDARD_NTSC
-} pxl_standard;
-
-/* What a source asks of a camera, beside format and size. */
-typedef struct pxl_camera_options {
-    double fps;     /* default: the camera's own rate */
-    double timeout; /* seconds without a good frame that end a read; default 5 */
-    bool has_input; /* switch to `input`, which counts from 0 */
-    uint32_t input;
-    pxl_standard standard;
-    bool latest;    /* a read gives the newest frame, and drops those that waited */
-    bool reconnect; /* wait without limit for a camera that is absent, unplugged or silent */
-    const char *const *controls; /* each as for pxl_camera_set, applied in order; copied */
-    uint32_t control_count;
-    uint64_t reserved[8];
-} pxl_camera_options;
 
 typedef struct pxl_camera pxl_camera;
 
@@ -53,8 +33,7 @@ void pxl_camera_close(pxl_camera *camera);
 
 /* The camera behind a source, or NULL if there is none. It belongs to the source: do not close
  * it, and do not use it while another thread reads. */
-struct pxl_source;
-pxl_camera *pxl_source_camera(struct pxl_source *source);
+pxl_camera *pxl_source_camera(pxl_source *source);
 
 /* Lives as long as the camera. */
 const pxl_camera_info *pxl_camera_get_info(const pxl_camera *camera);
