@@ -27,6 +27,8 @@ extern "C" {
 #define PXL_MAX_STAGES 64
 #define PXL_MAX_PLANES 4
 #define PXL_MAX_THREADS 256
+#define PXL_MAX_BATCH 4096
+#define PXL_MAX_IN_FLIGHT 2
 
 /* The version of the library that was linked, as PXL_VERSION. */
 const char *pxl_version(void);
@@ -260,6 +262,20 @@ pxl_status pxl_backend_parse(const char *name, pxl_backend *backend);
 /* Whether this build and this processor can run a CPU back end. False for OpenCL. */
 bool pxl_cpu_supports(pxl_backend backend);
 
+/* How frames reach an OpenCL device and come back. */
+typedef enum pxl_transfer {
+    PXL_TRANSFER_DEFAULT = 0,
+    PXL_TRANSFER_COPY,    /* the driver copies them */
+    PXL_TRANSFER_MAPPED,  /* the library copies them through mapped host memory */
+    PXL_TRANSFER_IN_PLACE /* no copy where memory is shared and the frame is aligned to 64 bytes */
+} pxl_transfer;
+
+/* "copy", "mapped" or "in-place"; NULL for any other value. */
+const char *pxl_transfer_name(pxl_transfer transfer);
+
+/* What the OpenCL compiler said of the calling thread's latest refused kernel, or "". */
+const char *pxl_opencl_build_log(void);
+
 /* ---- Pipelines ---- */
 
 typedef struct pxl_pipeline pxl_pipeline;
@@ -281,6 +297,13 @@ typedef struct pxl_pipeline_options {
     bool no_fusion;      /* run neighbouring steps separately where one kernel could do both */
     uint64_t max_pixels; /* of any frame in the chain; default PXL_DEFAULT_MAX_PIXELS */
     pxl_accept accept;
+    uint32_t batch;         /* frames that a GPU takes in one launch; default 1 */
+    bool overlap;           /* set a second set of GPU buffers aside for pxl_pipeline_submit */
+    bool tune;              /* under PXL_BACKEND_AUTO, tune first if the profile lacks this job */
+    const char *profile;    /* the tuning file; default: PIXLANE_PROFILE, or the user's cache */
+    uint32_t cl_device;     /* from 0, GPUs first */
+    uint32_t local_size[2]; /* of every OpenCL kernel; creation fails if one refuses it */
+    pxl_transfer transfer;
     uint64_t reserved[16];
 } pxl_pipeline_options;
 
@@ -300,6 +323,27 @@ bool pxl_pipeline_fits(const pxl_pipeline *pipeline, const pxl_desc *input);
 /* Fills `output`, which has the output's format and size and does not overlap `input`, and sets
  * its tags, times and sequence. Touches no byte outside the frames' rows. Allocates nothing. */
 pxl_status pxl_pipeline_run(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output);
+
+/* Runs `count` frames, in order. A GPU takes options.batch of them in each launch, unless a stage
+ * carries results from frame to frame. The measures are those of the last frame. */
+pxl_status pxl_pipeline_run_batch(pxl_pipeline *pipeline, const pxl_frame *inputs,
+                                  pxl_frame *outputs, uint32_t count);
+
+/* pxl_pipeline_run in two halves, so that with options.overlap one frame travels while a GPU works
+ * on another. Up to PXL_MAX_IN_FLIGHT frames may be submitted and not yet collected; until then
+ * their pixels are the pipeline's, and it can neither run nor update. `output`'s tags are set at
+ * once. On the CPU, and for stages with measures, submit does all the work. */
+pxl_status pxl_pipeline_submit(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output);
+/* Waits for the oldest submitted frame. PXL_END if there is none. */
+pxl_status pxl_pipeline_collect(pxl_pipeline *pipeline);
+
+/* Allocates `count` unpadded frames, one after the other, in the memory that the pipeline's
+ * device reaches fastest; ordinary memory on the CPU. They suit any pipeline and may outlive this
+ * one. Free them together, with pxl_fast_frames_free and not pxl_frame_free. */
+pxl_status pxl_fast_frames_alloc(const pxl_pipeline *pipeline, const pxl_desc *desc,
+                                 pxl_frame *frames, uint32_t count);
+/* Zeroes the frames. Zeroed frames are accepted. */
+void pxl_fast_frames_free(pxl_frame *frames, uint32_t count);
 
 /* Changes parameters between frames. `stages` names the same stages in the same order, and must
  * give the same output format and size. On failure the pipeline stays as it was. It works in
@@ -358,24 +402,58 @@ typedef struct pxl_plan {
     uint32_t passes;      /* 1, and one more for each barrier */
     uint64_t ring_bytes;  /* rows in flight, over all threads */
     uint64_t frame_bytes; /* whole intermediate planes */
+    const char *evidence; /* why this was chosen, for people; lives as long as the pipeline */
+    /* The rest is zero unless an OpenCL device takes part. */
+    const char *device; /* its name; lives as long as the pipeline */
+    pxl_transfer transfer;
+    uint32_t batch;
+    uint64_t upload_bytes, readback_bytes; /* of one frame */
+    uint64_t device_bytes;                 /* all the buffers */
     uint64_t reserved[16];
 } pxl_plan;
 
-/* One kernel of a plan. A stage that only re-addresses rows, as a crop does, has none. */
+/* One kernel of a plan. A stage that only re-addresses rows, as a crop does, has none. Fused
+ * OpenCL kernels have their names, and their stages', joined by '+'. The strings are valid until
+ * the pipeline next runs or is updated. */
 typedef struct pxl_step {
     const char *stage; /* or "input" and "output" for what no stage asked for */
     const char *kernel;
     pxl_backend backend; /* as the kernel's own code declares it */
     uint32_t width, height;
     uint64_t calls; /* how often it has run */
+    /* The rest is zero unless the back end is OpenCL. */
+    uint32_t item_pixels;    /* pixels per work-item */
+    bool tiled;              /* it reads through tiles in local memory */
+    uint32_t global_size[2]; /* before padding to the local size */
+    uint32_t local_size[2];
+    uint32_t max_group, group_multiple; /* the kernel's own limit and preference, in work-items */
+    uint64_t bytes;                     /* of the planes that it reads and writes, for one frame */
+    int64_t time_ns;                    /* by the device's events, in the latest timed run */
     uint64_t reserved[16];
 } pxl_step;
 
 void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan);
 /* False past the last step. */
 bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *step);
-/* Something that the planner did unasked and a person should hear of; NULL past the last. */
+/* Something that the planner did unasked and a person should hear of; NULL past the last. If a
+ * device fails under PXL_BACKEND_AUTO, the CPU redoes the frame and keeps the job, and one more
+ * note says so. */
 const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index);
+
+/* Where the time of one run went. On the CPU it is all `kernels_ns`. */
+typedef struct pxl_timing {
+    int64_t upload_ns, kernels_ns, readback_ns;
+    int64_t device_ns;     /* the kernels alone, by the device's events */
+    uint64_t kernel_bytes; /* that they read and wrote */
+    uint64_t reserved[8];
+} pxl_timing;
+
+/* pxl_pipeline_run_batch with a wait after each phase, so a little slower. */
+pxl_status pxl_pipeline_run_timed(pxl_pipeline *pipeline, const pxl_frame *inputs,
+                                  pxl_frame *outputs, uint32_t count, pxl_timing *timing);
+/* Measures a large copy within the pipeline's OpenCL device, in bytes read and written a second.
+ * PXL_ERROR_UNAVAILABLE on the CPU. */
+pxl_status pxl_pipeline_copy_bandwidth(const pxl_pipeline *pipeline, double *bytes_per_second);
 
 #if defined(__GNUC__)
 #pragma GCC visibility pop

@@ -1,0 +1,61 @@
+/* One job, run in one chosen way: on the CPU, on an OpenCL device, or cut between the two. */
+#pragma once
+
+#include "cpu/cpu.h"
+#include "graph/graph.h"
+#include "opencl/device.h"
+#include "opencl/options.h"
+
+/* Where some node has no usable kernel, the device takes the nodes before the first such node, or
+ * those after the last, and the CPU takes the rest. */
+typedef enum PxCut { PX_CUT_NONE, PX_CUT_GPU_FIRST, PX_CUT_CPU_FIRST } PxCut;
+
+/* Plain data. Zeroed, it is the best CPU path with its defaults. */
+typedef struct PxChoice {
+    PxCpuOptions cpu; /* zero fields get defaults; also serves a cut and a failed device */
+    bool opencl;
+    PxClOptions cl;
+    PxCut cut;
+} PxChoice;
+
+typedef struct PxRequest {
+    const char *stages;
+    pxl_desc input;
+    /* Of these an engine reads accept, no_fusion, max_pixels, batch and overlap. */
+    pxl_pipeline_options options;
+    bool survive_device;     /* the CPU takes over if the device fails, at creation or later */
+    int64_t (*now_ns)(void); /* for timed runs; NULL is px_now_ns */
+} PxRequest;
+
+typedef struct PxEngine PxEngine;
+
+/* The choice that the options' back end, threads, device, local size and transfer ask for. */
+pxl_status px_choice_of_options(const pxl_pipeline_options *options, PxChoice *choice);
+
+/* Builds and checks the device's programs too. PXL_ERROR_UNAVAILABLE: no such device, or a node
+ * has no usable kernel (try a cut). PXL_ERROR_DEVICE: wrong pixels, or a failure. PXL_ERROR_USAGE:
+ * a wrong request, or a refused local size. Nothing passed in is kept. */
+pxl_status px_engine_create(const PxRequest *request, const PxChoice *choice, PxEngine **created);
+/* NULL is accepted. */
+void px_engine_destroy(PxEngine *engine);
+
+/* As their pxl_pipeline_ namesakes. `timing` may be NULL. */
+pxl_status px_engine_update(PxEngine *engine, const char *stages);
+pxl_status px_engine_run(PxEngine *engine, const pxl_frame *inputs, pxl_frame *outputs,
+                         uint32_t count, pxl_timing *timing);
+pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame *output);
+pxl_status px_engine_collect(PxEngine *engine);
+
+/* Changes the local size of the `kernel`th OpenCL step without building anything. A refused size
+ * is PXL_ERROR_USAGE, names the limit, and changes nothing. */
+pxl_status px_engine_set_local_size(PxEngine *engine, uint32_t kernel, PxClLocalSize size);
+
+/* The choice in force, with its defaults filled in. */
+const PxChoice *px_engine_choice(const PxEngine *engine);
+/* For its input, output, mapping and measures. Valid until the next run or update. */
+const PxGraph *px_engine_graph(const PxEngine *engine);
+/* NULL on the CPU. */
+PxClDevice *px_engine_device(const PxEngine *engine);
+void px_engine_describe(const PxEngine *engine, pxl_plan *plan);
+bool px_engine_describe_step(const PxEngine *engine, uint32_t index, pxl_step *step);
+const char *px_engine_note(const PxEngine *engine, uint32_t index);
