@@ -14,7 +14,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm|cortexa)")
   set(family neon)
   set(instruction_sets NEON)
   if(CMAKE_SIZEOF_VOID_P EQUAL 4)
-    set(flags_NEON -mfpu=neon)
+    # NEON has no indexed addressing, and GCC would turn post-increments into it at an add each.
+    set(flags_NEON -mfpu=neon $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
   endif()
 endif()
 

@@ -34,11 +34,7 @@ static pxl_status plan_task(const PxCpuPlan *plan, const PxNode *node, PxTask *t
     task->direct =
         PX_MIN(px_round_up(node->width, block), pixels_inside_frames(node) / block * block);
     task->has_tail = task->direct < node->width;
-    for (uint32_t i = 0; i < node->output_count; i++) {
-        const PxApron *apron = &plan->aprons[node->out[i]->id];
-        task->has_aprons |= apron->left + apron->right > 0;
-    }
-    return PXL_OK;
+    return px_list_aprons(plan, task);
 }
 
 /* An odd number of cache lines, so that rows and columns spread over the cache's sets. */

@@ -17,6 +17,12 @@ typedef struct PxApron {
     PxBorder border;
 } PxApron;
 
+/* One byte of an apron, in one of a call's output rows. */
+typedef struct PxApronByte {
+    uint32_t row;
+    int32_t to, from;
+} PxApronByte;
+
 typedef struct PxTask {
     const PxNode *node;
     const PxVariant *variant;
@@ -24,7 +30,8 @@ typedef struct PxTask {
      * it runs as one more block through scratch rows. */
     size_t direct;
     bool has_tail;
-    bool has_aprons;
+    const PxApronByte *apron;
+    size_t apron_bytes;
 } PxTask;
 
 typedef struct PxStorage {
@@ -66,6 +73,9 @@ static inline bool px_is_ring(const PxPlane *plane) {
 
 /* Puts a copy before each port that needs a ring row and lacks one, and records the aprons. */
 pxl_status px_provide_rings(PxCpuPlan *plan);
+
+/* Lists the apron bytes of the task's outputs. */
+pxl_status px_list_aprons(const PxCpuPlan *plan, PxTask *task);
 
 /* Finds a band's calls by a dry run, and how many slots each plane's ring needs. */
 typedef struct PxScheduler PxScheduler;

@@ -82,3 +82,34 @@ pxl_status px_provide_rings(PxCpuPlan *plan) {
         node->id = id++;
     return PXL_OK;
 }
+
+static PxApronByte *list_row_apron(const PxApron *apron, uint32_t row_bytes, uint32_t row,
+                                   PxApronByte *next) {
+    const int32_t size = (int32_t)apron->sample_bytes;
+    for (int32_t i = -(int32_t)apron->left; i < (int32_t)apron->right; i++) {
+        const uint32_t samples = row_bytes / apron->sample_bytes;
+        const int32_t to = i < 0 ? i : (int32_t)samples + i;
+        const int32_t from = (int32_t)px_border_index(apron->border, to, samples);
+        for (int32_t byte = 0; byte < size; byte++)
+            *next++ = (PxApronByte){row, to * size + byte, from * size + byte};
+    }
+    return next;
+}
+
+pxl_status px_list_aprons(const PxCpuPlan *plan, PxTask *task) {
+    const PxNode *node = task->node;
+    for (uint32_t i = 0; i < node->output_count; i++) {
+        const PxApron *apron = &plan->aprons[node->out[i]->id];
+        task->apron_bytes +=
+            (size_t)node->group * (apron->left + apron->right) * apron->sample_bytes;
+    }
+    PxApronByte *next = px_graph_alloc(plan->graph, task->apron_bytes, sizeof *next);
+    if (!next)
+        return px_out_of_memory();
+    task->apron = next;
+    for (uint32_t row = 0; row < node->output_count * node->group; row++) {
+        const PxPlane *plane = node->out[row / node->group];
+        next = list_row_apron(&plan->aprons[plane->id], plane->row_bytes, row, next);
+    }
+    return PXL_OK;
+}

@@ -1,29 +1,10 @@
 /* Plays the schedules. */
-#include <string.h>
-
 #include "cpu/plan.h"
 #include "graph/graph.h"
 
-static void copy_border_sample(uint8_t *row, int32_t index, uint32_t samples,
-                               const PxApron *apron) {
-    const ptrdiff_t from = (ptrdiff_t)px_border_index(apron->border, index, samples);
-    if (apron->sample_bytes == 1)
-        row[index] = row[from];
-    else
-        memcpy(row + (ptrdiff_t)index * 2, row + from * 2, 2);
-}
-
-static void add_aprons(const PxCpuPlan *plan, const PxNode *node, uint8_t *const *out) {
-    for (uint32_t i = 0; i < node->output_count; i++) {
-        const PxApron apron = plan->aprons[node->out[i]->id];
-        const uint32_t samples = node->out[i]->row_bytes >> (apron.sample_bytes / 2);
-        for (uint32_t row = 0; row < node->group; row++, out++) {
-            for (uint32_t distance = 1; distance <= apron.left; distance++)
-                copy_border_sample(*out, -(int32_t)distance, samples, &apron);
-            for (uint32_t distance = 0; distance < apron.right; distance++)
-                copy_border_sample(*out, (int32_t)(samples + distance), samples, &apron);
-        }
-    }
+static void add_aprons(const PxTask *task, uint8_t *const *out) {
+    for (const PxApronByte *byte = task->apron, *end = byte + task->apron_bytes; byte < end; byte++)
+        out[byte->row][byte->to] = out[byte->row][byte->from];
 }
 
 /* Turns the rows of a call into pointers, and gives the start of the next call. */
@@ -55,8 +36,7 @@ static void run_band(void *context, uint32_t index) {
         band->calls[word[0]]++;
         word = find_rows(task->node, band, word + 2);
         px_run_call(task, band, call);
-        if (task->has_aprons)
-            add_aprons(plan, task->node, band->out);
+        add_aprons(task, band->out);
     }
 }
 

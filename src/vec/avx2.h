@@ -36,6 +36,10 @@ PX_INLINE void x86_store_lanes(uint8_t *to, const v8 *parts, size_t count) {
     _mm256_storeu_si256((void *)(to + 32 * (count - 1)), last_seconds);
 }
 
+PX_INLINE v8 x86_following_lanes(v8 a, v8 next) {
+    return _mm256_permute2x128_si256(a, next, 0x21);
+}
+
 PX_INLINE v8 x86_swap_lanes(v8 a) {
     return _mm256_permute2x128_si256(a, a, 1);
 }

@@ -195,6 +195,7 @@ VW_UNSIGNED_OPERATION(vw_or, vorrq_u16)
 VW_UNSIGNED_OPERATION(vw_min_unsigned, vminq_u16)
 VW_UNSIGNED_OPERATION(vw_max_unsigned, vmaxq_u16)
 VW_UNSIGNED_OPERATION(vw_sub_saturate_unsigned, vqsubq_u16)
+VW_SIGNED_OPERATION(vw_distance, vabdq_s16) /* |a - b|, which must fit */
 VW_SIGNED_OPERATION(vw_min, vminq_s16)
 VW_SIGNED_OPERATION(vw_max, vmaxq_s16)
 VW_SIGNED_OPERATION(vw_add_saturate, vqaddq_s16)
@@ -235,10 +236,11 @@ PX_INLINE void vw_store_flat(void *to, vw a) {
     vw_store(to, a);
 }
 
-PX_INLINE vwindow vwindow_load(const uint16_t *from) {
-    return (vwindow){{vld1q_u16(from), vld1q_u16(from + 8), vld1q_u16(from + 16)}};
+/* The lanes of `a` and the first eight of the vw that follows it in the row. */
+PX_INLINE vwindow vwindow_make(vw a, vw next) {
+    return (vwindow){{a.lo, a.hi, next.lo}};
 }
-/* Flat: the lanes that start `offset` (0 to 7) values into the window. */
+/* The lanes that start `offset` (1 to 7) values into the window. */
 #define VW_AT(window, offset)                                    \
     ((vw){vextq_u16((window).part[0], (window).part[1], offset), \
           vextq_u16((window).part[1], (window).part[2], offset)})

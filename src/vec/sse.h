@@ -38,6 +38,12 @@ PX_INLINE void x86_store_lanes(uint8_t *to, const v8 *parts, size_t count) {
         _mm_storeu_si128((void *)(to + 48), parts[3]);
 }
 
+/* For each lane of `a`, the one after it. */
+PX_INLINE v8 x86_following_lanes(v8 a, v8 next) {
+    (void)a;
+    return next;
+}
+
 PX_INLINE v8 x86_swap_lanes(v8 a) {
     return a;
 }

@@ -26,6 +26,18 @@
     extern const PxVariant VEC_NAME(px_##kernel); \
     const PxVariant VEC_NAME(px_##kernel) = {VEC_BACKEND, block, function}
 
+/* A load or store that moves its pointer on, which is free on ARM where an index is not. */
+PX_INLINE v8 v8_next(const uint8_t **from) {
+    const v8 loaded = v8_load(*from);
+    *from += VEC_BYTES;
+    return loaded;
+}
+
+PX_INLINE void v8_put(uint8_t **to, v8 a) {
+    v8_store(*to, a);
+    *to += VEC_BYTES;
+}
+
 /* Bytes that widen to a flat vw. */
 PX_INLINE v8 v8_to_flat(v8 a) {
     return v8_from_flat(a);

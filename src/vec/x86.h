@@ -17,7 +17,9 @@ typedef struct vacc {
     v8 part[4];
 } vacc;
 typedef v8 vfactor, vfactors, vblend, vweights;
-typedef const uint16_t *vwindow;
+typedef struct vwindow {
+    v8 part[3];
+} vwindow;
 
 #define X86_PATTERN(at, ...)                                                                    \
     X86_LANES(at(0, __VA_ARGS__), at(1, __VA_ARGS__), at(2, __VA_ARGS__), at(3, __VA_ARGS__),   \
@@ -119,8 +121,9 @@ PX_INLINE v8 x86_load_quarters(const uint8_t *from) {
 PX_INLINE void v8_load_split(const uint8_t *from, size_t ways, v8 parts[4]) {
     if (ways == 2) {
         const v8 a = x86_load_lanes(from, 32), b = x86_load_lanes(from + 16, 32);
-        parts[0] = X86(packus_epi16)(v8_and(a, x86_words(255)), v8_and(b, x86_words(255)));
-        parts[1] = X86(packus_epi16)(X86(srli_epi16)(a, 8), X86(srli_epi16)(b, 8));
+        const v8 apart = X86_LANES(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
+        parts[0] = X86(unpacklo_epi64)(X86(shuffle_epi8)(a, apart), X86(shuffle_epi8)(b, apart));
+        parts[1] = X86(unpackhi_epi64)(X86(shuffle_epi8)(a, apart), X86(shuffle_epi8)(b, apart));
     } else if (ways == 3) {
         const v8 a = x86_load_lanes(from, 48), b = x86_load_lanes(from + 16, 48),
                  c = x86_load_lanes(from + 32, 48);
@@ -196,6 +199,9 @@ PX_INLINE vw vw_mla(vw sum, vw a, vw b) {
 PX_INLINE vw vw_abs(vw a) {
     return (vw){X86(abs_epi16)(a.lo), X86(abs_epi16)(a.hi)};
 }
+PX_INLINE vw vw_distance(vw a, vw b) {
+    return vw_abs(vw_sub(a, b));
+}
 PX_INLINE vw vw_sar(vw a, int32_t count) {
     return (vw){X86(srai_epi16)(a.lo, count), X86(srai_epi16)(a.hi, count)};
 }
@@ -222,10 +228,12 @@ PX_INLINE void vw_store_flat(void *to, vw a) {
     v8_store(bytes + VEC_BYTES, a.hi);
 }
 
-PX_INLINE vwindow vwindow_load(const uint16_t *from) {
-    return from;
+PX_INLINE vwindow vwindow_make(vw a, vw next) {
+    return (vwindow){{a.lo, a.hi, x86_following_lanes(a.lo, next.lo)}};
 }
-#define VW_AT(window, offset) vw_load_flat((window) + (offset))
+#define VW_AT(window, offset)                                                 \
+    ((vw){X86(alignr_epi8)((window).part[1], (window).part[0], 2 * (offset)), \
+          X86(alignr_epi8)((window).part[2], (window).part[1], 2 * (offset))})
 
 /* ---- Widening ---- */
 
@@ -258,6 +266,12 @@ PX_INLINE vw vw_mul_bytes(v8 a, vfactor factor) {
 }
 PX_INLINE vw vw_mla_bytes(vw sum, v8 a, vfactor factor) {
     return vw_add(sum, vw_mul_bytes(a, factor));
+}
+
+/* The reverse of taking the even bytes as `lo` and the odd ones as `hi`, after narrowing. */
+PX_INLINE v8 x86_rejoin(v8 apart) {
+    return X86(shuffle_epi8)(apart,
+                             X86_LANES(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));
 }
 
 PX_INLINE vw vw_cell_sums(const uint8_t *top, const uint8_t *bottom) {

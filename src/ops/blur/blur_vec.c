@@ -1,28 +1,34 @@
 #include "ops/blur/blur_vec.h"
 
-PX_INLINE v8 blur_window(vwindow window, size_t radius) {
+PX_INLINE v8 next_pixels(Gaussian *gaussian, size_t radius) {
+    vw first;
+    const vwindow window = gaussian_slide(gaussian, radius, &first);
     if (radius == 1) {
-        const vw sum = gaussian3(window);
+        const vw sum = gaussian3(first, window);
         return V8_NARROW_ROUND(sum, 4);
     }
     if (radius == 2) { /* at most 65280 */
-        const vw ends = vw_add(VW_AT(window, 0), VW_AT(window, 4));
+        const vw ends = vw_add(first, VW_AT(window, 4));
         const vw sides = vw_mla(ends, vw_add(VW_AT(window, 1), VW_AT(window, 3)), vw_splat(4));
         return v8_narrow_round_high(vw_mla(sides, VW_AT(window, 2), vw_splat(6)));
     }
     /* Two columns add up to at most 32640. */
-    vacc sum = vacc_add_dot(vacc_splat(2048), vw_add(VW_AT(window, 0), VW_AT(window, 6)),
+    vacc sum = vacc_add_dot(vacc_splat(2048), vw_add(first, VW_AT(window, 6)),
                             vw_add(VW_AT(window, 1), VW_AT(window, 5)), vweights_make(2, 7));
     sum = vacc_add_dot(sum, vw_add(VW_AT(window, 2), VW_AT(window, 4)), VW_AT(window, 3),
                        vweights_make(14, 18));
     return v8_narrow(vw_narrow_sums(sum, 12));
 }
 
+/* Two steps at a time, so that the window need not move between registers. */
 PX_INLINE void blur_as(const PxRows *rows, size_t radius) {
-    const uint16_t *columns = gaussian_columns(rows, radius);
-    uint8_t *out = rows->out[0];
-    for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES)
-        v8_store(out + x, v8_from_flat(blur_window(vwindow_load(columns + x), radius)));
+    Gaussian gaussian;
+    gaussian_start(&gaussian, rows, radius);
+    for (uint8_t *out = rows->out[0], *end = out + rows->count; out != end;) {
+        v8_put(&out, next_pixels(&gaussian, radius));
+        if (radius < 3)
+            v8_put(&out, next_pixels(&gaussian, radius));
+    }
 }
 
 static void blur_row(const PxRows *rows) {
@@ -33,4 +39,4 @@ static void blur_row(const PxRows *rows) {
     else
         blur_as(rows, 3);
 }
-PX_VEC_VARIANT(blur, blur_row, VEC_BYTES);
+PX_VEC_VARIANT(blur, blur_row, 2 * VEC_BYTES);

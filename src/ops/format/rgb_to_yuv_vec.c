@@ -8,16 +8,20 @@ static void luma_row(const PxRows *rows) {
     const vw bias = vw_splat(k[PX_LUMA_BIAS]);
     const uint8_t *red = rows->in[PX_R], *green = rows->in[PX_G], *blue = rows->in[PX_B];
     uint8_t *out = rows->out[0];
-    for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
-        const vw sum = vw_dot_bytes(v8_load(red + x), v8_load(blue + x), outer);
-        v8_store(out + x, v8_narrow_sum_high(vw_mla_bytes(sum, v8_load(green + x), middle), bias));
+    for (const uint8_t *end = out + rows->count; out != end;) {
+        const vw sum = vw_dot_bytes(v8_next(&red), v8_next(&blue), outer);
+        v8_put(&out, v8_narrow_sum_high(vw_mla_bytes(sum, v8_next(&green), middle), bias));
     }
 }
 PX_VEC_VARIANT(rgb_to_luma, luma_row, VEC_BYTES);
 
-PX_INLINE vw cell_sums(const uint8_t *top, const uint8_t *bottom, size_t x, bool halves) {
-    return halves ? vw_cell_sums(top + 2 * x, bottom + 2 * x)
-                  : vw_dot_bytes(v8_load(top + x), v8_load(bottom + x), vfactors_make(2, 2));
+PX_INLINE vw next_cells(const uint8_t **top, const uint8_t **bottom, bool halves) {
+    if (!halves)
+        return vw_dot_bytes(v8_next(top), v8_next(bottom), vfactors_make(2, 2));
+    const vw sums = vw_cell_sums(*top, *bottom);
+    *top += 2 * VEC_BYTES;
+    *bottom += 2 * VEC_BYTES;
+    return sums;
 }
 
 PX_INLINE v8 chroma(vw blue, vw red, vw blue_weight, vw red_weight, bool flat) {
@@ -32,18 +36,17 @@ PX_INLINE void chroma_as(const PxRows *rows, bool halves) {
     const vw u_blue = vw_splat(k[PX_U_BLUE]), u_red = vw_splat(k[PX_U_RED]);
     const vw v_blue = vw_splat(k[PX_V_BLUE]), v_red = vw_splat(k[PX_V_RED]);
     const size_t taps = rows->node->in[0].taps;
-    const uint8_t *const top[3] = {rows->in[0], rows->in[taps], rows->in[2 * taps]};
-    const uint8_t *const bottom[3] = {rows->in[taps - 1], rows->in[2 * taps - 1],
-                                      rows->in[3 * taps - 1]};
+    const uint8_t *top[3] = {rows->in[0], rows->in[taps], rows->in[2 * taps]};
+    const uint8_t *bottom[3] = {rows->in[taps - 1], rows->in[2 * taps - 1], rows->in[3 * taps - 1]};
     uint8_t *u = rows->out[0], *v = rows->out[1];
-    for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
-        const vw green = cell_sums(top[PX_G], bottom[PX_G], x, halves);
-        vw blue = vw_sub(cell_sums(top[PX_B], bottom[PX_B], x, halves), green);
-        vw red = vw_sub(cell_sums(top[PX_R], bottom[PX_R], x, halves), green);
+    for (const uint8_t *end = u + rows->count; u != end;) {
+        const vw green = next_cells(&top[PX_G], &bottom[PX_G], halves);
+        vw blue = vw_sub(next_cells(&top[PX_B], &bottom[PX_B], halves), green);
+        vw red = vw_sub(next_cells(&top[PX_R], &bottom[PX_R], halves), green);
         blue = VW_SHL(blue, 5);
         red = VW_SHL(red, 5);
-        v8_store(u + x, chroma(blue, red, u_blue, u_red, halves));
-        v8_store(v + x, chroma(blue, red, v_blue, v_red, halves));
+        v8_put(&u, chroma(blue, red, u_blue, u_red, halves));
+        v8_put(&v, chroma(blue, red, v_blue, v_red, halves));
     }
 }
 

@@ -21,10 +21,14 @@ PX_INLINE Terms chroma_terms(int16x8_t first, int16x8_t second, const Factors *k
                     vqrdmulhq_lane_s16(second, k->chroma, 3)}};
 }
 
-PX_INLINE Terms planar_terms(const uint8_t *first, const uint8_t *second, const Factors *k) {
-    const uint8x8_t middle = vdup_n_u8(128);
-    return chroma_terms(SIGNED(vshll_n_u8(veor_u8(vld1_u8(first), middle), 8)),
-                        SIGNED(vshll_n_u8(veor_u8(vld1_u8(second), middle), 8)), k);
+PX_INLINE int16x8_t next_chroma(const uint8_t **from) {
+    const uint8x8_t samples = vld1_u8(*from);
+    *from += 8;
+    return SIGNED(vshll_n_u8(veor_u8(samples, vdup_n_u8(128)), 8));
+}
+
+PX_INLINE Terms planar_terms(const uint8_t *in[3], const Factors *k) {
+    return chroma_terms(next_chroma(&in[1]), next_chroma(&in[2]), k);
 }
 
 PX_INLINE Terms paired_terms(v8 pairs, bool crossed, const Factors *k) {
@@ -33,28 +37,26 @@ PX_INLINE Terms paired_terms(v8 pairs, bool crossed, const Factors *k) {
     return crossed ? chroma_terms(odd, even, k) : chroma_terms(even, odd, k);
 }
 
-PX_INLINE v8 load_pixels(const uint8_t *const in[3], size_t x, PxYuvSource source, bool crossed,
-                         const Factors *k, Terms *front, Terms *back) {
+PX_INLINE v8 load_pixels(const uint8_t *in[3], PxYuvSource source, bool crossed, const Factors *k,
+                         Terms *front, Terms *back) {
     v8 parts[4];
     if (source >= PX_YUV_LUMA_FIRST) {
-        vec_prefetch(in[0] + 2 * x);
-        v8_load_split(in[0] + 2 * x, 2, parts);
+        v8_load_split(in[0], 2, parts);
+        in[0] += 2 * VEC_BYTES;
     } else {
-        vec_prefetch(in[0] + x);
-        parts[0] = v8_load(in[0] + x);
+        parts[0] = v8_next(&in[0]);
     }
 
     if (source == PX_YUV_FULL_PLANES) {
-        *front = planar_terms(in[1] + x, in[2] + x, k);
-        *back = planar_terms(in[1] + x + 8, in[2] + x + 8, k);
+        *front = planar_terms(in, k);
+        *back = planar_terms(in, k);
         return parts[0];
     }
     Terms shared;
     if (source == PX_YUV_HALF_PLANES) {
-        shared = planar_terms(in[1] + x / 2, in[2] + x / 2, k);
+        shared = planar_terms(in, k);
     } else if (source == PX_YUV_CHROMA_PAIRS) {
-        vec_prefetch(in[1] + x);
-        shared = paired_terms(v8_load(in[1] + x), crossed, k);
+        shared = paired_terms(v8_next(&in[1]), crossed, k);
     } else {
         shared = paired_terms(parts[source == PX_YUV_LUMA_FIRST], crossed, k);
     }
@@ -67,13 +69,14 @@ PX_INLINE v8 load_pixels(const uint8_t *const in[3], size_t x, PxYuvSource sourc
     return parts[source == PX_YUV_CHROMA_FIRST];
 }
 
-PX_INLINE void store_eight(uint8_t *const out[3], size_t x, PxRgbTarget target, uint8x8_t samples,
+PX_INLINE void store_eight(uint8_t *out[3], PxRgbTarget target, uint8x8_t samples,
                            const Terms *terms, const Factors *k) {
     const int16x8_t luma = SIGNED(vhsubq_u16(vmull_u8(samples, k->luma_gain), k->luma_bias));
     const uint8x8_t a = vqrshrun_n_s16(vqaddq_s16(luma, terms->channel[0]), 6);
     const uint8x8_t b = vqrshrun_n_s16(vqaddq_s16(luma, terms->channel[1]), 6);
     const uint8x8_t c = vqrshrun_n_s16(vqaddq_s16(luma, terms->channel[2]), 6);
-    uint8_t *to = out[0] + x * target;
+    uint8_t *to = out[0];
+    out[0] += (size_t)8 * target;
     if (target == PX_RGB_32) {
         vst4_u8(to, ((uint8x8x4_t){{a, b, c, vdup_n_u8(255)}}));
     } else if (target == PX_RGB_24) {
@@ -82,8 +85,9 @@ PX_INLINE void store_eight(uint8_t *const out[3], size_t x, PxRgbTarget target, 
         vst2_u8(to, ((uint8x8x2_t){{vsri_n_u8(vshl_n_u8(b, 3), c, 3), vsri_n_u8(a, b, 5)}}));
     } else {
         vst1_u8(to, a);
-        vst1_u8(out[1] + x, b);
-        vst1_u8(out[2] + x, c);
+        vst1_u8(out[1], b);
+        vst1_u8(out[2], c);
+        out[1] += 8, out[2] += 8;
     }
 }
 
@@ -92,16 +96,19 @@ PX_INLINE void convert(const PxRows *rows, PxYuvSource source, PxRgbTarget targe
     const Factors k = {vfactor_make(value[PX_YUV_LUMA_GAIN]),
                        vw_splat(2 * value[PX_YUV_LUMA_BIAS]).lo,
                        vmovn_s32(vld1q_s32(value + PX_YUV_FIRST))};
-    const uint8_t *const in[3] = {rows->in[0], rows->in[source < PX_YUV_LUMA_FIRST],
-                                  rows->in[source < PX_YUV_CHROMA_PAIRS ? 2 : 0]};
+    const uint8_t *in[3] = {rows->in[0], rows->in[source < PX_YUV_LUMA_FIRST],
+                            rows->in[source < PX_YUV_CHROMA_PAIRS ? 2 : 0]};
     const size_t planar = target == PX_RGB_PLANES;
-    uint8_t *const out[3] = {rows->out[0], rows->out[planar], rows->out[2 * planar]};
+    uint8_t *out[3] = {rows->out[0], rows->out[planar], rows->out[2 * planar]};
 
-    for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
+    for (const uint8_t *end = out[0] + rows->count * target; out[0] != end;) {
         Terms front, back;
-        const v8 samples = load_pixels(in, x, source, crossed, &k, &front, &back);
-        store_eight(out, x, target, vget_low_u8(samples), &front, &k);
-        store_eight(out, x + 8, target, vget_high_u8(samples), &back, &k);
+        vec_prefetch(in[0]);
+        if (source == PX_YUV_CHROMA_PAIRS)
+            vec_prefetch(in[1]);
+        const v8 samples = load_pixels(in, source, crossed, &k, &front, &back);
+        store_eight(out, target, vget_low_u8(samples), &front, &k);
+        store_eight(out, target, vget_high_u8(samples), &back, &k);
     }
 }
 

@@ -35,9 +35,7 @@ PX_INLINE v8 luma_term(v8 top_bytes, const Factors *k) {
 }
 
 PX_INLINE v8 channel(vw luma, v8 even_term, v8 odd_term) {
-    const v8 apart = v8_narrow(vw_sar(vw_add_saturate(luma, (vw){even_term, odd_term}), 6));
-    return X86(shuffle_epi8)(apart,
-                             X86_LANES(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));
+    return x86_rejoin(V8_NARROW_ROUND(vw_add_saturate(luma, (vw){even_term, odd_term}), 6));
 }
 
 PX_INLINE v8 load_pixels(const uint8_t *const in[3], size_t x, PxYuvSource source, bool crossed,
@@ -68,7 +66,7 @@ PX_INLINE v8 load_pixels(const uint8_t *const in[3], size_t x, PxYuvSource sourc
 PX_INLINE void convert(const PxRows *rows, PxYuvSource source, PxRgbTarget target, bool crossed) {
     const int32_t *value = rows->node->value;
     const Factors k = {
-        x86_words(value[PX_YUV_LUMA_GAIN] << 7), x86_words(value[PX_YUV_LUMA_BIAS] - 32),
+        x86_words(value[PX_YUV_LUMA_GAIN] << 7), x86_words(value[PX_YUV_LUMA_BIAS]),
         x86_words(value[PX_YUV_FIRST]),          x86_words(value[PX_YUV_GREEN_FIRST]),
         x86_words(value[PX_YUV_GREEN_SECOND]),   x86_words(value[PX_YUV_SECOND])};
     const uint8_t *const in[3] = {rows->in[0], rows->in[source < PX_YUV_LUMA_FIRST],

@@ -7,14 +7,11 @@ static void blend_row(const PxRows *rows) {
     const uint8_t *upper = rows->in[weight == 256], *lower = rows->in[weight != 0];
     const vblend blend = vblend_make(weight % 256 == 0 ? 128 : weight);
     uint8_t *out = rows->out[0];
-    for (size_t x = 0, count = rows->count; x < count; x += 2 * VEC_BYTES) {
-        vec_prefetch(upper + x);
-        vec_prefetch(lower + x);
-        PX_UNROLL
-        for (size_t half = 0; half < 2; half++) {
-            const size_t at = x + half * VEC_BYTES;
-            v8_store(out + at, v8_blend(v8_load(upper + at), v8_load(lower + at), blend));
-        }
+    for (const uint8_t *end = out + rows->count; out != end;) {
+        vec_prefetch(upper);
+        vec_prefetch(lower);
+        v8_put(&out, v8_blend(v8_next(&upper), v8_next(&lower), blend));
+        v8_put(&out, v8_blend(v8_next(&upper), v8_next(&lower), blend));
     }
 }
 PX_VEC_VARIANT(blend_rows, blend_row, 2 * VEC_BYTES);

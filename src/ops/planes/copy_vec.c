@@ -4,9 +4,10 @@
 static void copy_row(const PxRows *rows) {
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
-    for (size_t x = 0, count = rows->count; x < count; x += 2 * VEC_BYTES) {
-        vec_prefetch(in + x);
-        vw_store_flat(out + x, vw_load_flat(in + x));
+    for (const uint8_t *end = in + rows->count; in != end;) {
+        vec_prefetch(in);
+        v8_put(&out, v8_next(&in));
+        v8_put(&out, v8_next(&in));
     }
 }
 PX_VEC_VARIANT(copy, copy_row, 2 * VEC_BYTES);

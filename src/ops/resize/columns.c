@@ -35,10 +35,26 @@ static bool starts_are_near(const PxTaps *taps, size_t outputs) {
     return true;
 }
 
+/* A weight of 256 fits no byte, so a lone sample is mixed with itself. */
+static void arrange_bytes(const PxTaps *taps, size_t outputs, uint8_t *table) {
+    for (size_t x = 0; x < outputs; x++) {
+        const int32_t start = taps->first[x] - taps->first[x & ~(size_t)3];
+        const int32_t weight = taps->weights[2 * x + 1];
+        uint8_t *pair = table + x / 8 * 32 + x % 8 * 2;
+        pair[0] = (uint8_t)(start + (weight == 256));
+        pair[1] = (uint8_t)(start + (weight != 0));
+        pair[17] = (uint8_t)(weight % 256 == 0 ? 128 : weight);
+        pair[16] = (uint8_t)(256 - pair[17]);
+    }
+}
+
 /* Reorders the weights, and gives the shuffles. */
 static const uint8_t *arrange_near(PxGraph *graph, PxTaps *taps, size_t outputs) {
     int16_t *weights = px_graph_alloc(graph, outputs * taps->count, sizeof *weights);
-    uint8_t *shuffles = px_graph_alloc(graph, outputs, 4);
+    const bool in_bytes = taps->shift == PX_BILINEAR_SHIFT;
+    uint8_t *shuffles = px_graph_alloc(graph, outputs, in_bytes ? 8 : 4);
+    if (shuffles && in_bytes)
+        arrange_bytes(taps, outputs, shuffles + 4 * outputs);
     for (size_t x = 0; weights && shuffles && x < outputs; x++) {
         for (size_t tap = 0; tap < taps->count; tap++)
             weights[px_near_weight_index(x, tap, taps->count)] =
@@ -54,12 +70,15 @@ static const uint8_t *arrange_near(PxGraph *graph, PxTaps *taps, size_t outputs)
 
 void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAxis *axis) {
     const size_t outputs = px_round_up(axis->size, PX_TAP_BLOCK);
+    const int32_t shift = axis->filter == PX_FILTER_BILINEAR || axis->filter == PX_FILTER_NEAREST
+                              ? PX_BILINEAR_SHIFT
+                              : 0;
     PxTaps taps;
-    if (count == 0 || px_axis_is_identity(axis) || !px_make_taps(graph, axis, 2, 0, &taps))
+    if (count == 0 || px_axis_is_identity(axis) || !px_make_taps(graph, axis, 2, shift, &taps))
         return;
     const bool near = starts_are_near(&taps, outputs);
     const uint8_t *shuffles = near ? arrange_near(graph, &taps, outputs) : NULL;
-    if (!near && !px_make_taps(graph, axis, 8, 0, &taps))
+    if (!near && !px_make_taps(graph, axis, 8, shift, &taps))
         return;
 
     for (uint32_t i = 0; i < count; i++) {

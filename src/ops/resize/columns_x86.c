@@ -25,6 +25,7 @@ PX_INLINE void near_as(const PxRows *rows, size_t taps) {
     for (size_t x = rows->x, end = x + rows->count; x < end; x += VEC_BYTES, out += VEC_BYTES) {
         const int16_t *weights = all_weights + px_near_weight_index(x, 0, taps);
         vacc sums = vacc_splat(1 << (shift - 1));
+        PX_UNROLL_TAPS
         for (size_t tap = 0; tap < taps; tap += 2) {
             PX_UNROLL
             for (size_t i = 0; i < 4; i++) {
@@ -43,10 +44,7 @@ PX_INLINE void near_as(const PxRows *rows, size_t taps) {
 
 static void near_row(const PxRows *rows) {
     const size_t taps = (size_t)rows->node->shape[PX_RESIZE_TAPS];
-    if (taps == 2)
-        near_as(rows, 2);
-    else
-        near_as(rows, taps);
+    PX_WITH_TAPS(near_as, rows, taps);
 }
 PX_VEC_VARIANT(resize_near, near_row, VEC_BYTES);
 

@@ -16,6 +16,18 @@ enum { PX_RESIZE_SHIFT }; /* the value */
 /* The tables. resize_rows has the weights alone, and only resize_near has shuffles. */
 enum { PX_RESIZE_WEIGHTS, PX_RESIZE_FIRST, PX_RESIZE_SHUFFLES };
 
+/* Calls function(rows, taps), with a constant for the counts of the common ratios. */
+#define PX_WITH_TAPS(function, rows, taps) \
+    ((taps) == 2   ? function(rows, 2)     \
+     : (taps) == 4 ? function(rows, 4)     \
+     : (taps) == 6 ? function(rows, 6)     \
+                   : function(rows, taps))
+#if __GNUC__ >= 8 && !defined(__clang__)
+#define PX_UNROLL_TAPS _Pragma("GCC unroll 3")
+#else
+#define PX_UNROLL_TAPS
+#endif
+
 /* In resize_near, each four outputs start within 15 samples, so one 16-byte load from the first
  * holds a pair of taps for them all. A shuffle of four bytes an output picks the pair as two 16-bit
  * lanes. The weights lie by block, then pair, then output. */
@@ -23,6 +35,10 @@ static inline size_t px_near_weight_index(size_t output, size_t tap, size_t taps
     const size_t within = output % PX_TAP_BLOCK;
     return (output - within) * taps + (tap & ~(size_t)1) * PX_TAP_BLOCK + 2 * within + tap % 2;
 }
+
+/* Two taps with weights of this many bits have a second form for NEON after the shuffles: for each
+ * eight outputs, 16 byte indices and then 16 byte weights. */
+enum { PX_BILINEAR_SHIFT = 8 };
 
 /* pad: the values. Its table has a byte for each column, 255 inside the picture. */
 enum { PX_PAD_LEFT, PX_PAD_TOP, PX_PAD_WIDTH, PX_PAD_HEIGHT, PX_PAD_FILL };

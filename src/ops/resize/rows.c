@@ -35,7 +35,7 @@ void px_resize_rows(PxGraph *graph, PxView *views, uint32_t count, const PxAxis 
     const bool bilinear = axis->filter == PX_FILTER_BILINEAR;
     PxTaps taps;
     if (count == 0 || px_axis_is_identity(axis) ||
-        !px_make_taps(graph, axis, nearest ? 1 : 2, bilinear ? 8 : 0, &taps))
+        !px_make_taps(graph, axis, nearest ? 1 : 2, bilinear ? PX_BILINEAR_SHIFT : 0, &taps))
         return;
     for (uint32_t i = 0; i < count; i++) {
         if (nearest)

@@ -1,22 +1,48 @@
 #include "ops/resize/passes.h"
 #include "vec/vec.h"
 
-static void resize_row(const PxRows *rows) {
-    const size_t taps = (size_t)rows->node->shape[PX_RESIZE_TAPS];
+/* Up to this many taps, the rows and weights stay in registers. */
+enum { HELD_TAPS = 6 };
+
+PX_INLINE void resize_as(const PxRows *rows, size_t taps) {
     const int32_t shift = rows->node->value[PX_RESIZE_SHIFT];
     const int16_t *weights =
         (const int16_t *)rows->node->table[PX_RESIZE_WEIGHTS].data + rows->y * taps;
-    const uint8_t *const *in = rows->in;
-    const uint8_t *newest = in[taps - 1];
+    const size_t held = PX_MIN(taps, (size_t)HELD_TAPS);
+    const uint8_t *in[HELD_TAPS] = {NULL};
+    vweights pairs[HELD_TAPS / 2] = {vweights_load(weights)};
+    PX_UNROLL_TAPS
+    for (size_t tap = 0; tap < held; tap += 2) {
+        in[tap] = rows->in[tap];
+        in[tap + 1] = rows->in[tap + 1];
+        pairs[tap / 2] = vweights_load(weights + tap);
+    }
+    const uint8_t *const *all = rows->in;
     uint8_t *out = rows->out[0];
     const vacc rounding = vacc_splat(1 << (shift - 1));
     for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
         vacc sum = rounding;
-        vec_prefetch(newest + x);
-        for (size_t tap = 0; tap < taps; tap += 2)
-            sum = vacc_add_dot_bytes(sum, v8_load(in[tap] + x), v8_load(in[tap + 1] + x),
+        vec_prefetch(in[held - 2]);
+        vec_prefetch(in[held - 1]);
+        PX_UNROLL_TAPS
+        for (size_t tap = 0; tap < held; tap += 2)
+            sum = vacc_add_dot_bytes(sum, v8_next(&in[tap]), v8_next(&in[tap + 1]), pairs[tap / 2]);
+        for (size_t tap = held; tap < taps; tap += 2)
+            sum = vacc_add_dot_bytes(sum, v8_load(all[tap] + x), v8_load(all[tap + 1] + x),
                                      vweights_load(weights + tap));
-        v8_store(out + x, v8_narrow(vw_narrow_sums(sum, shift)));
+        v8_put(&out, v8_narrow(vw_narrow_sums(sum, shift)));
     }
+}
+
+static void resize_row(const PxRows *rows) {
+    const size_t taps = (size_t)rows->node->shape[PX_RESIZE_TAPS];
+    if (taps > HELD_TAPS)
+        resize_as(rows, taps);
+    else if (taps == 6)
+        resize_as(rows, 6);
+    else if (taps == 4)
+        resize_as(rows, 4);
+    else
+        resize_as(rows, 2);
 }
 PX_VEC_VARIANT(resize_rows, resize_row, VEC_BYTES);

@@ -14,7 +14,7 @@ static void sharpen_row(const PxRows *rows) {
         rows->out[0][x] = px_saturate((8 * sample + px_mul_q15(detail, amount) + 4) >> 3);
     }
 }
-PX_KERNEL(sharpen, sharpen_row, 1, sizeof(uint16_t));
+PX_KERNEL(sharpen, sharpen_row, 1, 0);
 
 static const PxParam params[] = {
     {"amount", "how much of the detail is added", "1", .min = 0, .max = 15},

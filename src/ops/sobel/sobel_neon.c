@@ -1,0 +1,22 @@
+#include "ops/node.h"
+#include "vec/vec.h"
+
+/* |gx| + |gy| is twice the larger of |gx + gy| / 2 and |gx - gy| / 2. With the differences across
+ * and down the centre and along the two diagonals, those are |across + falling + down| and
+ * |across + rising - down|. */
+static void sobel_row(const PxRows *rows) {
+    const uint8_t *north = rows->in[0], *north_west = north - 1, *north_east = north + 1;
+    const uint8_t *west = rows->in[1] - 1, *east = rows->in[1] + 1;
+    const uint8_t *south = rows->in[2], *south_west = south - 1, *south_east = south + 1;
+    for (uint8_t *out = rows->out[0], *end = out + rows->count; out != end;) {
+        const vw across = vw_sub_bytes(v8_next(&east), v8_next(&west));
+        const vw down = vw_sub_bytes(v8_next(&south), v8_next(&north));
+        const vw against_falling = vw_sub_bytes(v8_next(&north_west), v8_next(&south_east));
+        const vw half_sum = vw_distance(vw_add(across, down), against_falling);
+        const vw rising = vw_sub_bytes(v8_next(&north_east), v8_next(&south_west));
+        const vw half_difference = vw_distance(vw_add(across, rising), down);
+        const v8 half = v8_narrow(vw_max(half_sum, half_difference));
+        v8_put(&out, v8_add_saturate(half, half));
+    }
+}
+PX_VEC_VARIANT(sobel, sobel_row, VEC_BYTES);
