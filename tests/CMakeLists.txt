@@ -11,6 +11,12 @@ find_program(PIXLANE_PYTHON python3 HINTS /usr/bin)
 if(CMAKE_C_FLAGS MATCHES "-fsanitize=")
   set(PIXLANE_SANITISED TRUE)
 endif()
+set(timeout 1200)
+if(CMAKE_C_FLAGS MATCHES "-fsanitize=fuzzer")
+  set(PIXLANE_FUZZING TRUE)
+  set(timeout 1000000) # a search is as long as it is asked to be
+  add_custom_target(fuzzers)
+endif()
 get_filename_component(PIXLANE_BUILD_NAME ${PROJECT_BINARY_DIR} NAME)
 list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
 # Builds that lie side by side share what PoCL compiles.
