@@ -8,7 +8,7 @@ declare -A packages=(
     [fuzz]="clang libclang-rt-dev llvm check python3"
     [board]="qemu-system-arm cpio xz-utils debian-archive-keyring python3"
     [test]="check qemu-user g++ make git pkg-config file dpkg-dev musl-tools pocl-opencl-icd oclgrind
-            ocl-icd-opencl-dev ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil"
+            ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil"
     [lint]="check git clang-format clang-tidy shellcheck flake8 mypy"
     [bench]="g++ pkg-config qemu-user python3 libyuv-dev libopencv-imgproc-dev
              libopencv-imgcodecs-dev"

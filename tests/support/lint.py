@@ -13,7 +13,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PRESETS = ("desktop", "imx6", "arm64")
 # Lends its flags to the files that no preset compiles, such as fuzzers and examples.
 MODEL = ROOT / "tests/support/frames.c"
-GCC_ONLY = re.compile(r"-fno-tree-|-fno-schedule|-fsched|--param|-Werror$")
+# Optimisation flags mean nothing to the analysis, and Clang refuses some of GCC's.
+IGNORED_FLAGS = re.compile(r"-f|--param|-Werror$")
 
 
 def project_files():
@@ -39,7 +40,8 @@ def compiler_flags():
     for preset in PRESETS:
         for entry in json.loads((ROOT / "build" / preset / "compile_commands.json").read_text()):
             compiler, *words = shlex.split(entry["command"])
-            flags = [word for word in words[: words.index("-o")] if not GCC_ONLY.match(word)]
+            words = words[: words.index("-o")]
+            flags = [word for word in words if not IGNORED_FLAGS.match(word)]
             if preset != "desktop":
                 flags.append("--target=" + Path(compiler).name.removesuffix("-gcc"))
             found.setdefault(Path(entry["file"]), []).append((preset, flags))
