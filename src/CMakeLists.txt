@@ -41,6 +41,13 @@ foreach(isa IN LISTS instruction_sets)
   target_sources(pixlane PRIVATE $<TARGET_OBJECTS:${objects}>)
 endforeach()
 
+if(flags_NEON)
+  # The C compiler assembles these, so that they get its flags and need no second toolchain.
+  file(GLOB_RECURSE assembly CONFIGURE_DEPENDS ops/*_armv7.S)
+  set_source_files_properties(${assembly} PROPERTIES LANGUAGE C COMPILE_OPTIONS -xassembler-with-cpp)
+  target_sources(pixlane_neon PRIVATE ${assembly})
+endif()
+
 foreach(module IN LISTS modules ITEMS cli)
   include(${module}/module.cmake OPTIONAL)
 endforeach()

@@ -1,5 +1,5 @@
 /* One vocabulary for NEON, SSE and AVX2. A file named *_vec.c is compiled once for each; *_x86.c
- * and *_neon.c hold what is written by hand. neon.h documents each operation.
+ *, *_neon.c and *_armv7.S hold what is written by hand. neon.h documents each operation.
  *
  *   v8    VEC_BYTES bytes
  *   vw    VEC_BYTES 16-bit lanes, in whatever order makes widening and narrowing cheap

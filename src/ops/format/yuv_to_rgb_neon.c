@@ -1,7 +1,25 @@
-/* Each chroma term is computed once for two pixels. Stores take 8 pixels: more spill on armv7. */
+/* Each chroma term is computed once for two pixels. */
 #include "vec/vec.h"
 
 #include "ops/format/colour_kernels.h"
+
+#if defined(__arm__)
+
+void px_yuv_to_rgb_armv7(const uint8_t *const in[3], uint8_t *const out[3], size_t count,
+                         const int32_t *values, int32_t loop);
+
+static void convert_row(const PxRows *rows) {
+    const PxNode *node = rows->node;
+    const uint8_t *const in[3] = {rows->in[0], rows->in[node->input_count / 2],
+                                  rows->in[node->input_count - 1]};
+    uint8_t *const out[3] = {rows->out[0], rows->out[node->output_count / 2],
+                             rows->out[node->output_count - 1]};
+    const int32_t source = 2 * node->shape[PX_YUV_SOURCE] + node->shape[PX_YUV_CROSSED];
+    px_yuv_to_rgb_armv7(in, out, rows->count, node->value,
+                        4 * source + node->shape[PX_YUV_TARGET] - 1);
+}
+
+#else
 
 typedef struct Factors {
     uint8x8_t luma_gain;
@@ -103,9 +121,6 @@ PX_INLINE void convert(const PxRows *rows, PxYuvSource source, PxRgbTarget targe
 
     for (const uint8_t *end = out[0] + rows->count * target; out[0] != end;) {
         Terms front, back;
-        vec_prefetch(in[0]);
-        if (source == PX_YUV_CHROMA_PAIRS)
-            vec_prefetch(in[1]);
         const v8 samples = load_pixels(in, source, crossed, &k, &front, &back);
         store_eight(out, target, vget_low_u8(samples), &front, &k);
         store_eight(out, target, vget_high_u8(samples), &back, &k);
@@ -113,4 +128,7 @@ PX_INLINE void convert(const PxRows *rows, PxYuvSource source, PxRgbTarget targe
 }
 
 PX_YUV_TO_RGB_CASES(convert_row, convert)
+
+#endif
+
 PX_VEC_VARIANT(yuv_to_rgb, convert_row, VEC_BYTES);

@@ -26,7 +26,7 @@ PX_KERNEL(resize_near, near_row, 1, 0);
 static void far_row(const PxRows *rows) {
     resize_as(rows, false);
 }
-PX_KERNEL(resize_far, far_row, 1, 0);
+PX_KERNEL(resize_far, far_row, 1, 2);
 
 static bool starts_are_near(const PxTaps *taps, size_t outputs) {
     for (size_t x = 0; x < outputs; x++)
@@ -49,7 +49,7 @@ static void arrange_bytes(const PxTaps *taps, size_t outputs, uint8_t *table) {
 }
 
 /* Reorders the weights, and gives the shuffles. */
-static const uint8_t *arrange_near(PxGraph *graph, PxTaps *taps, size_t outputs) {
+static PxTable arrange_near(PxGraph *graph, PxTaps *taps, size_t outputs) {
     int16_t *weights = px_graph_alloc(graph, outputs * taps->count, sizeof *weights);
     const bool in_bytes = taps->shift == PX_BILINEAR_SHIFT;
     uint8_t *shuffles = px_graph_alloc(graph, outputs, in_bytes ? 8 : 4);
@@ -65,7 +65,14 @@ static const uint8_t *arrange_near(PxGraph *graph, PxTaps *taps, size_t outputs)
         shuffle[1] = shuffle[3] = 0x80; /* gives zero on both x86 and NEON */
     }
     taps->weights = weights;
-    return shuffles;
+    return (PxTable){shuffles, 4 * outputs};
+}
+
+static PxTable second_weights(PxGraph *graph, const PxTaps *taps, size_t outputs) {
+    int16_t *weights = px_graph_alloc(graph, outputs, sizeof *weights);
+    for (size_t x = 0; weights && x < outputs; x++)
+        weights[x] = taps->weights[2 * x + 1];
+    return (PxTable){weights, outputs * sizeof *weights};
 }
 
 void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAxis *axis) {
@@ -77,8 +84,12 @@ void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAx
     if (count == 0 || px_axis_is_identity(axis) || !px_make_taps(graph, axis, 2, shift, &taps))
         return;
     const bool near = starts_are_near(&taps, outputs);
-    const uint8_t *shuffles = near ? arrange_near(graph, &taps, outputs) : NULL;
-    if (!near && !px_make_taps(graph, axis, 8, shift, &taps))
+    PxTable lanes = {0};
+    if (near)
+        lanes = arrange_near(graph, &taps, outputs);
+    else if (shift == PX_BILINEAR_SHIFT)
+        lanes = second_weights(graph, &taps, outputs);
+    else if (!px_make_taps(graph, axis, 8, shift, &taps))
         return;
 
     for (uint32_t i = 0; i < count; i++) {
@@ -89,7 +100,7 @@ void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAx
         node->table[PX_RESIZE_WEIGHTS] =
             (PxTable){taps.weights, sizeof(int16_t) * taps.count * outputs};
         node->table[PX_RESIZE_FIRST] = (PxTable){taps.first, sizeof(int32_t) * outputs};
-        node->table[PX_RESIZE_SHUFFLES] = (PxTable){shuffles, near ? 4 * outputs : 0};
+        node->table[PX_RESIZE_LANES] = lanes;
         px_read(node, views[i], 8)->access = PX_ACCESS_ROW;
         views[i] = px_write(graph, node, 8);
     }

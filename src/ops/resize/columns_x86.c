@@ -1,5 +1,4 @@
-#include "ops/resize/passes.h"
-#include "vec/vec.h"
+#include "ops/resize/columns_vec.h"
 
 /* Outputs in one register of sums: four in each lane. */
 #define OUTPUTS (VEC_BYTES / 4)
@@ -19,7 +18,7 @@ PX_INLINE void near_as(const PxRows *rows, size_t taps) {
     const int32_t shift = node->value[PX_RESIZE_SHIFT];
     const int16_t *all_weights = node->table[PX_RESIZE_WEIGHTS].data;
     const int32_t *first = node->table[PX_RESIZE_FIRST].data;
-    const uint8_t *shuffles = node->table[PX_RESIZE_SHUFFLES].data;
+    const uint8_t *shuffles = node->table[PX_RESIZE_LANES].data;
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
     for (size_t x = rows->x, end = x + rows->count; x < end; x += VEC_BYTES, out += VEC_BYTES) {
@@ -44,7 +43,14 @@ PX_INLINE void near_as(const PxRows *rows, size_t taps) {
 
 static void near_row(const PxRows *rows) {
     const size_t taps = (size_t)rows->node->shape[PX_RESIZE_TAPS];
-    PX_WITH_TAPS(near_as, rows, taps);
+    if (taps == 2)
+        near_as(rows, 2);
+    else if (taps == 4)
+        near_as(rows, 4);
+    else if (taps == 6)
+        near_as(rows, 6);
+    else
+        near_as(rows, taps);
 }
 PX_VEC_VARIANT(resize_near, near_row, VEC_BYTES);
 
@@ -66,7 +72,7 @@ PX_INLINE v8 far_sums(const uint8_t *in, const int32_t *first, const int16_t *we
                            X86(hadd_epi32)(sums.part[2], sums.part[3]));
 }
 
-static void far_row(const PxRows *rows) {
+static void weigh_far_taps(const PxRows *rows) {
     const PxNode *node = rows->node;
     const size_t taps = (size_t)node->shape[PX_RESIZE_TAPS];
     const int32_t shift = node->value[PX_RESIZE_SHIFT];
@@ -82,5 +88,12 @@ static void far_row(const PxRows *rows) {
         }
         store_sums(out, sums, shift);
     }
+}
+
+static void far_row(const PxRows *rows) {
+    if (rows->node->shape[PX_RESIZE_TAPS] == 2)
+        mix_far_pairs(rows);
+    else
+        weigh_far_taps(rows);
 }
 PX_VEC_VARIANT(resize_far, far_row, VEC_BYTES);

@@ -11,17 +11,13 @@ void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAx
 PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t width,
               uint32_t height, uint8_t fill);
 
-enum { PX_RESIZE_TAPS };  /* the shape; even, and for resize_far a multiple of 8 */
+enum { PX_RESIZE_TAPS };  /* the shape; even, and for resize_far 2 or a multiple of 8 */
 enum { PX_RESIZE_SHIFT }; /* the value */
-/* The tables. resize_rows has the weights alone, and only resize_near has shuffles. */
-enum { PX_RESIZE_WEIGHTS, PX_RESIZE_FIRST, PX_RESIZE_SHUFFLES };
+/* The tables. resize_rows has the weights alone, and the last is for vector code only: the
+ * shuffles of resize_near, or each second weight of a two-tap resize_far. */
+enum { PX_RESIZE_WEIGHTS, PX_RESIZE_FIRST, PX_RESIZE_LANES };
 
-/* Calls function(rows, taps), with a constant for the counts of the common ratios. */
-#define PX_WITH_TAPS(function, rows, taps) \
-    ((taps) == 2   ? function(rows, 2)     \
-     : (taps) == 4 ? function(rows, 4)     \
-     : (taps) == 6 ? function(rows, 6)     \
-                   : function(rows, taps))
+/* Before a loop over pairs of taps whose count may be a constant of 6 or less. */
 #if __GNUC__ >= 8 && !defined(__clang__)
 #define PX_UNROLL_TAPS _Pragma("GCC unroll 3")
 #else
