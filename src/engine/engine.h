@@ -50,6 +50,8 @@ pxl_status px_engine_collect(PxEngine *engine);
  * is PXL_ERROR_USAGE, names the limit, and changes nothing. */
 pxl_status px_engine_set_local_size(PxEngine *engine, uint32_t kernel, PxClLocalSize size);
 
+/* Whether frames that were submitted have yet to be collected. */
+bool px_engine_is_busy(const PxEngine *engine);
 /* The choice in force, with its defaults filled in. */
 const PxChoice *px_engine_choice(const PxEngine *engine);
 /* For its input, output, mapping and measures. Valid until the next run or update. */

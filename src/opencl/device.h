@@ -20,6 +20,9 @@ typedef struct PxClDeviceInfo {
     uint32_t timer_resolution_ns;
 } PxClDeviceInfo;
 
+/* Whether this process has tried to load a driver. Loads nothing. */
+bool px_cl_is_loaded(void);
+
 /* Devices are numbered from 0, GPUs first. Finding none is PXL_ERROR_UNAVAILABLE. */
 pxl_status px_cl_device_count(uint32_t *count);
 pxl_status px_cl_device_info(uint32_t index, PxClDeviceInfo *info);

@@ -15,23 +15,30 @@ bool pxl_pipeline_fits(const pxl_pipeline *pipeline, const pxl_desc *input) {
 }
 
 pxl_mapping pxl_pipeline_mapping(const pxl_pipeline *pipeline) {
-    return pipeline->current->graph->mapping;
+    return px_engine_graph(pipeline->engine)->mapping;
 }
 
 const pxl_measures *pxl_pipeline_measures(const pxl_pipeline *pipeline) {
-    return &pipeline->memory.measures;
+    return &px_engine_graph(pipeline->engine)->memory->measures;
 }
 
 void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan) {
-    *plan = (pxl_plan){.chosen_by = pipeline->chosen_by};
-    px_cpu_describe(pipeline->current->cpu, plan);
+    px_engine_describe(pipeline->engine, plan);
+    plan->chosen_by = pipeline->chosen_by;
+    plan->evidence = pipeline->evidence;
 }
 
 bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *step) {
-    return px_cpu_describe_step(pipeline->current->cpu, index, step);
+    return px_engine_describe_step(pipeline->engine, index, step);
 }
 
 const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index) {
-    const PxGraph *graph = pipeline->current->graph;
-    return index < graph->note_count ? graph->notes[index] : NULL;
+    return px_engine_note(pipeline->engine, index);
+}
+
+pxl_status pxl_pipeline_copy_bandwidth(const pxl_pipeline *pipeline, double *bytes_per_second) {
+    PxClDevice *device = px_engine_device(pipeline->engine);
+    if (!device)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "the pipeline runs on no OpenCL device");
+    return px_cl_copy_bandwidth(device, bytes_per_second);
 }

@@ -1,0 +1,39 @@
+#include "base/cpu_features.h"
+#include "engine/engine.h"
+
+const char *pxl_transfer_name(pxl_transfer transfer) {
+    static const char *const names[] = {NULL, "copy", "mapped", "in-place"};
+    return (size_t)transfer < PX_COUNT(names) ? names[transfer] : NULL;
+}
+
+pxl_status px_choice_of_options(const pxl_pipeline_options *options, PxChoice *choice) {
+    const pxl_backend asked = options->backend;
+    const uint32_t *local = options->local_size;
+    if (!pxl_backend_name(asked))
+        return px_fail(PXL_ERROR_USAGE, "the options name an unknown back end");
+    if (options->transfer != PXL_TRANSFER_DEFAULT && !pxl_transfer_name(options->transfer))
+        return px_fail(PXL_ERROR_USAGE, "the options name an unknown kind of transfer");
+    if (options->threads > PXL_MAX_THREADS)
+        return px_fail(PXL_ERROR_USAGE, "%u threads are past the limit of %d", options->threads,
+                       PXL_MAX_THREADS);
+    if (local[0] > PXL_MAX_SIDE || local[1] > PXL_MAX_SIDE || (local[0] == 0) != (local[1] == 0))
+        return px_fail(PXL_ERROR_USAGE, "local size %ux%u: each side is from 1 to the limit of %d",
+                       local[0], local[1], PXL_MAX_SIDE);
+    const bool opencl = asked == PXL_BACKEND_OPENCL;
+    if (!opencl && !pxl_cpu_supports(asked))
+        return px_fail(PXL_ERROR_UNAVAILABLE,
+                       "the %s back end cannot run on this machine; the best that can is %s",
+                       pxl_backend_name(asked), pxl_backend_name(px_best_cpu_backend()));
+    *choice = (PxChoice){
+        .cpu = {.backend = opencl ? PXL_BACKEND_AUTO : asked,
+                .bands = options->threads,
+                .strip_rows = options->strip_rows,
+                .copy_input = options->copy_input},
+        .opencl = opencl,
+        .cl = {.device = options->cl_device,
+               .no_fusion = options->no_fusion,
+               .transfer = options->transfer,
+               .local = {(uint16_t)local[0], (uint16_t)local[1]}},
+    };
+    return PXL_OK;
+}

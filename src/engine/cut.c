@@ -1,0 +1,82 @@
+/* One graph as two that run in turn. The planes that cross are handed over in host memory. */
+#include "engine/state.h"
+#include "ops/planes/planes.h"
+
+/* How many nodes the first side takes. */
+static pxl_status find_cut(PxClExecutor *executor, PxGraph *graph, PxCut cut, uint32_t *first) {
+    *first = cut == PX_CUT_GPU_FIRST ? graph->node_count : 0;
+    for (const PxNode *node = graph->nodes; node; node = node->next) {
+        const pxl_status status = px_cl_try_node(executor, graph, node);
+        if (status == PXL_OK)
+            continue;
+        if (status != PXL_ERROR_UNAVAILABLE)
+            return status;
+        *first = node->id + (cut == PX_CUT_CPU_FIRST);
+        if (cut == PX_CUT_GPU_FIRST)
+            break;
+    }
+    return PXL_OK;
+}
+
+/* Adds a node to the first side that copies `plane` to the host. */
+static PxPlane *hand_over(PxGraph *first, PxPlane *plane) {
+    first->stage = plane->producer->stage;
+    PxPlane *copy = px_copy(first, px_view_of(plane)).plane;
+    copy->role = PX_PLANE_HOST;
+    copy->host = px_graph_alloc(first, plane->height, plane->row_bytes);
+    PxNode *node = copy->producer;
+    node->used_outputs = 1;
+    node->pass = plane->producer->pass + (plane->role != PX_PLANE_STREAMED);
+    first->pass_count = PX_MAX(first->pass_count, node->pass + 1);
+    return copy;
+}
+
+static pxl_status split(PxGraph *graph, uint32_t count, PxGraph *first, PxGraph *second) {
+    PxPlane **copies = px_graph_alloc(graph, graph->plane_count, sizeof(PxPlane *));
+    if (!copies)
+        return px_out_of_memory();
+    *first = *graph;
+    first->node_count = count;
+    for (first->last_node = graph->nodes; first->last_node->id + 1 < count;)
+        first->last_node = first->last_node->next;
+    PxNode *rest = first->last_node->next;
+    first->last_node->next = NULL;
+
+    for (PxNode *node = rest; node; node = node->next) {
+        for (PxPort *port = node->in; port < node->in + node->input_count; port++) {
+            PxPlane *plane = port->view.plane;
+            if (plane->role > PX_PLANE_WHOLE || plane->producer->id >= count)
+                continue;
+            if (!copies[plane->id])
+                copies[plane->id] = hand_over(first, plane);
+            port->view.plane = copies[plane->id];
+        }
+    }
+    *second = *first;
+    second->nodes = rest;
+    second->last_node = graph->last_node;
+    second->node_count = graph->node_count - count;
+    for (PxNode *node = rest; node; node = node->next)
+        node->id -= count;
+    return first->out_of_memory ? px_out_of_memory() : PXL_OK;
+}
+
+pxl_status px_cut_graph(PxClExecutor *executor, PxGraph *graph, PxCut cut, PxGraph **device_side,
+                        PxGraph **cpu_side) {
+    uint32_t count = 0;
+    PX_TRY(find_cut(executor, graph, cut, &count));
+    const uint32_t on_device = cut == PX_CUT_GPU_FIRST ? count : graph->node_count - count;
+    if (on_device == 0)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "%s; this cut leaves the device nothing",
+                       pxl_reason());
+    *device_side = graph;
+    *cpu_side = NULL;
+    if (on_device == graph->node_count)
+        return PXL_OK;
+    PxGraph *sides = px_graph_alloc(graph, 2, sizeof *sides);
+    if (!sides)
+        return px_out_of_memory();
+    *device_side = &sides[cut == PX_CUT_CPU_FIRST];
+    *cpu_side = &sides[cut == PX_CUT_GPU_FIRST];
+    return split(graph, count, &sides[0], &sides[1]);
+}

@@ -1,0 +1,228 @@
+/* The life of an engine: create, update, destroy. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/clock.h"
+#include "base/cpu_features.h"
+#include "engine/state.h"
+#include "image/desc.h"
+
+/* With fewer pixels than this, a thread costs more to wake than it saves. */
+enum { PIXELS_PER_THREAD = 64 * 1024 };
+
+static uint32_t default_threads(const PxGraph *graph) {
+    const uint64_t pixels = PX_MAX((uint64_t)graph->input.width * graph->input.height,
+                                   (uint64_t)graph->output.width * graph->output.height);
+    return (uint32_t)px_clamp((int32_t)(pixels / PIXELS_PER_THREAD), 1,
+                              (int32_t)PX_MIN(px_allowed_cores(), (uint32_t)PXL_MAX_THREADS));
+}
+
+static pxl_status plan_on_cpu(PxEngine *engine, PxVersion *version, PxGraph *graph) {
+    PxCpuOptions *cpu = &engine->choice.cpu;
+    if (cpu->backend <= PXL_BACKEND_CPU)
+        cpu->backend = px_best_cpu_backend();
+    if (!pxl_cpu_supports(cpu->backend) || cpu->bands > PXL_MAX_THREADS)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "this processor cannot run the job as chosen");
+    cpu->strip_rows = PX_MAX(cpu->strip_rows, 1U);
+    if (cpu->bands == 0)
+        cpu->bands = default_threads(graph);
+    PX_TRY(px_cpu_plan(graph, cpu, &version->cpu));
+    return engine->pool ? PXL_OK : px_pool_create(cpu->bands, &engine->pool);
+}
+
+static pxl_status plan_trusted_programs(PxEngine *engine, PxVersion *version, PxGraph *graph) {
+    for (;;) {
+        PX_TRY(px_cl_plan(engine->executor, graph, &version->cl));
+        if (engine->is_check || px_cl_plan_is_trusted(version->cl))
+            return PXL_OK;
+        bool same = false;
+        PX_TRY(px_check_programs(engine, version, &same));
+        if (same) {
+            px_cl_plan_trust(version->cl);
+            return PXL_OK;
+        }
+        if (!px_cl_plan_distrust(version->cl))
+            return px_fail(PXL_ERROR_DEVICE, "the OpenCL device gives wrong pixels for these "
+                                             "stages; use the cpu back end");
+        px_cl_plan_release(version->cl);
+        version->cl = NULL;
+    }
+}
+
+static pxl_status reserve_saved_state(PxEngine *engine) {
+    size_t bytes = 0;
+    for (size_t i = 0; i < PX_COUNT(engine->memory.stage); i++)
+        bytes += engine->memory.stage[i].bytes;
+    if (!engine->request.survive_device || bytes <= engine->saved_capacity)
+        return PXL_OK;
+    uint8_t *saved = realloc(engine->saved, bytes);
+    if (!saved)
+        return px_out_of_memory();
+    engine->saved = saved;
+    engine->saved_capacity = bytes;
+    return PXL_OK;
+}
+
+static pxl_status plan_version(PxEngine *engine, PxVersion *version) {
+    PxChoice *choice = &engine->choice;
+    if (!choice->opencl)
+        return plan_on_cpu(engine, version, version->graph);
+    const pxl_pipeline_options *options = &engine->request.options;
+    if (!engine->executor)
+        PX_TRY(px_cl_executor_create(&choice->cl, options->batch,
+                                     options->overlap ? PXL_MAX_IN_FLIGHT : 1, &engine->executor));
+    PxGraph *device_side = version->graph, *cpu_side = NULL;
+    if (choice->cut != PX_CUT_NONE)
+        PX_TRY(
+            px_cut_graph(engine->executor, version->graph, choice->cut, &device_side, &cpu_side));
+    PX_TRY(plan_trusted_programs(engine, version, device_side));
+    PX_TRY(px_cl_reserve(version->cl));
+    PX_TRY(reserve_saved_state(engine));
+    return cpu_side ? plan_on_cpu(engine, version, cpu_side) : PXL_OK;
+}
+
+static void forget_plans(PxVersion *version) {
+    px_cl_plan_release(version->cl);
+    version->cl = NULL;
+    version->cpu = NULL;
+}
+
+static PxVersion *spare_version(PxEngine *engine) {
+    return &engine->versions[engine->current == &engine->versions[0]];
+}
+
+static pxl_status parse(PxVersion *version, const char *stages) {
+    forget_plans(version);
+    px_arena_reset(&version->arena);
+    version->stages = px_arena_string(&version->arena, stages ? stages : "");
+    if (!version->stages)
+        return px_out_of_memory();
+    return px_parse_chain(&version->arena, version->stages, &version->chain);
+}
+
+static pxl_status build_graph(PxEngine *engine, PxVersion *version) {
+    return px_build_graph(&version->arena, &engine->memory, &version->chain, &engine->request.input,
+                          &engine->request.options, &version->graph);
+}
+
+static void make_current(PxEngine *engine, PxVersion *version) {
+    engine->current = version;
+    engine->request.stages = version->stages;
+}
+
+pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status) {
+    if (!engine->request.survive_device || !engine->choice.opencl)
+        return status;
+    char note[sizeof engine->failure_note];
+    (void)snprintf(note, sizeof note, "%.900s; the CPU takes over", pxl_reason());
+    PxVersion *next = spare_version(engine);
+    PX_TRY(parse(next, engine->request.stages));
+    PX_TRY(build_graph(engine, next));
+    PX_TRY(plan_on_cpu(engine, next, next->graph));
+
+    forget_plans(engine->current);
+    px_cl_executor_destroy(engine->executor);
+    engine->executor = NULL;
+    engine->choice.opencl = false;
+    engine->choice.cut = PX_CUT_NONE;
+    (void)snprintf(engine->failure_note, sizeof engine->failure_note, "%s", note);
+    make_current(engine, next);
+    return PXL_OK;
+}
+
+static pxl_status set_up(PxEngine *engine) {
+    pxl_pipeline_options *options = &engine->request.options;
+    if (options->batch > PXL_MAX_BATCH)
+        return px_fail(PXL_ERROR_USAGE, "a batch of %u frames is past the limit of %d",
+                       options->batch, PXL_MAX_BATCH);
+    options->batch = PX_MAX(options->batch, 1U);
+    options->profile = NULL;
+    if (!engine->request.now_ns)
+        engine->request.now_ns = px_now_ns;
+
+    PxVersion *version = &engine->versions[0];
+    PX_TRY(parse(version, engine->request.stages));
+    PX_TRY(build_graph(engine, version));
+    make_current(engine, version);
+    const pxl_status status = plan_version(engine, version);
+    if (status != PXL_OK)
+        PX_TRY(px_engine_leave_device(engine, status));
+
+    /* Room for updates, which may need more planes. Its pages stay untouched until then. */
+    const size_t spare = (size_t)512 * 1024;
+    version = engine->current;
+    if (version->chain.count > 0 &&
+        (!px_arena_reserve(&version->arena, spare) ||
+         !px_arena_reserve(&spare_version(engine)->arena, version->arena.used + spare)))
+        return px_out_of_memory();
+    return PXL_OK;
+}
+
+pxl_status px_engine_make(const PxRequest *request, const PxChoice *choice, bool is_check,
+                          PxEngine **created) {
+    *created = NULL;
+    PxEngine *engine = calloc(1, sizeof *engine);
+    if (!engine)
+        return px_out_of_memory();
+    engine->request = *request;
+    engine->choice = *choice;
+    engine->is_check = is_check;
+    const pxl_status status = set_up(engine);
+    if (status == PXL_OK)
+        *created = engine;
+    else
+        px_engine_destroy(engine);
+    return status;
+}
+
+pxl_status px_engine_create(const PxRequest *request, const PxChoice *choice, PxEngine **created) {
+    return px_engine_make(request, choice, false, created);
+}
+
+void px_engine_destroy(PxEngine *engine) {
+    if (!engine)
+        return;
+    forget_plans(&engine->versions[0]);
+    forget_plans(&engine->versions[1]);
+    px_cl_executor_destroy(engine->executor);
+    px_pool_destroy(engine->pool);
+    px_arena_free(&engine->versions[0].arena);
+    px_arena_free(&engine->versions[1].arena);
+    px_arena_free(&engine->memory.arena);
+    free(engine->saved);
+    free(engine);
+}
+
+static bool same_stages(const PxChain *a, const PxChain *b) {
+    for (uint32_t i = 0; a->count == b->count && i < a->count; i++)
+        if (a->stage[i].op != b->stage[i].op)
+            return false;
+    return a->count == b->count;
+}
+
+static pxl_status prepare_update(PxEngine *engine, PxVersion *next, const char *stages) {
+    PX_TRY(parse(next, stages));
+    if (!same_stages(&next->chain, &engine->current->chain))
+        return px_fail(PXL_ERROR_USAGE,
+                       "an update must name the same stages; create a new pipeline");
+    PX_TRY(build_graph(engine, next));
+    if (!px_desc_same_shape(&next->graph->output, &engine->current->graph->output))
+        return px_fail(PXL_ERROR_USAGE,
+                       "an update must keep the output's format and size; create a new pipeline");
+    return PXL_OK;
+}
+
+pxl_status px_engine_update(PxEngine *engine, const char *stages) {
+    if (px_engine_is_busy(engine))
+        return px_fail(PXL_ERROR_USAGE, "collect the submitted frames before an update");
+    for (;;) {
+        PxVersion *next = spare_version(engine);
+        PX_TRY(prepare_update(engine, next, stages));
+        const pxl_status status = plan_version(engine, next);
+        if (status == PXL_OK) {
+            make_current(engine, next);
+            return PXL_OK;
+        }
+        PX_TRY(px_engine_leave_device(engine, status));
+    }
+}

@@ -1,0 +1,52 @@
+/* What the engine's files share. */
+#pragma once
+
+#include "engine/engine.h"
+#include "opencl/executor.h"
+
+/* One planning of the request. An engine has two: the one in use, and room for the next. */
+typedef struct PxVersion {
+    PxArena arena;
+    const char *stages;
+    PxChain chain;
+    PxGraph *graph;
+    PxCpuPlan *cpu; /* one of these two, or both for a cut */
+    PxClPlan *cl;
+} PxVersion;
+
+/* A frame between submit and collect. */
+typedef struct PxFlight {
+    pxl_frame input, output;
+    bool done;
+} PxFlight;
+
+struct PxEngine {
+    PxRequest request; /* its stage text is the current version's */
+    PxChoice choice;
+    bool is_check; /* it exists to check programs, so it takes them on trust */
+    PxMemory memory;
+    PxVersion versions[2];
+    PxVersion *current;
+    PxThreadPool *pool;
+    PxClExecutor *executor;
+
+    PxFlight flights[PXL_MAX_IN_FLIGHT];
+    uint32_t oldest_flight, flight_count;
+    /* The stages' memory as it was before the frame in hand, for a redo on the CPU. */
+    uint8_t *saved;
+    size_t saved_capacity;
+    char failure_note[PX_REASON_BYTES];
+};
+
+pxl_status px_engine_make(const PxRequest *request, const PxChoice *choice, bool is_check,
+                          PxEngine **created);
+/* Gives up the device, which has just failed with `status`, and plans the job for the CPU.
+ * Gives `status` back if the request does not allow that. */
+pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status);
+
+/* Cuts the graph where the usable kernels end. `cpu_side` is NULL if the device takes it all. */
+pxl_status px_cut_graph(PxClExecutor *executor, PxGraph *graph, PxCut cut, PxGraph **device_side,
+                        PxGraph **cpu_side);
+
+/* Runs the version's programs and the CPU on the same frames. `same` says whether they agree. */
+pxl_status px_check_programs(const PxEngine *engine, PxVersion *version, bool *same);

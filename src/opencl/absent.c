@@ -1,0 +1,66 @@
+/* A build without OpenCL. Nothing can be opened, so the calls on open objects are never reached. */
+#include "base/status.h"
+#include "opencl/executor.h"
+#include "opencl/trial.h"
+
+// NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+static pxl_status absent(void) {
+    return px_fail(PXL_ERROR_UNAVAILABLE, "this build has no OpenCL: %s", PX_NO_OPENCL_REASON);
+}
+
+#define FAILS(call)      \
+    pxl_status call {    \
+        return absent(); \
+    }
+#define GIVES(type, call, value) \
+    type call {                  \
+        return value;            \
+    }
+#define IGNORES(call) \
+    void call {}
+
+// clang-format off
+GIVES(const char *, pxl_opencl_build_log(void), "")
+GIVES(bool, px_cl_is_loaded(void), false)
+FAILS(px_cl_device_count(uint32_t *count))
+FAILS(px_cl_device_info(uint32_t index, PxClDeviceInfo *info))
+FAILS(px_cl_device_open(uint32_t index, PxClDevice **opened))
+IGNORES(px_cl_device_close(PxClDevice *device))
+FAILS(px_cl_copy_bandwidth(PxClDevice *device, double *bytes_per_second))
+FAILS(px_cl_host_alloc(PxClDevice *device, size_t bytes, PxClHostMemory **memory, uint8_t **data))
+IGNORES(px_cl_host_free(PxClHostMemory *memory))
+
+FAILS(px_cl_trial_create(PxClDevice *device, const PxClTrialSetup *setup, PxClTrial **created))
+IGNORES(px_cl_trial_destroy(PxClTrial *trial))
+IGNORES(px_cl_trial_limits(const PxClTrial *trial, uint32_t *max_group, uint32_t *group_multiple))
+FAILS(px_cl_trial_launch(PxClTrial *trial, const uint32_t local[2], uint32_t repeats,
+                         int64_t *event_ns))
+FAILS(px_cl_trial_write_output(PxClTrial *trial, const void *from))
+FAILS(px_cl_trial_read_output(PxClTrial *trial, void *to))
+GIVES(const char *, px_cl_kernel_source(const char *name), NULL)
+
+FAILS(px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots,
+                            PxClExecutor **created))
+IGNORES(px_cl_executor_destroy(PxClExecutor *executor))
+GIVES(PxClDevice *, px_cl_executor_device(const PxClExecutor *executor), NULL)
+FAILS(px_cl_plan(PxClExecutor *executor, PxGraph *graph, PxClPlan **planned))
+IGNORES(px_cl_plan_release(PxClPlan *plan))
+FAILS(px_cl_try_node(PxClExecutor *executor, PxGraph *graph, const PxNode *node))
+FAILS(px_cl_signature(PxClExecutor *executor, PxGraph *graph, uint64_t *signature))
+GIVES(bool, px_cl_plan_is_trusted(const PxClPlan *plan), false)
+IGNORES(px_cl_plan_trust(PxClPlan *plan))
+GIVES(bool, px_cl_plan_distrust(PxClPlan *plan), false)
+FAILS(px_cl_reserve(PxClPlan *plan))
+FAILS(px_cl_set_local_size(PxClPlan *plan, uint32_t kernel, PxClLocalSize size))
+GIVES(bool, px_cl_is_serial(const PxClPlan *plan), true)
+GIVES(uint32_t, px_cl_batch(const PxClPlan *plan), 1)
+FAILS(px_cl_start(PxClPlan *plan, uint32_t slot, const PxClWork *work))
+FAILS(px_cl_wait(PxClPlan *plan, uint32_t slot))
+IGNORES(px_cl_describe(const PxClPlan *plan, pxl_plan *description))
+GIVES(uint32_t, px_cl_step_count(const PxClPlan *plan), 0)
+IGNORES(px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step))
+IGNORES(px_cl_reset_times(PxClPlan *plan))
+// clang-format on
+// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)
