@@ -12,8 +12,16 @@
     X(gamma) \
     X(blur) \
     X(sharpen) \
+    X(median) \
+    X(erode) \
+    X(dilate) \
     X(sobel) \
-    X(threshold)
+    X(threshold) \
+    X(deinterlace) \
+    X(text) \
+    X(stats) \
+    X(motion) \
+    X(tensor)
 // clang-format on
 
 #define DECLARE(name) extern const PxOp px_##name##_op;

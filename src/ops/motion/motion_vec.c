@@ -1,0 +1,26 @@
+#include "ops/motion/changes.h"
+#include "ops/node.h"
+#include "vec/bytes.h"
+
+static void changes_row(const PxRows *rows) {
+    const uint8_t *threshold = (const uint8_t *)rows->node->table[0].data + rows->x * PX_RUN;
+    const uint8_t *now = rows->in[0], *before = rows->in[1];
+    uint8_t *kept = rows->out[0];
+    for (uint8_t *count = rows->out[1], *end = count + rows->count; count < end; count++) {
+        v8 changed = v8_splat(0);
+        PX_UNROLL
+        for (size_t x = 0; x < PX_RUN; x += VEC_BYTES) {
+            if (x % 32 == 0) {
+                vec_prefetch(now + x);
+                vec_prefetch(before + x);
+            }
+            const v8 samples = v8_load(now + x);
+            const v8 distance = v8_distance(samples, v8_load(before + x));
+            changed = v8_sub(changed, v8_above(distance, v8_load(threshold + x)));
+            v8_store(kept + x, samples);
+        }
+        v8_store_sum(count, changed);
+        now += PX_RUN, before += PX_RUN, threshold += PX_RUN, kept += PX_RUN;
+    }
+}
+PX_VEC_VARIANT(changes, changes_row, 1);
