@@ -1,0 +1,56 @@
+/* A frame's description, for people and for scripts. */
+#include "cli/plan.h"
+
+static const char *const field_names[] = {"none", "top", "bottom", "seq-top", "seq-bottom"};
+
+static const char *matrix_name(const pxl_desc *desc) {
+    return desc->matrix == PXL_MATRIX_709 ? "709" : "601";
+}
+
+static const char *range_name(const pxl_desc *desc) {
+    const bool yuv = pxl_format_get(desc->format)->family == PXL_FAMILY_YUV;
+    return desc->range == PXL_RANGE_LIMITED || (!desc->range && yuv) ? "limited" : "full";
+}
+
+void print_desc(FILE *file, const pxl_desc *desc) {
+    const pxl_format_info *info = pxl_format_get(desc->format);
+    (void)fprintf(file, "%ux%u %s", desc->width, desc->height, info->name);
+    if (info->family == PXL_FAMILY_YUV)
+        (void)fprintf(file, ", %s %s range", matrix_name(desc), range_name(desc));
+    else if (info->family == PXL_FAMILY_GRAY)
+        (void)fprintf(file, ", %s range", range_name(desc));
+    if (desc->max_value && desc->max_value != (1ULL << info->depth) - 1)
+        (void)fprintf(file, ", white at %u", desc->max_value);
+    if (desc->field)
+        (void)fprintf(file, ", interlaced (%s)", field_names[desc->field]);
+    if (desc->orientation > 1)
+        (void)fprintf(file, ", EXIF orientation %u", desc->orientation);
+}
+
+void json_desc(Json *json, const pxl_desc *desc) {
+    const pxl_format_info *info = pxl_format_get(desc->format);
+    json_integer(json, "width", desc->width);
+    json_integer(json, "height", desc->height);
+    json_string(json, "format", info->name);
+    if (info->family == PXL_FAMILY_YUV)
+        json_string(json, "matrix", matrix_name(desc));
+    if (info->family == PXL_FAMILY_YUV || info->family == PXL_FAMILY_GRAY)
+        json_string(json, "range", range_name(desc));
+    if (desc->max_value)
+        json_integer(json, "max_value", desc->max_value);
+    if (desc->field)
+        json_string(json, "field", field_names[desc->field]);
+    if (desc->orientation > 1)
+        json_integer(json, "orientation", desc->orientation);
+}
+
+void json_mapping(Json *json, const char *key, pxl_mapping mapping) {
+    json_object(json, key);
+    json_number(json, "xx", mapping.xx);
+    json_number(json, "xy", mapping.xy);
+    json_number(json, "x0", mapping.x0);
+    json_number(json, "yx", mapping.yx);
+    json_number(json, "yy", mapping.yy);
+    json_number(json, "y0", mapping.y0);
+    json_close(json);
+}

@@ -1,0 +1,78 @@
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "cli/commands.h"
+#include "cli/message.h"
+
+const Command commands[] = {
+    {"run", "JOB", "process frames",
+     "-i photo.jpg -p resize=640x0,rotate=90 -o small.jpg\n"
+     "-i /dev/video0 --skip 25 --frames 1 -o full.jpg -p resize=320x0 -o thumb.jpg\n"
+     "-i 'shots/*.jpg' -p resize=800x800:fit=inside -o 'small/{name}.jpg'\n"
+     "-i dump.raw --in-format nv12 --in-size 1920x1080 -p format=gray,sobel -o edges.y4m",
+     TAKES_JOB, command_run},
+    {"plan", "JOB", "say how the job would run, and why", "-i test:bars -p resize=640x0 -o out.jpg",
+     TAKES_JOB, command_plan},
+    {"bench", "JOB", "time it on frames held in memory",
+     "-i test:scene --in-size 1920x1080 -p format=bgra --threads 1", TAKES_JOB, command_bench},
+    {"info", "-i INPUT", "a file's format and frames; a camera's modes and controls",
+     "-i /dev/video0", TAKES_INPUT, command_info},
+    {"list", "stages|formats|cameras", "what there is to choose from", "stages", TAKES_WORD,
+     command_list},
+};
+const size_t command_count = COUNT(commands);
+
+static int find_command(const char *name, const Command **command) {
+    const char *names[COUNT(commands)];
+    for (size_t i = 0; i < COUNT(commands); i++) {
+        *command = &commands[i];
+        names[i] = commands[i].name;
+        if (strcmp(name, names[i]) == 0)
+            return EXIT_DONE;
+    }
+    return fail_unknown("command", name, names, COUNT(names), "'pixlane --help' names them");
+}
+
+static int dispatch(const Job *job) {
+    const bool help = job->command && strcmp(job->command, "help") == 0;
+    const char *name = help ? job->operand : job->command;
+    const Command *command = NULL;
+    if (job->version || (name && strcmp(name, "version") == 0)) {
+        print_version(job);
+        return EXIT_DONE;
+    }
+    if (name)
+        TRY(find_command(name, &command));
+    if (help || job->help) {
+        print_help(stdout, command);
+        return EXIT_DONE;
+    }
+    if (!command)
+        return fail(EXIT_USAGE, "no command; try 'pixlane run -i INPUT -p STAGES -o OUTPUT', or "
+                                "'pixlane --help'");
+    if (job->operand && command->takes != TAKES_WORD)
+        return job_refuse_word(job, job->operand);
+    if (command->takes == TAKES_INPUT || command->takes == TAKES_JOB ||
+        (command->takes == TAKES_JOB_OR_NOTHING &&
+         (job->inputs.count || job->outputs[0].stages || job->outputs[0].path)))
+        TRY(job_check(job));
+    return command->run(job);
+}
+
+int main(int argc, char **argv) {
+    /* A closed pipe or a file size limit is then an error of the write, and outputs are closed. */
+    (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+
+    Job job;
+    int status = job_parse(argc, argv, &job);
+    message_set_quiet(job.quiet);
+    if (status == EXIT_DONE)
+        status = dispatch(&job);
+    job_free(&job);
+    wipe_progress();
+    if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == EXIT_DONE)
+        return fail(EXIT_FAILED, "standard output: %s", strerror(errno));
+    return status;
+}

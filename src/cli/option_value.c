@@ -1,0 +1,116 @@
+/* An option's text, checked and stored. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "cli/message.h"
+#include "cli/option.h"
+
+/* Moves `text` past the digits. A number that is too large becomes UINT64_MAX. */
+static bool read_digits(const char **text, uint64_t *value) {
+    const char *start = *text;
+    for (*value = 0; **text >= '0' && **text <= '9'; ++*text)
+        *value =
+            *value > (UINT64_MAX - 9) / 10 ? UINT64_MAX : *value * 10 + (uint8_t)(**text - '0');
+    return *text != start;
+}
+
+bool parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *value) {
+    return read_digits(&text, value) && *text == '\0' && *value >= min && *value <= max;
+}
+
+static int store_whole(const Option *option, const char *text, void *field) {
+    const bool large = option->kind == OPTION_LARGE;
+    uint64_t value = 0;
+    if (!parse_whole(text, option->min, large ? INT64_MAX : option->max, &value))
+        return large ? fail(EXIT_USAGE, "%s takes a whole number from %u up, not '%s'",
+                            option->name, option->min, text)
+                     : fail(EXIT_USAGE, "%s takes a whole number from %u to %u, not '%s'",
+                            option->name, option->min, option->max, text);
+    if (large)
+        *(uint64_t *)field = value;
+    else
+        *(uint32_t *)field = (uint32_t)value + (option->kind == OPTION_INDEX);
+    return EXIT_DONE;
+}
+
+/* A decimal number, or a fraction as in 30000/1001. */
+static int store_real(const Option *option, const char *text, double *field) {
+    char *end = NULL;
+    double value = strtod(text, &end);
+    const bool begun = end != text;
+    if (*end == '/')
+        value /= strtod(end + 1, &end);
+    if (!begun || *end != '\0' || !(value >= 0 && value <= option->max) ||
+        (option->min && value == 0))
+        return fail(EXIT_USAGE, "%s takes a number %s 0 up to %u, not '%s'", option->name,
+                    option->min ? "above" : "from", option->max, text);
+    *field = value;
+    return EXIT_DONE;
+}
+
+static int store_size(const Option *option, const char *text, Size *field) {
+    const char *rest = text;
+    uint64_t width = 0, height = 0;
+    if (!read_digits(&rest, &width) || (*rest != 'x' && *rest != 'X') ||
+        !parse_whole(rest + 1, 1, UINT64_MAX, &height) || width == 0)
+        return fail(EXIT_USAGE, "%s takes %s, two whole numbers from 1 up, not '%s'", option->name,
+                    option->value, text);
+    if (width > option->max || height > option->max)
+        return fail(EXIT_USAGE, "%s %s is past the limit of %u a side", option->name, text,
+                    option->max);
+    *field = (Size){(uint32_t)width, (uint32_t)height};
+    return EXIT_DONE;
+}
+
+/* Gives the word's place, counted from 1. */
+static int store_word(const Option *option, const char *text, uint32_t *field) {
+    char list[64];
+    const char *words[8];
+    uint32_t count = 0;
+    (void)snprintf(list, sizeof list, "%s", option->value);
+    for (char *rest = list; rest && count < COUNT(words);) {
+        words[count] = strsep(&rest, "|");
+        if (strcasecmp(words[count++], text) == 0) {
+            *field = count;
+            return EXIT_DONE;
+        }
+    }
+    const char *nearest = pxl_nearest_name(text, words, count);
+    return fail(EXIT_USAGE, "%s takes %s, not '%s'%s%s%s", option->name, option->value, text,
+                nearest ? "; did you mean '" : "", nearest ? nearest : "", nearest ? "'?" : "");
+}
+
+static int append_text(const char *text, Texts *texts) {
+    const char **items =
+        (const char **)realloc((void *)texts->items, (texts->count + 1) * sizeof *texts->items);
+    if (!items)
+        return fail_memory();
+    items[texts->count++] = text;
+    texts->items = items;
+    return EXIT_DONE;
+}
+
+int option_store(const Option *option, const char *text, void *field) {
+    switch (option->kind) {
+    case OPTION_FLAG:
+        *(bool *)field = true;
+        return EXIT_DONE;
+    case OPTION_TEXT:
+        *(const char **)field = text;
+        return EXIT_DONE;
+    case OPTION_TEXTS:
+        return append_text(text, field);
+    case OPTION_WORD:
+        return store_word(option, text, field);
+    case OPTION_BACKEND:
+        return check(pxl_backend_parse(text, field), option->name);
+    case OPTION_REAL:
+        return store_real(option, text, field);
+    case OPTION_SIZE:
+        return store_size(option, text, field);
+    default:
+        return store_whole(option, text, field);
+    }
+}

@@ -1,0 +1,14 @@
+/* Frames and plans in reports. */
+#pragma once
+
+#include "cli/json.h"
+#include "cli/slot.h"
+
+/* As in "1280x720 yuyv, 601 limited", with no line end. */
+void print_desc(FILE *file, const pxl_desc *desc);
+/* The same as keys of the open object. */
+void json_desc(Json *json, const pxl_desc *desc);
+void json_mapping(Json *json, const char *key, pxl_mapping mapping);
+
+/* How a decoded slot reaches an output that is planned or forwarded. */
+void print_output_plan(FILE *file, const Session *session, const Slot *slot, uint32_t output);

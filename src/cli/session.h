@@ -1,0 +1,57 @@
+/* A job's input and outputs, opened. No file is made or changed before a frame is written. */
+#pragma once
+
+#include "cli/job.h"
+#include "pixlane_io.h"
+
+/* One output, and the pipeline that feeds it. */
+typedef struct Branch {
+    const Output *output;
+    const char *name;   /* for messages and reports */
+    const char *stages; /* "" for none */
+    pxl_sink *sink;
+    const pxl_sink_info *sink_info; /* gone with the sink */
+    bool standard_output;
+    pxl_pipeline_options options;
+    pxl_pipeline *pipeline; /* for the latest frame; NULL before the first */
+    uint32_t notes_said;
+    bool on_device; /* as planned; the pipeline may since have gone over to the CPU */
+    bool forwarding_shown;
+    const char *file; /* the input that the pipeline was made for */
+    bool finds_motion, measures;
+} Branch;
+
+typedef struct Session {
+    const Job *job;
+    pxl_source *source;
+    bool live, several_inputs;
+    bool shows_plans; /* on standard error, as they are made */
+    uint32_t batch;   /* 1 or more */
+    uint32_t branch_count;
+    Branch branches[MAX_OUTPUTS];
+    bool moved;       /* a motion stage has fired */
+    int64_t moved_ns; /* the timestamp at which one last did */
+} Session;
+
+/* A camera has few buffers, and starves if more than these are held. */
+enum { MAX_HELD_LIVE = 6 };
+
+/* What the job asks of every pipeline: all but `accept`. */
+pxl_pipeline_options job_pipeline_options(const Job *job);
+
+/* These return an exit status, having said what is wrong. `held` is the most packets that the
+ * caller will hold at once. */
+int open_source(const Job *job, uint32_t held, pxl_source **source);
+/* The session is to be closed in either case. */
+int session_open(Session *session, const Job *job, uint32_t held);
+/* Abandons the sinks that are still open. Slots must be freed first. */
+void session_close(Session *session);
+
+/* Says that the input held no good frame, and returns the exit status. */
+int fail_no_frame(const Job *job, pxl_source *source);
+
+/* On the monotonic clock. */
+int64_t now_ns(void);
+static inline int64_t seconds_to_ns(double seconds) {
+    return (int64_t)(seconds * 1e9 + 0.5);
+}
