@@ -1,0 +1,349 @@
+/* A camera as a source's reader: frames lent in place, losses counted, and reconnection. */
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/maths.h"
+#include "io/device/camera.h"
+#include "io/device/queue.h"
+#include "io/reader.h"
+
+#define MILLISECOND ((int64_t)1000000)
+#define DEFAULT_TIMEOUT (5000 * MILLISECOND)
+#define RETRY_PAUSE (250 * MILLISECOND)
+#define IDLE_PAUSE (2 * MILLISECOND) /* in place of a poll that does not wait */
+
+/* A driver fills one buffer and has the next ready; a third covers the time to requeue. */
+enum { DRIVER_BUFFERS = 3 };
+
+typedef struct Capture {
+    PxReader reader;
+    pxl_source *source;
+    const pxl_source_options *options;
+    const char *path;
+    pxl_camera camera;
+    PxGrant grant;
+    char described[160]; /* the latest grant */
+    bool ever_connected; /* so the options' controls are among the camera's settings */
+    bool counting;       /* this stream has given a frame, whose number is `driver_sequence` */
+    uint32_t driver_sequence;
+    uint64_t next_sequence;
+    bool saw_damage; /* during this read */
+    uint64_t outage; /* a hash of the reason last reported; 0 while all is well */
+    /* Other threads give buffers back, so the lock guards these. */
+    pthread_mutex_t lock;
+    PxQueue queue;
+    PxBuffer *detached; /* lent before a disconnection */
+} Capture;
+
+/* A buffer that the driver has filled. */
+typedef struct Filled {
+    PxBuffer *buffer;
+    PxPayload payload;
+    pxl_packet packet;
+} Filled;
+
+static void disconnect(Capture *capture) {
+    pthread_mutex_lock(&capture->lock);
+    PxQueue *queue = &capture->queue;
+    for (uint32_t i = 0; i < queue->count; i++) {
+        PxBuffer *buffer = queue->buffers[i];
+        if (!buffer->lent)
+            continue;
+        px_buffer_detach(buffer);
+        buffer->next = capture->detached;
+        capture->detached = buffer;
+        queue->buffers[i] = NULL;
+    }
+    px_queue_close(queue);
+    pthread_mutex_unlock(&capture->lock);
+    px_node_close(&capture->camera.node);
+}
+
+static pxl_status configure(Capture *capture) {
+    const pxl_source_options *options = capture->options;
+    pxl_camera *camera = &capture->camera;
+    PxLayout *layout = &capture->grant.layout;
+    PX_TRY(px_node_open(&camera->node, capture->path, PX_CAPTURE));
+    PX_TRY(px_negotiate(&camera->node, options, &capture->grant));
+    px_controls_restore(camera);
+    for (uint32_t i = 0; i < options->camera.control_count && !capture->ever_connected; i++)
+        PX_TRY(px_control_set(camera, options->camera.controls[i]));
+    /* A control may change the format, as a flip does the Bayer order. */
+    PX_TRY(px_layout_get(&camera->node, layout));
+    layout->rows = options->rows;
+    pthread_mutex_lock(&capture->lock);
+    const pxl_status status =
+        px_queue_open(&capture->queue, &camera->node, layout, options->max_held + DRIVER_BUFFERS);
+    pthread_mutex_unlock(&capture->lock);
+    return status;
+}
+
+static pxl_status connect_camera(Capture *capture) {
+    const pxl_status status = configure(capture);
+    if (status != PXL_OK) {
+        disconnect(capture);
+        return status;
+    }
+    char text[sizeof capture->described];
+    const bool surprising = px_describe_grant(capture->options, &capture->grant, text, sizeof text);
+    if (strcmp(text, capture->described) != 0 && (surprising || capture->ever_connected))
+        px_source_note(capture->source, "%s", text);
+    memcpy(capture->described, text, sizeof text);
+    capture->ever_connected = true;
+    capture->counting = false;
+    return PXL_OK;
+}
+
+/* Queues every buffer that is not lent, and starts the stream. That waits for the first read, so
+ * that no frame grows old while the caller prepares. */
+static pxl_status feed_driver(Capture *capture) {
+    PxQueue *queue = &capture->queue;
+    int error = 0;
+    pthread_mutex_lock(&capture->lock);
+    for (uint32_t i = 0; i < queue->count && !error; i++) {
+        if (!queue->buffers[i]->queued && !queue->buffers[i]->lent)
+            error = px_queue_put(queue, queue->buffers[i], NULL);
+    }
+    pthread_mutex_unlock(&capture->lock);
+    if (error)
+        return px_device_fail(error, "queue a buffer");
+    return queue->streaming ? PXL_OK : px_queue_start(queue);
+}
+
+static void give_back(Capture *capture, PxBuffer *buffer) {
+    pthread_mutex_lock(&capture->lock);
+    buffer->lent = false;
+    if (buffer->detached) {
+        PxBuffer **link = &capture->detached;
+        while (*link != buffer)
+            link = &(*link)->next;
+        *link = buffer->next;
+        px_buffer_free(buffer);
+    } else {
+        (void)px_queue_put(&capture->queue, buffer, NULL); /* the next read meets any failure */
+    }
+    pthread_mutex_unlock(&capture->lock);
+}
+
+/* Follows the driver's numbers, where it has any, and counts the gaps. */
+static uint64_t count_frame(Capture *capture, uint32_t driver_sequence) {
+    const uint32_t step = driver_sequence - capture->driver_sequence;
+    if (capture->counting && step > 1 && step <= INT32_MAX) {
+        px_source_drop(capture->source, step - 1, NULL);
+        capture->next_sequence += step - 1;
+    }
+    capture->counting = true;
+    capture->driver_sequence = driver_sequence;
+    return capture->next_sequence++;
+}
+
+/* Older drivers stamp frames with the wall clock, or not at all. */
+static void set_times(const PxPayload *payload, pxl_frame *frame) {
+    const int64_t plausible = 3600000 * MILLISECOND;
+    const int64_t now = px_now_ns();
+    const int64_t wall_clock = px_wall_clock_ns();
+    int64_t age = wall_clock - payload->timestamp_ns;
+    if ((payload->flags & V4L2_BUF_FLAG_TIMESTAMP_MONOTONIC) || age < 0 || age > plausible)
+        age = now - payload->timestamp_ns;
+    if (payload->timestamp_ns == 0 || age < -1000 * MILLISECOND || age > plausible)
+        age = 0;
+    frame->timestamp_ns = now - age;
+    frame->wall_clock_ns = wall_clock - age;
+}
+
+/* Fills the packet, or says what is wrong with the buffer. */
+static const char *unpack(Capture *capture, Filled *filled) {
+    const PxLayout *layout = &capture->grant.layout;
+    const PxPayload *payload = &filled->payload;
+    pxl_packet *packet = &filled->packet;
+    const uint64_t sequence = count_frame(capture, payload->sequence);
+    if (payload->flags & V4L2_BUF_FLAG_ERROR)
+        return "the driver marked a frame as damaged";
+
+    uint8_t *memory[PX_MEMORY_PLANES] = {0};
+    size_t needed[PX_MEMORY_PLANES] = {1};
+    for (uint32_t plane = 0; plane < layout->memory_planes; plane++)
+        memory[plane] = filled->buffer->memory[plane] + payload->start[plane];
+    *packet = (pxl_packet){0};
+    if (layout->jpeg) {
+        if (pxl_packet_wrap_jpeg(packet, memory[0], payload->end[0] - payload->start[0]) != PXL_OK)
+            return "a frame is no whole JPEG";
+    } else {
+        (void)px_layout_wrap(layout, memory, &packet->frame, needed); /* the queue has tried it */
+        /* mxc_v4l2 tells of fields only here. */
+        if (layout->desc.field == PXL_FIELD_NONE)
+            packet->frame.desc.field = px_field_from_v4l2(payload->field, layout->desc.height);
+    }
+    for (uint32_t plane = 0; plane < layout->memory_planes; plane++) {
+        if (payload->end[plane] - payload->start[plane] < needed[plane])
+            return "a frame is cut short";
+    }
+    packet->rate = capture->grant.rate;
+    packet->frame.sequence = sequence;
+    packet->frame.owner = filled->buffer;
+    set_times(payload, &packet->frame);
+    return NULL;
+}
+
+static void discard(Capture *capture, Filled *filled, const char *why) {
+    px_source_drop(capture->source, 1, why);
+    give_back(capture, filled->buffer);
+    filled->buffer = NULL;
+}
+
+/* A driver that ran out of buffers has missed newer frames than the last one it filled. */
+static bool is_stale(const Capture *capture, const Filled *filled, uint32_t unfilled) {
+    const pxl_ratio rate = capture->grant.rate;
+    const int64_t interval =
+        rate.numerator ? 1000 * MILLISECOND * rate.denominator / rate.numerator : 0;
+    return unfilled < 2 && px_now_ns() - filled->packet.frame.timestamp_ns > interval;
+}
+
+/* Takes the first good frame that is ready, or with `latest` the last. It takes no more than were
+ * queued at the start, so a flood of damaged frames cannot hold it. */
+static pxl_status take_ready(Capture *capture, bool waited, Filled *good) {
+    const bool latest = capture->options->camera.latest;
+    pthread_mutex_lock(&capture->lock);
+    uint32_t unfilled = px_queue_depth(&capture->queue);
+    pthread_mutex_unlock(&capture->lock);
+    for (; unfilled > 0 && (latest || !good->buffer); unfilled--) {
+        Filled filled;
+        pthread_mutex_lock(&capture->lock);
+        const int error = px_queue_take(&capture->queue, &filled.buffer, &filled.payload);
+        if (!error)
+            filled.buffer->lent = true;
+        pthread_mutex_unlock(&capture->lock);
+        if (error == EAGAIN || (error && good->buffer))
+            break;
+        if (error)
+            return px_device_fail(error, "capture");
+
+        const char *damage = unpack(capture, &filled);
+        if (damage) {
+            capture->saw_damage = true;
+            discard(capture, &filled, damage);
+            continue;
+        }
+        if (good->buffer)
+            discard(capture, good, NULL);
+        *good = filled;
+    }
+    if (good->buffer && latest && !waited && is_stale(capture, good, unfilled))
+        discard(capture, good, NULL);
+    return PXL_OK;
+}
+
+static pxl_status wait_for_frame(Capture *capture, pxl_packet *packet) {
+    const int64_t asked = capture->options->timeout_ns;
+    const int64_t timeout = asked > 0 ? asked : DEFAULT_TIMEOUT;
+    capture->saw_damage = false;
+    PX_TRY(feed_driver(capture));
+    const int64_t start = px_now_ns();
+    for (bool waited = false;; waited = true) {
+        /* Read before looking, so that being suspended is not taken for silence. */
+        const int64_t left = timeout - (px_now_ns() - start);
+        const uint64_t sequence = capture->next_sequence;
+        Filled good = {0};
+        PX_TRY(take_ready(capture, waited, &good));
+        if (good.buffer) {
+            *packet = good.packet;
+            return PXL_OK;
+        }
+        if (left <= 0)
+            return px_fail(PXL_ERROR_TIMEOUT, "%s for %g s; check the camera and its cable",
+                           capture->saw_damage ? "only damaged frames" : "no frame",
+                           (double)timeout / 1e9);
+        /* mxc_v4l2 always polls as readable, and so does any driver that has no buffer. */
+        pxl_status status = PXL_OK;
+        if (waited && sequence == capture->next_sequence)
+            status = px_source_wait(capture->source, -1, 0, IDLE_PAUSE);
+        if (status == PXL_OK || status == PXL_ERROR_TIMEOUT)
+            status = px_source_wait(capture->source, capture->camera.node.fd, POLLIN, left);
+        if (status != PXL_OK && status != PXL_ERROR_TIMEOUT)
+            return status;
+    }
+}
+
+static bool worth_retrying(const Capture *capture, pxl_status status) {
+    return capture->options->camera.reconnect &&
+           (status == PXL_ERROR_IO || status == PXL_ERROR_TIMEOUT);
+}
+
+/* Once for each cause. That a lost camera is absent is no news. */
+static void note_outage(Capture *capture) {
+    const uint64_t cause = px_hash(PX_HASH_START, pxl_reason(), strlen(pxl_reason()));
+    if (cause == capture->outage || (capture->outage && capture->camera.node.absent))
+        return;
+    px_source_note(capture->source, "waiting for the camera: %s", pxl_reason());
+    capture->outage = cause;
+}
+
+static pxl_status next_frame(PxReader *reader, pxl_packet *packet) {
+    Capture *capture = (Capture *)reader;
+    for (;;) {
+        pxl_status status = capture->camera.node.fd < 0 ? connect_camera(capture) : PXL_OK;
+        if (status == PXL_OK)
+            status = wait_for_frame(capture, packet);
+        if (status == PXL_OK && capture->outage) {
+            px_source_note(capture->source, "the camera is back");
+            capture->outage = 0;
+        }
+        if (!worth_retrying(capture, status))
+            return status;
+        note_outage(capture);
+        disconnect(capture);
+        if (px_source_wait(capture->source, -1, 0, RETRY_PAUSE) == PXL_INTERRUPTED)
+            return PXL_INTERRUPTED;
+    }
+}
+
+static void release_frame(PxReader *reader, const pxl_packet *packet) {
+    give_back((Capture *)reader, packet->frame.owner);
+}
+
+static void close_capture(PxReader *reader) {
+    Capture *capture = (Capture *)reader;
+    while (capture->detached)
+        give_back(capture, capture->detached);
+    px_queue_close(&capture->queue);
+    px_node_close(&capture->camera.node);
+    pthread_mutex_destroy(&capture->lock);
+    free(capture);
+}
+
+bool px_names_camera(const char *name) {
+    return px_device_kind(name) == PX_DEVICE_VIDEO;
+}
+
+pxl_status px_camera_open(pxl_source *source, const char *name, PxReader **reader) {
+    Capture *capture = malloc(sizeof *capture);
+    if (!capture)
+        return px_out_of_memory();
+    *capture = (Capture){.reader = {.kind = "camera",
+                                    .live = true,
+                                    .next = next_frame,
+                                    .release = release_frame,
+                                    .close = close_capture},
+                         .source = source,
+                         .options = px_source_options(source),
+                         .path = name,
+                         .lock = PTHREAD_MUTEX_INITIALIZER};
+    const pxl_status status = connect_camera(capture);
+    /* Only a camera that is not there yet is waited for: anything else is a mistake to mend. */
+    if (status != PXL_OK && !(worth_retrying(capture, status) && capture->camera.node.absent)) {
+        close_capture(&capture->reader);
+        return status;
+    }
+    *reader = &capture->reader;
+    return PXL_OK;
+}
+
+pxl_camera *pxl_source_camera(pxl_source *source) {
+    PxReader *reader = px_source_reader(source);
+    return reader && reader->next == next_frame ? &((Capture *)reader)->camera : NULL;
+}

@@ -1,0 +1,198 @@
+/* A V4L2 output as a sink's writer. The device's own pace holds the writer back. */
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/maths.h"
+#include "image/desc.h"
+#include "io/device/framebuffer.h"
+#include "io/device/queue.h"
+
+enum { BUFFERS = 4, WAIT_STEP_MS = 100, STALL_MS = 30000, DRAIN_MS = 1000 };
+
+typedef struct Output {
+    PxWriter writer;
+    pxl_sink *sink;
+    PxNode node;
+    uint32_t jpeg_fourcc;
+    uint32_t fourccs[PX_COUNT(((pxl_accept *)0)->formats)]; /* of each accepted format */
+    PxLayout layout;
+    PxQueue queue;
+} Output;
+
+static void accept_format(Output *output, uint32_t fourcc, pxl_format format) {
+    pxl_format *formats = output->writer.accept.formats;
+    for (size_t i = 0; i + 1 < PX_COUNT(output->fourccs) && formats[i] != format; i++) {
+        if (formats[i] == PXL_FORMAT_NONE) {
+            formats[i] = format;
+            output->fourccs[i] = fourcc;
+            return;
+        }
+    }
+}
+
+/* In the driver's order, but YUV first: every reader of video takes it. */
+static void list_formats(Output *output) {
+    for (int pass = 0; pass < 2; pass++) {
+        uint32_t fourcc = 0;
+        for (uint32_t index = 0; (fourcc = px_node_fourcc(&output->node, index)) != 0; index++) {
+            pxl_camera_mode mode = {0};
+            px_describe_fourcc(fourcc, &mode);
+            if (mode.jpeg && output->jpeg_fourcc == 0)
+                output->jpeg_fourcc = fourcc;
+            if (mode.format != PXL_FORMAT_NONE &&
+                (pass > 0 || pxl_format_get(mode.format)->family == PXL_FAMILY_YUV))
+                accept_format(output, fourcc, mode.format);
+        }
+    }
+    output->writer.accept.matrix = PXL_MATRIX_601;
+    output->writer.accept.range = PXL_RANGE_LIMITED;
+}
+
+/* Takes back a buffer that the device has shown. */
+static pxl_status take_buffer(Output *output, int limit_ms, PxBuffer **buffer) {
+    const int64_t deadline = px_now_ns() + (int64_t)limit_ms * 1000000;
+    for (bool ready = false;;) {
+        const bool late = px_now_ns() > deadline;
+        PxPayload payload;
+        const int error = px_queue_take(&output->queue, buffer, &payload);
+        if (error != EAGAIN)
+            return error ? px_device_fail(error, "show a frame") : PXL_OK;
+        if (late)
+            return px_fail(PXL_ERROR_TIMEOUT, "the device took no frame for %d s", limit_ms / 1000);
+        if (px_sink_cancelled(output->sink))
+            return px_fail(PXL_INTERRUPTED, "interrupted");
+        /* A driver that said it was ready and was not gets a plain sleep. */
+        struct pollfd watched = {.fd = ready ? -1 : output->node.fd, .events = POLLOUT};
+        ready = poll(&watched, 1, ready ? 2 : WAIT_STEP_MS) > 0;
+    }
+}
+
+/* Lets the queued frames be shown. A display keeps the last one. */
+static void finish_stream(Output *output) {
+    PxBuffer *buffer = NULL;
+    while (output->queue.streaming && px_queue_depth(&output->queue) > 1 &&
+           take_buffer(output, DRAIN_MS, &buffer) == PXL_OK) {
+    }
+    px_queue_close(&output->queue);
+}
+
+static pxl_status configure(Output *output, const pxl_packet *packet) {
+    const pxl_desc *desc = &packet->frame.desc;
+    PxLayout wanted = {.desc = {.width = desc->width, .height = desc->height},
+                       .jpeg = packet->jpeg != NULL,
+                       .fourcc = packet->jpeg ? output->jpeg_fourcc : 0};
+    for (size_t i = 0; i < PX_COUNT(output->fourccs) && !packet->jpeg; i++) {
+        if (output->writer.accept.formats[i] == desc->format) {
+            wanted.fourcc = output->fourccs[i];
+            wanted.desc.format = desc->format;
+        }
+    }
+    PxLayout *layout = &output->layout;
+    if (output->queue.count > 0 && px_desc_same_shape(&wanted.desc, &layout->desc))
+        return PXL_OK;
+
+    finish_stream(output);
+    *layout = wanted;
+    PX_TRY(px_layout_set(&output->node, layout));
+    if (layout->fourcc != wanted.fourcc)
+        return px_fail(PXL_ERROR_IO, "the device lists this format but refuses it; end the stages "
+                                     "with another, such as format=yuyv");
+    if (!px_desc_same_shape(&wanted.desc, &layout->desc))
+        return px_fail(PXL_ERROR_IO, "the device takes %ux%u, not %ux%u; add resize=%ux%u:fit=pad",
+                       layout->desc.width, layout->desc.height, desc->width, desc->height,
+                       layout->desc.width, layout->desc.height);
+    const pxl_status status = px_queue_open(&output->queue, &output->node, layout, BUFFERS);
+    if (status != PXL_OK)
+        px_queue_close(&output->queue);
+    return status;
+}
+
+static pxl_status fill(const PxLayout *layout, const pxl_packet *packet, const PxBuffer *buffer,
+                       PxPayload *payload) {
+    if (packet->jpeg) {
+        if (packet->jpeg_bytes > buffer->length[0])
+            return px_fail(PXL_ERROR_IO,
+                           "a JPEG of %zu bytes overflows the device's %zu; lower the quality",
+                           packet->jpeg_bytes, buffer->length[0]);
+        memcpy(buffer->memory[0], packet->jpeg, packet->jpeg_bytes);
+        payload->end[0] = (uint32_t)packet->jpeg_bytes;
+        return PXL_OK;
+    }
+    pxl_frame target;
+    size_t needed[PX_MEMORY_PLANES] = {0};
+    PX_TRY(px_layout_wrap(layout, buffer->memory, &target, needed));
+    for (uint32_t plane = 0; plane < layout->memory_planes; plane++)
+        payload->end[plane] =
+            (uint32_t)PX_MIN(PX_MAX(needed[plane], layout->bytes[plane]), buffer->length[plane]);
+    return pxl_frame_copy(&packet->frame, &target);
+}
+
+static pxl_status write_frame(PxWriter *writer, const pxl_packet *packet) {
+    Output *output = (Output *)writer;
+    PxQueue *queue = &output->queue;
+    PX_TRY(configure(output, packet));
+    PxBuffer *buffer = NULL;
+    for (uint32_t i = 0; i < queue->count && !buffer; i++)
+        buffer = queue->buffers[i]->queued ? NULL : queue->buffers[i];
+    if (!buffer)
+        PX_TRY(take_buffer(output, STALL_MS, &buffer));
+
+    PxPayload payload = {.timestamp_ns = packet->frame.timestamp_ns};
+    PX_TRY(fill(&output->layout, packet, buffer, &payload));
+    const int error = px_queue_put(queue, buffer, &payload);
+    if (error)
+        return px_device_fail(error, "queue a frame");
+    return queue->streaming ? PXL_OK : px_queue_start(queue);
+}
+
+static pxl_status close_output(PxWriter *writer, bool complete) {
+    Output *output = (Output *)writer;
+    if (complete)
+        finish_stream(output);
+    px_queue_close(&output->queue);
+    px_node_close(&output->node);
+    free(output);
+    return PXL_OK;
+}
+
+static pxl_status prepare(Output *output, const char *path, bool jpeg) {
+    PX_TRY(px_node_open(&output->node, path, PX_OUTPUT));
+    list_formats(output);
+    if (jpeg && output->jpeg_fourcc == 0)
+        return px_fail(PXL_ERROR_IO, "the device takes no JPEG; leave --out-type out");
+    if (!jpeg && output->fourccs[0] == 0)
+        return px_fail(PXL_ERROR_IO, "the device takes no pixel format that pixlane writes");
+    return PXL_OK;
+}
+
+bool px_names_output_device(const char *name) {
+    return px_device_kind(name) != PX_DEVICE_NONE;
+}
+
+pxl_status px_output_device_open(pxl_sink *sink, const char *name, PxWriter **writer) {
+    const pxl_sink_options *options = px_sink_options(sink);
+    const bool framebuffer = px_device_kind(name) == PX_DEVICE_FRAMEBUFFER;
+    const bool jpeg = options->type == PXL_SINK_JPEG && !framebuffer;
+    if (options->type != PXL_SINK_RAW && !jpeg)
+        return px_fail(PXL_ERROR_USAGE, "this device takes no %s; leave --out-type out",
+                       pxl_sink_type_name(options->type));
+    if (options->stride != 0 || options->rows != 0)
+        return px_fail(PXL_ERROR_USAGE,
+                       "a device has its own padding; leave --out-stride and --out-rows out");
+    if (framebuffer)
+        return px_framebuffer_open(sink, name, writer);
+
+    Output *output = malloc(sizeof *output);
+    if (!output)
+        return px_out_of_memory();
+    *output = (Output){.writer = {.write = write_frame, .close = close_output}, .sink = sink};
+    const pxl_status status = prepare(output, name, jpeg);
+    if (status == PXL_OK)
+        *writer = &output->writer;
+    else
+        (void)close_output(&output->writer, false);
+    return status;
+}

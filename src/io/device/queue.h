@@ -1,0 +1,51 @@
+/* A node's memory-mapped buffers. */
+#pragma once
+
+#include "io/device/layout.h"
+
+enum { PX_MAX_BUFFERS = 32 };
+
+typedef struct PxBuffer {
+    uint32_t index;
+    bool queued;   /* the driver has it */
+    bool detached; /* the memory is no longer the driver's; see px_buffer_detach */
+    bool lent;
+    uint8_t *memory[PX_MEMORY_PLANES];
+    size_t length[PX_MEMORY_PLANES];
+    struct PxBuffer *next;
+} PxBuffer;
+
+/* A zeroed queue is empty. */
+typedef struct PxQueue {
+    const PxNode *node;
+    uint32_t count, planes;
+    bool streaming;
+    PxBuffer *buffers[PX_MAX_BUFFERS];
+} PxQueue;
+
+/* What travels with a buffer. Sizes count from the start of its memory. */
+typedef struct PxPayload {
+    uint32_t start[PX_MEMORY_PLANES], end[PX_MEMORY_PLANES];
+    uint32_t flags, field, sequence;
+    int64_t timestamp_ns;
+} PxPayload;
+
+/* Maps `wanted` buffers, or as many as the driver can spare but at least two. Close the queue
+ * after a failure too. */
+pxl_status px_queue_open(PxQueue *queue, const PxNode *node, const PxLayout *layout,
+                         uint32_t wanted);
+pxl_status px_queue_start(PxQueue *queue);
+/* Stops the stream and frees the buffers, apart from those whose entry was set to NULL. */
+void px_queue_close(PxQueue *queue);
+
+/* Both give 0 or the error number. `payload` is for outputs; taking gives EAGAIN if none is ready.
+ */
+int px_queue_put(PxQueue *queue, PxBuffer *buffer, const PxPayload *payload);
+int px_queue_take(PxQueue *queue, PxBuffer **buffer, PxPayload *payload);
+/* How many buffers the driver has. */
+uint32_t px_queue_depth(const PxQueue *queue);
+
+/* Swaps the driver's memory for a private copy at the same address, unnoticed by whoever reads
+ * it. A mapping would keep the device busy, and make a replugged camera take another name. */
+void px_buffer_detach(PxBuffer *buffer);
+void px_buffer_free(PxBuffer *buffer);
