@@ -10,6 +10,8 @@ typedef v8 Lane;
 #define LANE_BYTES VEC_BYTES
 #define lane_load v8_load
 #define lane_store v8_store
+#define lane_next v8_next
+#define lane_put v8_put
 #define lane_min v8_min
 #define lane_max v8_max
 #define lane_prefetch vec_prefetch
@@ -26,6 +28,12 @@ PX_INLINE Lane lane_load(const uint8_t *from) {
 }
 PX_INLINE void lane_store(uint8_t *to, Lane a) {
     *to = (uint8_t)a;
+}
+PX_INLINE Lane lane_next(const uint8_t **from) {
+    return *(*from)++;
+}
+PX_INLINE void lane_put(uint8_t **to, Lane a) {
+    *(*to)++ = (uint8_t)a;
 }
 PX_INLINE Lane lane_min(Lane a, Lane b) {
     return PX_MIN(a, b);

@@ -21,25 +21,27 @@ PX_INLINE Lane middle_of(Lane a, Lane b, Lane c) {
     return clamp_lane(c, lane_min(a, b), lane_max(a, b));
 }
 
-PX_INLINE Three sort_around(const uint8_t *centre) {
-    const Lane a = lane_load(centre - 1), b = lane_load(centre), c = lane_load(centre + 1);
+/* Moves on to the next lane. */
+PX_INLINE Three sort_three(const uint8_t **left) {
+    const Lane a = lane_load(*left), b = lane_load(*left + 1), c = lane_load(*left + 2);
+    *left += LANE_BYTES;
     const Lane low = lane_min(a, b), high = lane_max(a, b);
     return (Three){lane_min(low, c), clamp_lane(c, low, high), lane_max(high, c)};
 }
 
 /* Two output rows, whose windows share two input rows. */
 static void median3_rows(const PxRows *rows) {
-    const uint8_t *const in[4] = {rows->in[0], rows->in[1], rows->in[2], rows->in[3]};
-    uint8_t *const out[2] = {rows->out[0], rows->out[1]};
-    for (size_t x = 0, count = rows->count; x < count; x += LANE_BYTES) {
-        const Three a = sort_around(in[1] + x), b = sort_around(in[2] + x);
+    const uint8_t *in[4] = {rows->in[0] - 1, rows->in[1] - 1, rows->in[2] - 1, rows->in[3] - 1};
+    uint8_t *out[2] = {rows->out[0], rows->out[1]};
+    for (const uint8_t *end = out[0] + rows->count; out[0] != end;) {
+        const Three a = sort_three(&in[1]), b = sort_three(&in[2]);
         const Lane low = lane_max(a.low, b.low), high = lane_min(a.high, b.high);
         const Lane below = lane_min(a.middle, b.middle), above = lane_max(a.middle, b.middle);
         PX_UNROLL
         for (size_t row = 0; row < 2; row++) {
-            const Three own = sort_around(in[3 * row] + x);
-            lane_store(out[row] + x, middle_of(lane_max(low, own.low), lane_min(high, own.high),
-                                               clamp_lane(own.middle, below, above)));
+            const Three own = sort_three(&in[3 * row]);
+            lane_put(&out[row], middle_of(lane_max(low, own.low), lane_min(high, own.high),
+                                          clamp_lane(own.middle, below, above)));
         }
     }
 }
@@ -59,7 +61,7 @@ PX_INLINE Five sort_from(const uint8_t *left) {
                      lane_load(left + 4));
 }
 
-/* `ranks` holds the sorted columns of a window, one rank to a row. */
+/* The scratch row holds the sorted columns of a window, one rank to a part. */
 PX_INLINE Lane median_of_columns(const uint8_t *ranks, size_t stride) {
     const Five a = sort_from(ranks), b = sort_from(ranks + stride);
     Lane below = lane_max(a.rank[3], b.rank[2]);
@@ -76,18 +78,18 @@ PX_INLINE Lane median_of_columns(const uint8_t *ranks, size_t stride) {
 
 /* Each column is sorted once, into five scratch rows, and serves five windows. */
 static void median5_row(const PxRows *rows) {
-    const size_t count = rows->count, stride = count + 64;
-    const uint8_t *const in[5] = {rows->in[0] - 2, rows->in[1] - 2, rows->in[2] - 2,
-                                  rows->in[3] - 2, rows->in[4] - 2};
+    const size_t stride = rows->count + 64;
+    const uint8_t *in[5] = {rows->in[0] - 2, rows->in[1] - 2, rows->in[2] - 2, rows->in[3] - 2,
+                            rows->in[4] - 2};
     uint8_t *ranks = rows->scratch, *out = rows->out[0];
-    for (size_t x = 0; x < count + 4; x += LANE_BYTES) {
-        const Five column =
-            sort_five(lane_load(in[0] + x), lane_load(in[1] + x), lane_load(in[2] + x),
-                      lane_load(in[3] + x), lane_load(in[4] + x));
+    for (const uint8_t *end = ranks + rows->count + 4; ranks < end; ranks += LANE_BYTES) {
+        const Five column = sort_five(lane_next(&in[0]), lane_next(&in[1]), lane_next(&in[2]),
+                                      lane_next(&in[3]), lane_next(&in[4]));
         PX_UNROLL
         for (size_t i = 0; i < 5; i++)
-            lane_store(ranks + i * stride + x, column.rank[i]);
+            lane_store(ranks + i * stride, column.rank[i]);
     }
-    for (size_t x = 0; x < count; x += LANE_BYTES)
-        lane_store(out + x, median_of_columns(ranks + x, stride));
+    ranks = rows->scratch;
+    for (const uint8_t *end = out + rows->count; out != end; ranks += LANE_BYTES)
+        lane_put(&out, median_of_columns(ranks, stride));
 }

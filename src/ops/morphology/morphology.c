@@ -3,7 +3,7 @@
 #include "ops/op.h"
 
 PX_KERNEL(extreme_down, extreme_down_rows, EXTREME_BLOCK, 0);
-PX_KERNEL(extreme_across, extreme_across_row, EXTREME_BLOCK, 1);
+PX_KERNEL(extreme_across, extreme_across_row, 1, 1);
 
 static PxView add_pass(PxGraph *graph, PxView view, bool across, uint32_t size, bool greatest) {
     PxNode *node = px_add_node(graph, across ? &px_extreme_across_kernel : &px_extreme_down_kernel,

@@ -11,16 +11,15 @@ static void changes_row(const PxRows *rows) {
         PX_UNROLL
         for (size_t x = 0; x < PX_RUN; x += VEC_BYTES) {
             if (x % 32 == 0) {
-                vec_prefetch(now + x);
-                vec_prefetch(before + x);
+                vec_prefetch(now);
+                vec_prefetch(before);
             }
-            const v8 samples = v8_load(now + x);
-            const v8 distance = v8_distance(samples, v8_load(before + x));
-            changed = v8_sub(changed, v8_above(distance, v8_load(threshold + x)));
-            v8_store(kept + x, samples);
+            const v8 samples = v8_next(&now);
+            const v8 distance = v8_distance(samples, v8_next(&before));
+            changed = v8_sub(changed, v8_above(distance, v8_next(&threshold)));
+            v8_put(&kept, samples);
         }
         v8_store_sum(count, changed);
-        now += PX_RUN, before += PX_RUN, threshold += PX_RUN, kept += PX_RUN;
     }
 }
 PX_VEC_VARIANT(changes, changes_row, 1);

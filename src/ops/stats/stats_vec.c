@@ -7,26 +7,33 @@
  * separate tables, which vectors then add up: no instruction set here can scatter. */
 enum { TABLES = 4 };
 
-PX_INLINE void count_row(uint16_t tables[TABLES][PX_BINS], const uint8_t *in, size_t columns) {
-    for (; columns >= 16; columns -= 16, in += 16) {
+/* Not inlined, so that each table has a register and ARM needs no extra addition. */
+static __attribute__((noinline)) void count_row(uint16_t *const tables[TABLES], const uint8_t *in,
+                                                size_t columns) {
+    uint16_t *const first = tables[0], *const second = tables[1];
+    uint16_t *const third = tables[2], *const fourth = tables[3];
+    for (const uint8_t *end = in + columns / 32 * 32; in != end; in += 32) {
         vec_prefetch(in + 64);
         PX_UNROLL
-        for (size_t i = 0; i < 16; i += TABLES) {
-            const size_t a = in[i], b = in[i + 1], c = in[i + 2], d = in[i + 3];
-            tables[0][a]++, tables[1][b]++, tables[2][c]++, tables[3][d]++;
+        for (size_t i = 0; i < 32; i += TABLES) {
+            uint32_t four = 0;
+            memcpy(&four, in + i, sizeof four);
+            first[four & 255]++, second[four >> 8 & 255]++;
+            third[four >> 16 & 255]++, fourth[four >> 24]++;
         }
     }
-    for (size_t x = 0; x < columns; x++)
-        tables[0][in[x]]++;
+    for (size_t x = 0; x < columns % 32; x++)
+        first[in[x]]++;
 }
 
 static void histogram_tiles(const PxRows *rows) {
     _Alignas(64) uint16_t tables[TABLES][PX_BINS];
+    uint16_t *const starts[TABLES] = {tables[0], tables[1], tables[2], tables[3]};
     for (size_t tile = 0; tile < rows->count; tile++) {
         memset(tables, 0, sizeof tables);
         const size_t columns = px_tile_columns(rows, tile);
         for (size_t y = 0, height = px_tile_rows(rows); y < height; y++)
-            count_row(tables, rows->in[y] + tile * PX_TILE_WIDTH, columns);
+            count_row(starts, rows->in[y] + tile * PX_TILE_WIDTH, columns);
         for (size_t bin = 0; bin < PX_BINS; bin += VEC_BYTES) {
             vw sum = vw_load_flat(tables[0] + bin);
             PX_UNROLL

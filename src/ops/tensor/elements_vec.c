@@ -49,10 +49,10 @@ PX_VEC_VARIANT(to_floats, to_floats_row, VEC_BYTES);
 static void to_signed_row(const PxRows *rows) {
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
-    for (size_t x = 0, count = rows->count; x < count; x += 2 * VEC_BYTES) {
-        vec_prefetch(in + x);
-        v8_store(out + x, v8_xor(v8_load(in + x), v8_splat(128)));
-        v8_store(out + x + VEC_BYTES, v8_xor(v8_load(in + x + VEC_BYTES), v8_splat(128)));
+    for (const uint8_t *end = out + rows->count; out != end;) {
+        vec_prefetch(in);
+        v8_put(&out, v8_xor(v8_next(&in), v8_splat(128)));
+        v8_put(&out, v8_xor(v8_next(&in), v8_splat(128)));
     }
 }
 PX_VEC_VARIANT(to_signed, to_signed_row, 2 * VEC_BYTES);

@@ -1,0 +1,7 @@
+#include "extreme.h"
+
+int extreme = IN(0, 0, 0);
+UNROLL
+for (int i = 1; i <= SHAPE(0) / 2; i++)
+    extreme = EXTREME(extreme, EXTREME(IN(0, 0, -i), IN(0, 0, i)));
+OUT(0, 0, 0, extreme);

@@ -1,0 +1,9 @@
+/* Two output rows, whose windows share all input rows but the first and the last. */
+#include "extreme.h"
+
+int shared = IN(0, 1, 0);
+UNROLL
+for (int tap = 2; tap < SHAPE(0); tap++)
+    shared = EXTREME(shared, IN(0, tap, 0));
+OUT(0, 0, 0, EXTREME(shared, IN(0, 0, 0)));
+OUT(0, 1, 0, EXTREME(shared, IN(0, SHAPE(0), 0)));
