@@ -25,23 +25,31 @@ static void turn_upright(PxGraph *graph, PxPicture *picture) {
     desc->orientation = 1;
 }
 
-static pxl_status check_depth(const PxPicture *picture) {
-    const pxl_format_info *info = pxl_format_get(picture->desc.format);
-    if (info->depth > 8 || info->family > PXL_FAMILY_RGB)
-        return px_fail(PXL_ERROR_USAGE, "it needs 8-bit gray, YUV or RGB, not %s", info->name);
+/* Brings the picture to a form that an operation with these traits takes. */
+static pxl_status adapt(PxGraph *graph, PxPicture *picture, uint32_t traits) {
+    const pxl_family family = px_picture_family(picture);
+    if (family == PXL_FAMILY_TENSOR)
+        return px_fail(PXL_ERROR_USAGE, "nothing can follow a tensor; make that the last stage");
+    if (family == PXL_FAMILY_BAYER)
+        return traits & PX_TAKES_MOSAIC ? PXL_OK : px_picture_develop(graph, picture);
+    if (px_picture_is_deep(picture) && !(traits & PX_TAKES_DEEP))
+        px_picture_narrow(graph, picture);
     return PXL_OK;
 }
 
 static pxl_status add_stage(PxGraph *graph, PxPicture *picture, const PxStage *stage) {
     graph->stage = stage->op->name;
     picture->reducible &= (stage->op->traits & PX_SCALE_FREE) != 0;
-    PX_TRY(check_depth(picture));
+    PX_TRY(adapt(graph, picture, stage->op->traits));
     return stage->op->plan(graph, picture, stage->values);
 }
 
 static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_accept *accept) {
     graph->stage = "input";
     PxPicture picture = px_picture_of_input(graph, &graph->input);
+    if (px_picture_family(&picture) == PXL_FAMILY_TENSOR)
+        return px_fail(PXL_ERROR_USAGE, "%s is a tensor, which can only be an output",
+                       pxl_format_get(graph->input.format)->name);
     turn_upright(graph, &picture);
     for (uint32_t i = 0; i < chain->count; i++) {
         graph->stage_index++;

@@ -39,7 +39,9 @@ typedef struct PxValue {
 
 /* Which frames an operation takes besides 8-bit gray, YUV and RGB, and what planning may assume. */
 typedef enum PxTrait {
-    PX_SCALE_FREE = 1 << 0 /* it works alike on a picture that was decoded at a smaller scale */
+    PX_SCALE_FREE = 1 << 0,  /* it works alike on a picture that was decoded at a smaller scale */
+    PX_TAKES_DEEP = 1 << 1,  /* otherwise deep gray is scaled to 8 bits first */
+    PX_TAKES_MOSAIC = 1 << 2 /* of any depth; otherwise isp is applied first */
 } PxTrait;
 
 typedef struct PxOp {

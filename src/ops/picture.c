@@ -1,7 +1,9 @@
 #include "ops/picture.h"
 
+#include "base/maths.h"
 #include "image/desc.h"
 #include "image/mapping.h"
+#include "ops/planes/planes.h"
 
 PxPicture px_picture_of_input(PxGraph *graph, const pxl_desc *input) {
     const pxl_format_info *info = pxl_format_get(input->format);
@@ -12,6 +14,7 @@ PxPicture px_picture_of_input(PxGraph *graph, const pxl_desc *input) {
         .chroma_shift_x = info->chroma_shift_x,
         .chroma_shift_y = info->chroma_shift_y,
         .mapping = px_mapping_scale(1, 1, 0, 0),
+        .from_stored = px_mapping_scale(1, 1, 0, 0),
         .reducible = true,
     };
     for (uint32_t i = 0; i < info->planes; i++) {
@@ -29,8 +32,36 @@ PxPicture px_picture_of_input(PxGraph *graph, const pxl_desc *input) {
     return picture;
 }
 
+static void move_phase(PxPicture *picture, pxl_mapping step) {
+    const uint32_t before = px_format(picture->desc.format)->bayer_phase;
+    double x = (before & 1) + 0.5, y = (before >> 1) + 0.5;
+    pxl_mapping_apply(step, &x, &y);
+    const uint32_t phase = ((uint32_t)px_floor(x) & 1) + 2 * ((uint32_t)px_floor(y) & 1);
+    picture->desc.format = px_bayer_with_phase(picture->desc.format, phase);
+    if (picture->packed_as != PXL_FORMAT_NONE)
+        picture->packed_as = px_bayer_with_phase(picture->packed_as, phase);
+}
+
 void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_mapping step) {
     picture->desc.width = width;
     picture->desc.height = height;
     picture->mapping = px_mapping_chain(picture->mapping, step);
+    picture->from_stored = px_mapping_chain(picture->from_stored, step);
+    if (px_picture_family(picture) == PXL_FAMILY_BAYER)
+        move_phase(picture, step);
+}
+
+void px_picture_move_samples(PxGraph *graph, PxPicture *picture,
+                             PxView (*move)(PxGraph *graph, PxView bytes)) {
+    px_picture_unpack(graph, picture);
+    if (px_picture_is_deep(picture)) {
+        PxView halves[2];
+        px_split(graph, picture->view[0], 2, halves);
+        halves[0] = move(graph, halves[0]);
+        halves[1] = move(graph, halves[1]);
+        picture->view[0] = px_merge(graph, halves, 2);
+        return;
+    }
+    for (uint32_t i = 0; i < picture->view_count; i++)
+        picture->view[i] = move(graph, picture->view[i]);
 }

@@ -10,18 +10,23 @@ enum { PX_Y = 0, PX_U = 1, PX_V = 2, PX_R = 0, PX_G = 1, PX_B = 2, PX_ALPHA = 3 
 typedef struct PxPicture {
     pxl_desc desc; /* what the frame is to the user, with every default resolved */
     /* The format that the views are in; PXL_FORMAT_NONE once each is one component, in the order
-     * above. RGB without an alpha plane is opaque. */
+     * above. RGB without an alpha plane is opaque. Deep samples are then 16-bit words. */
     pxl_format packed_as;
     PxView view[PXL_MAX_PLANES];
     uint32_t view_count;
     /* The chroma as it is held. After an odd crop, say, it is finer than the format's. */
     uint32_t chroma_shift_x, chroma_shift_y;
-    pxl_mapping mapping;
-    bool reducible; /* nothing so far depended on the input's scale */
+    pxl_mapping mapping;     /* from the upright input at its full size */
+    pxl_mapping from_stored; /* from the input as it lies in memory */
+    bool reducible;          /* nothing so far depended on the input's scale */
 } PxPicture;
 
 static inline pxl_family px_picture_family(const PxPicture *picture) {
     return pxl_format_get(picture->desc.format)->family;
+}
+
+static inline bool px_picture_is_deep(const PxPicture *picture) {
+    return pxl_format_get(picture->desc.format)->depth > 8;
 }
 
 static inline bool px_picture_is_chroma(const PxPicture *picture, uint32_t view) {
@@ -35,7 +40,8 @@ static inline uint32_t px_picture_colours(const PxPicture *picture) {
 
 /* The caller's frame, described by a resolved `input`. */
 PxPicture px_picture_of_input(PxGraph *graph, const pxl_desc *input);
-/* Records that the picture is now this size, and where its old points went. */
+/* Records that the picture is now this size, and where its old points went, a mosaic's red ones
+ * among them. */
 void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_mapping step);
 
 /* One view for each component. */
@@ -55,9 +61,16 @@ typedef struct PxConversion {
 } PxConversion;
 
 pxl_status px_picture_convert(PxGraph *graph, PxPicture *picture, PxConversion to);
+/* Applies isp to a mosaic, and says so in a note. */
+pxl_status px_picture_develop(PxGraph *graph, PxPicture *picture);
+/* Scales deep gray to 8 bits, and says so in a note. */
+void px_picture_narrow(PxGraph *graph, PxPicture *picture);
 /* The stored luma, or that of RGB, as gray that is tagged full range. */
 pxl_status px_picture_take_luma(PxGraph *graph, PxPicture *picture);
 
+/* Unpacks, and replaces each plane of bytes with `move` of it. Words move as two such planes. */
+void px_picture_move_samples(PxGraph *graph, PxPicture *picture,
+                             PxView (*move)(PxGraph *graph, PxView bytes));
 void px_picture_flip_horizontally(PxGraph *graph, PxPicture *picture);
 void px_picture_flip_vertically(PxGraph *graph, PxPicture *picture);
 /* Applies EXIF orientation 1 to 8. */

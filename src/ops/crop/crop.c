@@ -5,8 +5,8 @@ typedef struct Rectangle {
     uint32_t x, y, width, height;
 } Rectangle;
 
-/* The rectangle starts on a whole chroma cell. Packed frames stay packed, so nothing outside it
- * is ever read. */
+/* The rectangle starts on a whole chroma cell or MIPI group. Packed frames stay packed, so nothing
+ * outside it is ever read. */
 static void cut(PxPicture *picture, Rectangle area) {
     const pxl_desc before = {.format = picture->packed_as, .width = area.x};
     const pxl_desc inside = {.format = picture->packed_as, .width = area.width};
@@ -14,8 +14,9 @@ static void cut(PxPicture *picture, Rectangle area) {
         const bool chroma = px_picture_is_chroma(picture, i);
         const uint32_t shift_x = chroma ? picture->chroma_shift_x : 0;
         const uint32_t shift_y = chroma ? picture->chroma_shift_y : 0;
-        uint32_t offset = area.x >> shift_x;
-        uint32_t row_bytes = px_shift_up(area.width, shift_x);
+        const uint32_t sample_bytes = px_picture_is_deep(picture) ? 2 : 1;
+        uint32_t offset = (area.x >> shift_x) * sample_bytes;
+        uint32_t row_bytes = px_shift_up(area.width, shift_x) * sample_bytes;
         if (picture->packed_as != PXL_FORMAT_NONE) {
             offset = (uint32_t)pxl_plane_row_bytes(&before, i);
             row_bytes = (uint32_t)pxl_plane_row_bytes(&inside, i);
@@ -39,6 +40,19 @@ static Rectangle surrounding_cells(Rectangle area, const pxl_desc *frame) {
                        PX_MIN((area.y + area.height + 3) & ~1U, frame->height) - y};
 }
 
+/* Unpacks the groups that `area` touches, unless it is made of whole ones. */
+static void open_mipi_groups(PxGraph *graph, PxPicture *picture, Rectangle *area) {
+    const PxFormat *format = px_format(picture->packed_as);
+    if (!format || format->packing != PX_PACKING_MIPI ||
+        (area->x | area->width) % format->group_pixels == 0)
+        return;
+    const uint32_t before = area->x % format->group_pixels;
+    cut(picture, (Rectangle){area->x - before, area->y, before + area->width, area->height});
+    px_picture_unpack(graph, picture);
+    area->x = before;
+    area->y = 0;
+}
+
 static const PxParam params[] = {
     {"area", "size and top-left corner; centred without a corner", .form = "WxH+X+Y",
      .short_form = 2, .max = PXL_MAX_SIDE, .step = 1},
@@ -50,6 +64,9 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
                       px_whole(values, 1)};
     if (area.width == 0 || area.height == 0)
         return px_fail(PXL_ERROR_USAGE, "%s has no pixels; each side is 1 or more", values->text);
+    if (px_picture_family(picture) == PXL_FAMILY_BAYER && (area.width < 2 || area.height < 2))
+        return px_fail(PXL_ERROR_USAGE, "%s is too small for a mosaic; each side is 2 or more",
+                       values->text);
     if (area.x + area.width > width || area.y + area.height > height)
         return px_fail(PXL_ERROR_USAGE,
                        "%s reaches outside the %ux%u frame; make it smaller or move it",
@@ -67,8 +84,10 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
         area.x -= cells.x;
         area.y -= cells.y;
     }
+    open_mipi_groups(graph, picture, &area);
     cut(picture, area);
     return PXL_OK;
 }
 
-const PxOp px_crop_op = {"crop", "Keep a rectangle", params, PX_COUNT(params), 0, plan};
+const PxOp px_crop_op = {
+    "crop", "Keep a rectangle", params, PX_COUNT(params), PX_TAKES_DEEP | PX_TAKES_MOSAIC, plan};

@@ -9,20 +9,21 @@ static void mirror_row(const PxRows *rows) {
 }
 PX_KERNEL(mirror, mirror_row, 1, 0);
 
+static PxView mirror(PxGraph *graph, PxView view) {
+    PxNode *node = px_add_filter(graph, &px_mirror_kernel, view, 0);
+    node->in[0].access = PX_ACCESS_ROW;
+    return px_view_of(node->out[0]);
+}
+
 static pxl_siting mirrored(pxl_siting siting) {
     return (pxl_siting)(PXL_SITING_START + PXL_SITING_END - siting);
 }
 
 void px_picture_flip_horizontally(PxGraph *graph, PxPicture *picture) {
     pxl_desc *desc = &picture->desc;
-    px_picture_unpack(graph, picture);
     if (desc->width & picture->chroma_shift_x)
         px_picture_resample_chroma(graph, picture, 0, 0);
-    for (uint32_t i = 0; i < picture->view_count; i++) {
-        PxNode *node = px_add_filter(graph, &px_mirror_kernel, picture->view[i], 0);
-        node->in[0].access = PX_ACCESS_ROW;
-        picture->view[i] = px_view_of(node->out[0]);
-    }
+    px_picture_move_samples(graph, picture, mirror);
     desc->siting_x = mirrored(desc->siting_x);
     px_picture_move(picture, desc->width, desc->height, px_mapping_scale(-1, 1, desc->width, 0));
 }
@@ -49,4 +50,6 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     return PXL_OK;
 }
 
-const PxOp px_flip_op = {"flip", "Mirror", params, PX_COUNT(params), PX_SCALE_FREE, plan};
+const PxOp px_flip_op = {
+    "flip", "Mirror", params, PX_COUNT(params), PX_SCALE_FREE | PX_TAKES_DEEP | PX_TAKES_MOSAIC,
+    plan};

@@ -1,5 +1,6 @@
 /* The format stage: which conversions lead from one family, matrix and range to another. */
 #include "image/desc.h"
+#include "ops/depth/depth.h"
 #include "ops/format/colour_kernels.h"
 #include "ops/op.h"
 #include "ops/planes/planes.h"
@@ -78,11 +79,9 @@ static void change_luma_and_chroma(PxGraph *graph, PxPicture *picture, PxConvers
     picture->view[PX_Y] = luma;
 }
 
-pxl_status px_picture_convert(PxGraph *graph, PxPicture *picture, PxConversion to) {
+/* Between 8-bit gray, YUV and RGB. */
+static void convert_bytes(PxGraph *graph, PxPicture *picture, PxConversion to) {
     const pxl_format_info *info = pxl_format_get(to.format);
-    if (info->depth > 8 || info->family > PXL_FAMILY_RGB)
-        return px_fail(PXL_ERROR_USAGE, "cannot make %s from %s", info->name,
-                       pxl_format_get(picture->desc.format)->name);
     if (to.chroma)
         picture->desc.chroma = to.chroma;
 
@@ -106,7 +105,61 @@ pxl_status px_picture_convert(PxGraph *graph, PxPicture *picture, PxConversion t
     picture->desc = px_desc_resolve(&picture->desc);
     if (to.format == PXL_FORMAT_RGB565) /* later stages must see the lost bits */
         px_picture_pack(graph, picture);
+}
+
+static pxl_status to_mosaic(PxGraph *graph, PxPicture *picture, pxl_format format) {
+    const PxFormat *from = px_format(picture->desc.format);
+    const char *name = pxl_format_get(format)->name;
+    if (from->info.family != PXL_FAMILY_BAYER)
+        return px_fail(PXL_ERROR_USAGE,
+                       "cannot make %s from %s; describe a mosaic with --in-format instead", name,
+                       from->info.name);
+    const pxl_format same_order = px_bayer_with_phase(format, from->bayer_phase);
+    if (format != same_order)
+        return px_fail(PXL_ERROR_USAGE,
+                       "cannot make %s from %s, whose order differs; write %s, or crop a row or "
+                       "column off",
+                       name, from->info.name, pxl_format_get(same_order)->name);
+    px_picture_set_depth(graph, picture, format, px_full_white(format));
     return PXL_OK;
+}
+
+static void to_deep_gray(PxGraph *graph, PxPicture *picture, PxConversion to) {
+    if (px_picture_family(picture) != PXL_FAMILY_GRAY)
+        convert_bytes(graph, picture,
+                      (PxConversion){PXL_FORMAT_GRAY, to.matrix, .chroma = to.chroma});
+    if (to.matrix)
+        picture->desc.matrix = to.matrix;
+    px_picture_set_deep_range(graph, picture, to.format, to.range ? to.range : picture->desc.range);
+}
+
+pxl_status px_picture_convert(PxGraph *graph, PxPicture *picture, PxConversion to) {
+    const pxl_format_info *info = pxl_format_get(to.format);
+    if (info->family == PXL_FAMILY_TENSOR)
+        return px_fail(PXL_ERROR_USAGE, "only the tensor stage makes %s", info->name);
+    if (info->family == PXL_FAMILY_BAYER)
+        return to_mosaic(graph, picture, to.format);
+    if (px_picture_family(picture) == PXL_FAMILY_BAYER)
+        PX_TRY(px_picture_develop(graph, picture));
+    if (info->depth > 8) {
+        to_deep_gray(graph, picture, to);
+        return PXL_OK;
+    }
+    if (px_picture_is_deep(picture)) {
+        if (to.range && info->family != PXL_FAMILY_RGB && to.range != picture->desc.range)
+            px_picture_set_deep_range(graph, picture, PXL_FORMAT_GRAY16, to.range);
+        px_picture_set_depth(graph, picture, PXL_FORMAT_GRAY, UINT8_MAX);
+    }
+    convert_bytes(graph, picture, to);
+    return PXL_OK;
+}
+
+void px_picture_narrow(PxGraph *graph, PxPicture *picture) {
+    px_graph_note(graph,
+                  "%s takes 8 bits, so %s was scaled down and depth is lost; write format=gray or "
+                  "normalize before it to choose how",
+                  graph->stage, pxl_format_get(picture->desc.format)->name);
+    px_picture_set_depth(graph, picture, PXL_FORMAT_GRAY, UINT8_MAX);
 }
 
 pxl_status px_picture_take_luma(PxGraph *graph, PxPicture *picture) {
@@ -138,6 +191,6 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     return px_picture_convert(graph, picture, to);
 }
 
-const PxOp px_format_op = {"format",      "Convert to another pixel format, matrix or range",
-                           params,        PX_COUNT(params),
-                           PX_SCALE_FREE, plan};
+const PxOp px_format_op = {
+    "format",         "Convert to another pixel format, matrix or range", params,
+    PX_COUNT(params), PX_SCALE_FREE | PX_TAKES_DEEP | PX_TAKES_MOSAIC,    plan};

@@ -1,5 +1,6 @@
 /* The only code that knows how components lie in a pixel format. */
 #include "base/maths.h"
+#include "ops/depth/depth.h"
 #include "ops/format/colour_kernels.h"
 #include "ops/planes/planes.h"
 
@@ -20,8 +21,11 @@ void px_picture_unpack(PxGraph *graph, PxPicture *picture) {
     if (!format)
         return;
     PxView *views = picture->view;
+    if (format->packing == PX_PACKING_MIPI)
+        views[0] = px_unpack_mipi(graph, picture);
+    const pxl_family family = format->info.family;
     picture->packed_as = PXL_FORMAT_NONE;
-    picture->view_count = format->info.family == PXL_FAMILY_GRAY ? 1 : 3;
+    picture->view_count = family == PXL_FAMILY_GRAY || family == PXL_FAMILY_BAYER ? 1 : 3;
     switch (format->packing) {
     case PX_PACKING_RGB565:
         px_unpack_rgb565(graph, views[0], views);
@@ -82,6 +86,8 @@ void px_picture_pack(PxGraph *graph, PxPicture *picture) {
         picture->view[0] = pack_rgb(graph, picture, format);
     else if (format->info.family == PXL_FAMILY_YUV)
         pack_yuv(graph, picture, format);
+    else if (format->packing == PX_PACKING_MIPI)
+        picture->view[0] = px_pack_mipi(graph, picture->view[0], format->info.depth);
     picture->packed_as = picture->desc.format;
     picture->view_count = format->info.planes;
 }

@@ -23,11 +23,9 @@ static PxView transposed(PxGraph *graph, PxView view) {
 }
 
 static void transpose(PxGraph *graph, PxPicture *picture) {
-    px_picture_unpack(graph, picture);
     if (picture->chroma_shift_x != picture->chroma_shift_y)
         px_picture_resample_chroma(graph, picture, 0, 0);
-    for (uint32_t i = 0; i < picture->view_count; i++)
-        picture->view[i] = transposed(graph, picture->view[i]);
+    px_picture_move_samples(graph, picture, transposed);
     const pxl_desc before = picture->desc;
     picture->desc.siting_x = before.siting_y;
     picture->desc.siting_y = before.siting_x;
@@ -65,5 +63,9 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     return PXL_OK;
 }
 
-const PxOp px_rotate_op = {
-    "rotate", "Turn by a multiple of 90 degrees", params, PX_COUNT(params), PX_SCALE_FREE, plan};
+const PxOp px_rotate_op = {"rotate",
+                           "Turn by a multiple of 90 degrees",
+                           params,
+                           PX_COUNT(params),
+                           PX_SCALE_FREE | PX_TAKES_DEEP | PX_TAKES_MOSAIC,
+                           plan};

@@ -1,0 +1,74 @@
+/* The kernels behind demosaic and isp, and the layout of their constants. Between them, light is
+ * held in 15 bits, so that the difference of two samples fits a signed 16-bit lane. */
+#pragma once
+
+#include "ops/depth/depth.h"
+
+enum {
+    PX_LIGHT_WHITE = INT16_MAX,
+    /* With neither matrix nor curve to follow: then 8-bit samples pass with no rounding at all. */
+    PX_PLAIN_SHIFT = 7,
+    PX_PLAIN_WHITE = UINT8_MAX << PX_PLAIN_SHIFT
+};
+
+/* mosaic_levels: with d = min(max(v - black, 0) >> halves, limit), a sample becomes
+ * min(d * whole + px_mul_q15(d, fraction), white). The limit keeps that sum within 16 bits.
+ * There is a limit, a whole and a fraction for each place in a cell: column + 2 * row. */
+enum { PX_MOSAIC_HALVES };
+enum {
+    PX_MOSAIC_BLACK = PX_SAMPLE_SHIFT + 1,
+    PX_MOSAIC_WHITE,
+    PX_MOSAIC_LIMIT,
+    PX_MOSAIC_WHOLE = PX_MOSAIC_LIMIT + 4,
+    PX_MOSAIC_FRACTION = PX_MOSAIC_WHOLE + 4
+};
+
+/* The context of such a node. It lives as long as the graph. */
+typedef struct PxMosaicLevels {
+    uint32_t black, span; /* white is their sum */
+    uint32_t phase;
+    struct PxMeter *meter; /* for automatic white balance */
+} PxMosaicLevels;
+
+/* Maps black..white of the picture's samples to 0..`light`, once it has gains. */
+PxNode *px_add_mosaic_levels(PxGraph *graph, const PxPicture *picture, PxMosaicLevels *levels,
+                             int32_t light);
+/* By channel; none is negative. */
+void px_set_mosaic_gains(PxNode *node, const double gains[3]);
+/* Has the gains set before each frame, from a sample of the input. */
+void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *node);
+
+/* demosaic: interpolation, then the matrix and the curve if there are any. */
+enum { PX_DEMOSAIC_METHOD, PX_DEMOSAIC_HAS_MATRIX, PX_DEMOSAIC_HAS_CURVE };
+typedef enum PxDemosaicMethod { PX_BILINEAR, PX_MALVAR, PX_HALF } PxDemosaicMethod;
+enum {
+    PX_DEMOSAIC_MATRIX, /* nine, row by row; the sum >> PX_MATRIX_SHIFT is clamped to 16 bits */
+    PX_CURVE_SLOPE = PX_DEMOSAIC_MATRIX + 9,
+    PX_CURVE_BEND,
+    PX_DEMOSAIC_PHASE
+};
+enum { PX_MATRIX_SHIFT = 11 };
+
+/* A node that reads the words of mosaic_levels. Its constants and outputs are left to add. */
+PxNode *px_add_demosaic_node(PxGraph *graph, PxView light, PxDemosaicMethod method);
+
+/* A power curve has the same shape in every octave of its input, so it needs no table too large for
+ * a register. With n leading zeros in 16 bits of light, s = (light << n) - 65536 runs from -1 to 0
+ * in Q15 through the octave. The level is top[n] less drop[n] times s * (slope + s * bend), which
+ * is Q14. No light gives 0. */
+enum { PX_OCTAVES = 16 };
+typedef struct PxCurve {
+    uint8_t top[PX_OCTAVES], drop[PX_OCTAVES];
+} PxCurve;
+
+/* What a row of the mosaic holds besides green. */
+typedef struct PxMosaicRow {
+    uint32_t parity;      /* of the columns that are not green */
+    uint32_t own, absent; /* PX_R and PX_B, or the reverse */
+} PxMosaicRow;
+
+static inline PxMosaicRow px_mosaic_row(const PxNode *node, uint32_t y) {
+    const uint32_t phase = (uint32_t)node->value[PX_DEMOSAIC_PHASE];
+    const uint32_t blue = (y ^ phase >> 1) & 1;
+    return (PxMosaicRow){(phase ^ blue) & 1, blue ? PX_B : PX_R, blue ? PX_R : PX_B};
+}

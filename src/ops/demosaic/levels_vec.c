@@ -1,0 +1,23 @@
+#include "ops/demosaic/demosaic.h"
+#include "ops/depth/samples_vec.h"
+
+PX_INLINE void levels_as(const PxRows *rows, uint32_t bits) {
+    const int32_t *k = rows->node->value;
+    const int32_t *cell = k + 2 * (size_t)(rows->y % 2);
+    const int32_t shift = k[PX_SAMPLE_SHIFT], halves = rows->node->shape[PX_MOSAIC_HALVES];
+    const vw black = vw_splat(k[PX_MOSAIC_BLACK]), white = vw_splat(k[PX_MOSAIC_WHITE]);
+    const vw limit = vw_alternate(cell[PX_MOSAIC_LIMIT], cell[PX_MOSAIC_LIMIT + 1]);
+    const vw whole = vw_alternate(cell[PX_MOSAIC_WHOLE], cell[PX_MOSAIC_WHOLE + 1]);
+    const vw fraction = vw_alternate(cell[PX_MOSAIC_FRACTION], cell[PX_MOSAIC_FRACTION + 1]);
+    const uint8_t *in = rows->in[0];
+    for (uint8_t *out = rows->out[0], *end = out + 2 * rows->count; out < end;) {
+        PX_UNROLL
+        for (size_t i = 0; i < 2; i++, in += VEC_BYTES * bits / 8, out += 2 * VEC_BYTES) {
+            vw d = vw_sub_saturate_unsigned(load_samples(in, bits, shift), black);
+            d = vw_min_unsigned(bits == 16 ? vw_shr(d, halves) : d, limit);
+            vw_store(out, vw_min_unsigned(vw_mla(vw_mul_q15(d, fraction), d, whole), white));
+        }
+    }
+}
+PX_SAMPLE_CASES(levels_row, levels_as)
+PX_VEC_VARIANT(mosaic_levels, levels_row, 2 * VEC_BYTES);

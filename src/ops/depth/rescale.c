@@ -1,0 +1,97 @@
+/* Samples from one depth, packing and range to another. */
+#include "image/desc.h"
+#include "ops/depth/depth.h"
+
+PX_INLINE void rescale_as(const PxRows *rows, uint32_t bits) {
+    const int32_t *k = rows->node->value;
+    const uint32_t shift = (uint32_t)k[PX_SAMPLE_SHIFT];
+    const uint32_t whole = (uint32_t)k[PX_RESCALE_WHOLE], bias = (uint32_t)k[PX_RESCALE_BIAS];
+    const uint32_t high = (uint32_t)k[PX_RESCALE_HIGH], low = (uint32_t)k[PX_RESCALE_LOW];
+    for (size_t x = 0; x < rows->count; x++) {
+        const int32_t sample = (int32_t)px_sample(rows->in[0], x, bits, shift);
+        const uint32_t v = (uint32_t)px_clamp(sample - k[PX_RESCALE_OFFSET], 0, k[PX_RESCALE_SPAN]);
+        const uint32_t result = bias + v * whole + ((v * high + (v * low >> 16) + 32768) >> 16);
+        if (rows->node->out_bits[0] == 8)
+            rows->out[0][x] = (uint8_t)result;
+        else
+            px_put_word(rows->out[0], x, result);
+    }
+}
+PX_SAMPLE_CASES(rescale_row, rescale_as)
+PX_KERNEL(rescale, rescale_row, PX_MIPI_GROUP, 0);
+
+PxNode *px_add_sample_node(PxGraph *graph, const PxKernel *kernel, const PxPicture *picture) {
+    const pxl_desc *desc = &picture->desc;
+    const uint32_t bits = picture->packed_as != PXL_FORMAT_NONE
+                              ? px_sample_bits(picture->packed_as)
+                              : (px_picture_is_deep(picture) ? 16 : 8);
+    PxNode *node = px_add_node(graph, kernel, desc->width, desc->height);
+    node->value[PX_SAMPLE_SHIFT] = (int32_t)desc->shift;
+    px_read(node, picture->view[0], bits);
+    return node;
+}
+
+PxView px_write_words(PxGraph *graph, PxNode *node) {
+    PxView words = px_write(graph, node, 16);
+    words.sample_bytes = 2;
+    return words;
+}
+
+void px_set_rescale(PxNode *node, PxLevels from, PxLevels to) {
+    /* Rounded up, so that ties go up. */
+    const uint64_t ratio =
+        from.span == 0 ? 0 : (((uint64_t)to.span << 32) + from.span - 1) / from.span;
+    int32_t *k = node->value;
+    k[PX_RESCALE_OFFSET] = (int32_t)from.start;
+    k[PX_RESCALE_SPAN] = (int32_t)from.span;
+    k[PX_RESCALE_WHOLE] = (int32_t)(ratio >> 32);
+    k[PX_RESCALE_HIGH] = (int32_t)(ratio >> 16 & 0xffff);
+    k[PX_RESCALE_LOW] = (int32_t)(ratio & 0xffff);
+    k[PX_RESCALE_BIAS] = (int32_t)to.start;
+}
+
+PxNode *px_rescale(PxGraph *graph, PxPicture *picture, PxLevels from, PxLevels to, uint32_t bits) {
+    PxNode *node = px_add_sample_node(graph, &px_rescale_kernel, picture);
+    node->shape[PX_RESCALE_SCALES] = from.span != to.span || from.start + to.start != 0;
+    px_set_rescale(node, from, to);
+    picture->view[0] = bits == 8 ? px_write(graph, node, 8) : px_write_words(graph, node);
+    picture->packed_as = PXL_FORMAT_NONE;
+    picture->desc.shift = 0;
+    return node;
+}
+
+PxView px_unpack_mipi(PxGraph *graph, const PxPicture *picture) {
+    const PxLevels all = {0, UINT16_MAX};
+    PxPicture words = *picture;
+    px_rescale(graph, &words, all, all, 16);
+    return words.view[0];
+}
+
+static void change_levels(PxGraph *graph, PxPicture *picture, PxLevels from, PxLevels to,
+                          pxl_format format, uint32_t white) {
+    px_rescale(graph, picture, from, to, pxl_format_get(format)->depth > 8 ? 16 : 8);
+    picture->desc.format = format;
+    picture->desc.max_value = white;
+    picture->desc = px_desc_resolve(&picture->desc);
+}
+
+void px_picture_set_depth(PxGraph *graph, PxPicture *picture, pxl_format format, uint32_t white) {
+    const pxl_desc *desc = &picture->desc;
+    if (format != desc->format || white != px_white(desc) || desc->shift != 0)
+        change_levels(graph, picture, (PxLevels){0, px_white(desc)}, (PxLevels){0, white}, format,
+                      white);
+}
+
+void px_picture_set_deep_range(PxGraph *graph, PxPicture *picture, pxl_format format,
+                               pxl_range range) {
+    if (range != picture->desc.range) {
+        /* At 16 bits the ends of the limited range are whole numbers. */
+        const PxLevels full = {0, UINT16_MAX}, limited = {16 * 257, 219 * 257};
+        const bool widens = range == PXL_RANGE_FULL;
+        px_picture_set_depth(graph, picture, PXL_FORMAT_GRAY16, UINT16_MAX);
+        change_levels(graph, picture, widens ? limited : full, widens ? full : limited,
+                      PXL_FORMAT_GRAY16, UINT16_MAX);
+        picture->desc.range = range;
+    }
+    px_picture_set_depth(graph, picture, format, px_full_white(format));
+}
