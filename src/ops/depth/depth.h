@@ -60,7 +60,7 @@ PxView px_write_words(PxGraph *graph, PxNode *node);
 
 /* rescale: bias + min(max(v - offset, 0), span) * (whole + (high << 16 | low) / 2^32), rounded.
  * Unless the shape says that it scales, just min(v, span). */
-enum { PX_RESCALE_SCALES };
+enum { PX_RESCALE_SCALES, PX_RESCALE_BITS };
 enum {
     PX_RESCALE_OFFSET = PX_SAMPLE_SHIFT + 1,
     PX_RESCALE_SPAN,

@@ -11,7 +11,7 @@ PX_INLINE void rescale_as(const PxRows *rows, uint32_t bits) {
         const int32_t sample = (int32_t)px_sample(rows->in[0], x, bits, shift);
         const uint32_t v = (uint32_t)px_clamp(sample - k[PX_RESCALE_OFFSET], 0, k[PX_RESCALE_SPAN]);
         const uint32_t result = bias + v * whole + ((v * high + (v * low >> 16) + 32768) >> 16);
-        if (rows->node->out_bits[0] == 8)
+        if (rows->node->shape[PX_RESCALE_BITS] == 8)
             rows->out[0][x] = (uint8_t)result;
         else
             px_put_word(rows->out[0], x, result);
@@ -53,6 +53,7 @@ void px_set_rescale(PxNode *node, PxLevels from, PxLevels to) {
 PxNode *px_rescale(PxGraph *graph, PxPicture *picture, PxLevels from, PxLevels to, uint32_t bits) {
     PxNode *node = px_add_sample_node(graph, &px_rescale_kernel, picture);
     node->shape[PX_RESCALE_SCALES] = from.span != to.span || from.start + to.start != 0;
+    node->shape[PX_RESCALE_BITS] = (int32_t)bits;
     px_set_rescale(node, from, to);
     picture->view[0] = bits == 8 ? px_write(graph, node, 8) : px_write_words(graph, node);
     picture->packed_as = PXL_FORMAT_NONE;

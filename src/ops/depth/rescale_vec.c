@@ -6,7 +6,7 @@ PX_INLINE void rescale_if(const PxRows *rows, uint32_t bits, bool scales) {
     const vw offset = vw_splat(k[PX_RESCALE_OFFSET]), span = vw_splat(k[PX_RESCALE_SPAN]);
     const vw whole = vw_splat(k[PX_RESCALE_WHOLE]), bias = vw_splat(k[PX_RESCALE_BIAS]);
     const vs high = vw_splat(k[PX_RESCALE_HIGH]).lo, low = vw_splat(k[PX_RESCALE_LOW]).lo;
-    const bool to_bytes = rows->node->out_bits[0] == 8;
+    const bool to_bytes = rows->node->shape[PX_RESCALE_BITS] == 8;
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
     for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES, in += VEC_BYTES * bits / 8) {

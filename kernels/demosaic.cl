@@ -1,0 +1,58 @@
+/* Shapes: bilinear, malvar or half; whether there is a matrix; whether there is a curve.
+ * Values: the matrix, the curve's slope and bend, and the phase. */
+#define AVERAGE(a, b) (((a) + (b) + 1) >> 1)
+#define LIGHT(down, across) IN16(0, TAPS(0) / 2 + (down), across)
+
+/* `own` is the colour that shares the pixel's row with green, and `absent` the other. */
+#if SHAPE(0) == 2
+const int blue_row = VALUE(11) >> 1, odd = (VALUE(11) ^ blue_row) & 1;
+const int top_left = IN16(0, 0, 0), top_right = IN16(0, 0, 1);
+const int bottom_left = IN16(0, 1, 0), bottom_right = IN16(0, 1, 1);
+const int own = odd ? top_right : top_left, absent = odd ? bottom_left : bottom_right;
+const int green = odd ? AVERAGE(top_left, bottom_right) : AVERAGE(top_right, bottom_left);
+#else
+const int blue_row = (Y ^ VALUE(11) >> 1) & 1, at_green = (X ^ VALUE(11) ^ blue_row) & 1;
+const int centre = LIGHT(0, 0);
+const int across = AVERAGE(LIGHT(0, -1), LIGHT(0, 1)), down = AVERAGE(LIGHT(-1, 0), LIGHT(1, 0));
+const int corners =
+    AVERAGE(AVERAGE(LIGHT(-1, -1), LIGHT(1, -1)), AVERAGE(LIGHT(-1, 1), LIGHT(1, 1)));
+int own = at_green ? across : centre, absent = at_green ? down : corners;
+int green = at_green ? centre : AVERAGE(across, down);
+#endif
+
+#if SHAPE(0) == 1
+const int far_across = AVERAGE(LIGHT(0, -2), LIGHT(0, 2));
+const int far_down = AVERAGE(LIGHT(-2, 0), LIGHT(2, 0));
+const int excess = centre - (at_green ? corners : AVERAGE(far_across, far_down));
+const int own_rest = AVERAGE(centre, far_down) - far_across;
+const int absent_rest = at_green ? AVERAGE(centre, far_across) - far_down : excess;
+own = clamp(own + (at_green ? (excess >> 1) + (own_rest >> 2) : 0), 0, 32767);
+green = clamp(green + (at_green ? 0 : excess >> 1), 0, 32767);
+absent = clamp(absent + (excess >> 1) + (absent_rest >> 2), 0, 32767);
+#endif
+const int red = blue_row ? absent : own, blue = blue_row ? own : absent;
+
+#if SHAPE(1)
+#define MIX(light, r, g, b) clamp((red * (r) + green * (g) + blue * (b)) >> 11, 0, 65535)
+#else
+#define MIX(light, r, g, b) light
+#endif
+const int red_light = MIX(red, VALUE(0), VALUE(1), VALUE(2));
+const int green_light = MIX(green, VALUE(3), VALUE(4), VALUE(5));
+const int blue_light = MIX(blue, VALUE(6), VALUE(7), VALUE(8));
+
+#if SHAPE(2)
+#define TONE(output, light)                                                        \
+    do {                                                                           \
+        const int octave = clz((light) | 1) - 16, s = ((light) << octave) - 65536; \
+        const int share = MUL_Q15(s, VALUE(9) + MUL_Q15(s, VALUE(10)));            \
+        const int drop = MUL_Q15(share, 2 * (int)TABLE(0, uchar, 16 + octave));    \
+        OUT(output, 0, 0, (light) == 0 ? 0 : (int)TABLE(0, uchar, octave) - drop); \
+    } while (0)
+#else
+#define TONE(output, light) \
+    OUT(output, 0, 0, min(((light) + (64 << SHAPE(1))) >> (7 + SHAPE(1)), 255))
+#endif
+TONE(0, red_light);
+TONE(1, green_light);
+TONE(2, blue_light);
