@@ -109,8 +109,8 @@ void pxl_source_close(pxl_source *source);
 pxl_status pxl_source_read(pxl_source *source, pxl_frame *frame);
 
 /* Lends the next packet, or returns PXL_END. Frames that are visibly damaged are dropped and
- * counted. After PXL_ERROR_TIMEOUT the call may be repeated. After another failure the next call
- * goes on with the next input. An input without a single frame is a failure. */
+ * counted. An input without a single frame is a failure. After a failure the next call goes on
+ * with the next input, or tries a camera again. */
 pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet);
 /* Gives a packet back, in any order. Any thread may call this at any time. */
 void pxl_source_release(pxl_source *source, const pxl_packet *packet);
@@ -192,7 +192,7 @@ typedef struct pxl_sink_options {
     uint32_t rows;
     pxl_numbering numbering;
     uint64_t start_number;
-    bool dated; /* the name has strftime fields, and only {n} counts frames */
+    bool dated; /* the name has strftime fields, so a plain %d is the day */
     /* If set, the sink replaces a file of this source only with the whole of that file's own
      * result. The source must be closed after the sink. */
     const pxl_source *source;
@@ -217,6 +217,7 @@ typedef struct pxl_sink_info {
     bool takes_jpeg;    /* frames may be encoded beforehand, with `quality` */
     uint32_t quality;
     bool standard_output;
+    bool uniform; /* all frames must have the format and size of the first */
     uint64_t reserved[8];
 } pxl_sink_info;
 
@@ -232,8 +233,9 @@ pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame);
 /* The same for pixels or a ready JPEG, with the input's name, rate and aspect. Missing Huffman
  * tables are inserted. */
 pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet);
-/* Makes the current and all later waits for a stalled reader return PXL_INTERRUPTED; writes that
- * make progress go on. Safe in a signal handler and from any thread. */
+/* From now on a write gives up on a stalled reader and returns PXL_INTERRUPTED; one that makes
+ * progress goes on. A write that is already blocked on standard output notices only if a signal
+ * reaches its thread. Safe in a signal handler and from any thread. */
 void pxl_sink_cancel(pxl_sink *sink);
 
 #if defined(__GNUC__)

@@ -20,10 +20,16 @@ if(PIXLANE_JPEG)
       "build without JPEG: -DPIXLANE_JPEG=OFF")
   endif()
   set(PIXLANE_JPEG_LIBRARY ${jpeg_library} CACHE INTERNAL "The libjpeg-turbo in use")
-  target_compile_definitions(pixlane PRIVATE PX_HAVE_JPEG)
   target_include_directories(pixlane SYSTEM PRIVATE
     ${PIXLANE_JPEG_INCLUDE} ${PIXLANE_JPEG_CONFIG_INCLUDE})
   target_link_libraries(pixlane PRIVATE ${PIXLANE_JPEG_LIBRARY})
+  set(unused absent)
+else()
+  set(unused decoder encoder libjpeg)
 endif()
+foreach(name IN LISTS unused)
+  set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/jpeg/${name}.c
+    PROPERTIES HEADER_FILE_ONLY ON)
+endforeach()
 
 include(${CMAKE_CURRENT_LIST_DIR}/device/module.cmake OPTIONAL)

@@ -1,0 +1,45 @@
+#include "io/path.h"
+
+#include <string.h>
+
+#include "base/names.h"
+
+const char *px_base_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+size_t px_stem_length(const char *path) {
+    const char *base = px_base_name(path);
+    const char *dot = strrchr(base, '.');
+    return dot && dot != base ? (size_t)(dot - base) : strlen(base);
+}
+
+bool px_is_one_of(const char *name, const char *words) {
+    while (*words != '\0') {
+        char word[8] = {0};
+        const size_t length = strcspn(words, " ");
+        if (length < sizeof word && px_same_name(name, memcpy(word, words, length)))
+            return true;
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+bool px_has_extension(const char *path, const char *extensions) {
+    const char *dot = strrchr(px_base_name(path), '.');
+    return dot && px_is_one_of(dot + 1, extensions);
+}
+
+bool px_starts_with(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool px_looks_like_device(const char *path) {
+    return px_starts_with(path, "/dev/video") || px_starts_with(path, "/dev/v4l/") ||
+           px_starts_with(path, "/dev/fb");
+}
+
+const char *px_input_title(const char *name) {
+    return strcmp(name, "-") == 0 ? "standard input" : name;
+}

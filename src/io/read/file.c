@@ -1,0 +1,195 @@
+/* Recognising a file by its content, and raw files. */
+#include "io/read/file.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/maths.h"
+#include "io/path.h"
+
+enum { LONGEST_PREAMBLE = 4096 };
+
+pxl_status px_header_too_long(void) {
+    return px_fail(PXL_ERROR_LIMIT, "the header is past the limit of 64 KiB");
+}
+
+static pxl_status cut_short(const PxFile *file, uint64_t expected, uint64_t found) {
+    return px_fail(
+        PXL_ERROR_DATA,
+        "frame %" PRIu64 " is cut short: expected %" PRIu64 " bytes, found %" PRIu64 "%s",
+        file->frames + 1, expected, found,
+        file->type == &px_raw_file ? "; check --in-format, --in-size and --in-stride" : "");
+}
+
+pxl_status px_file_expect(PxFile *file, uint64_t bytes) {
+    if (px_stream_buffered(&file->stream) >= bytes)
+        return PXL_OK;
+    const uint64_t left = px_stream_left(&file->stream);
+    return left < bytes ? cut_short(file, bytes, left) : PXL_OK;
+}
+
+pxl_status px_file_read(PxFile *file, uint8_t *to, size_t bytes) {
+    const size_t found = px_stream_read(&file->stream, to, bytes);
+    return found < bytes ? cut_short(file, bytes, found) : PXL_OK;
+}
+
+pxl_status px_file_read_planes(PxFile *file, size_t stride, uint32_t rows, pxl_packet *packet) {
+    PxBuffer *buffer = &file->source->slot->buffer;
+    size_t bytes = 0;
+    PX_TRY(pxl_frame_wrap(NULL, &file->desc, NULL, stride, rows, &bytes));
+    PX_TRY(px_file_expect(file, bytes));
+    PX_TRY(px_buffer_fit(buffer, bytes));
+    PX_TRY(px_file_read(file, buffer->data, bytes));
+    packet->rate = file->rate;
+    packet->aspect = file->aspect;
+    return pxl_frame_wrap(&packet->frame, &file->desc, buffer->data, stride, rows, NULL);
+}
+
+static pxl_status begin_raw(PxFile *file) {
+    const pxl_source_options *options = &file->source->options;
+    file->desc =
+        (pxl_desc){options->format, options->width, options->height, .shift = options->shift};
+    size_t bytes = 0;
+    PX_TRY(pxl_frame_wrap(NULL, &file->desc, NULL, options->stride, options->rows, &bytes));
+    const uint64_t skipped = px_stream_skip(&file->stream, options->offset);
+    if (skipped < options->offset)
+        return px_fail(PXL_ERROR_DATA, "it ends after %" PRIu64 " bytes, before --in-offset",
+                       skipped);
+    const uint64_t left = px_stream_left(&file->stream);
+    file->reader.expected = left == UINT64_MAX ? 0 : left / bytes;
+    if (px_stream_peek(&file->stream) < 0)
+        return px_fail(PXL_ERROR_DATA, "it is empty: expected %zu bytes, found 0", bytes);
+    return PXL_OK;
+}
+
+static bool seek_raw_frame(PxFile *file) {
+    return px_stream_peek(&file->stream) >= 0;
+}
+
+static pxl_status read_raw_frame(PxFile *file, pxl_packet *packet) {
+    const pxl_source_options *options = &file->source->options;
+    return px_file_read_planes(file, options->stride, options->rows, packet);
+}
+
+const PxFileType px_raw_file = {"raw", begin_raw, seek_raw_frame, read_raw_frame};
+
+/* A JPEG, perhaps behind the text of HTTP or multipart headers. */
+static bool leads_to_jpeg(PxStream *stream) {
+    for (size_t i = 0; i < LONGEST_PREAMBLE && px_stream_need(stream, i + 2); i++) {
+        const uint8_t *at = px_stream_data(stream) + i;
+        if (at[0] == 0xFF && at[1] == 0xD8)
+            return i == 0 ||
+                   (px_stream_need(stream, i + 3) && px_stream_data(stream)[i + 2] == 0xFF);
+        if (at[0] < '\t' || (at[0] > '\r' && at[0] < ' ') || (at[0] > '~' && at[0] != 0xFF))
+            return false;
+    }
+    return false;
+}
+
+static const char *foreign_kind(PxStream *stream) {
+    static const struct {
+        uint8_t offset;
+        char magic[7], kind[24];
+    } kinds[] = {
+        {0, "\x89PNG", "a PNG picture"},
+        {0, "GIF8", "a GIF picture"},
+        {0, "BM", "a BMP picture"},
+        {0, "II*", "a TIFF or DNG picture"},
+        {0, "MM", "a TIFF or DNG picture"},
+        {8, "WEBP", "a WebP picture"},
+        {8, "AVI ", "an AVI video"},
+        {4, "ftyp", "an MP4 or HEIF file"},
+        {0, "\x1a\x45\xdf\xa3", "a Matroska video"},
+        {0, "P7", "a PAM picture"},
+        {0, "\x1f\x8b", "a gzip archive"},
+        {0, "%PDF", "a PDF document"},
+        {0, "\x93NUMPY", "a NumPy array"},
+    };
+    for (size_t i = 0; i < PX_COUNT(kinds); i++) {
+        const size_t length = strlen(kinds[i].magic);
+        if (px_stream_need(stream, kinds[i].offset + length) &&
+            memcmp(px_stream_data(stream) + kinds[i].offset, kinds[i].magic, length) == 0)
+            return kinds[i].kind;
+    }
+    return NULL;
+}
+
+static bool at_pnm(PxStream *stream) {
+    if (!px_stream_at(stream, "P") || !px_stream_need(stream, 3))
+        return false;
+    const uint8_t *magic = px_stream_data(stream);
+    return magic[1] >= '1' && magic[1] <= '6' && (magic[2] <= ' ' || magic[2] == '#');
+}
+
+static pxl_status recognise(PxFile *file) {
+    const pxl_source_options *options = &file->source->options;
+    PxStream *stream = &file->stream;
+    if (options->format != PXL_FORMAT_NONE) {
+        file->type = &px_raw_file;
+        return PXL_OK;
+    }
+    if (px_stream_peek(stream) < 0)
+        return px_fail(PXL_ERROR_DATA, "it is empty");
+    if (px_stream_at(stream, "\xEF\xBB\xBF")) /* a text editor's byte order mark */
+        stream->start += 3;
+    const char *foreign = NULL;
+    if (px_stream_at(stream, "YUV4MPEG2"))
+        file->type = &px_y4m_file;
+    else if (at_pnm(stream))
+        file->type = &px_pnm_file;
+    else if (options->mjpeg || leads_to_jpeg(stream) ||
+             (!(foreign = foreign_kind(stream)) &&
+              px_has_extension(file->name, PX_JPEG_STREAM_EXTENSIONS)))
+        file->type = &px_jpeg_file;
+    else if (foreign)
+        return px_fail(PXL_ERROR_DATA,
+                       "it is %s, which is not supported; convert it to JPEG, PNM "
+                       "or Y4M",
+                       foreign);
+    else
+        return px_fail(options->width != 0 ? PXL_ERROR_USAGE : PXL_ERROR_DATA,
+                       "it is not JPEG, PNM or Y4M; for raw frames give --in-format and --in-size");
+    return PXL_OK;
+}
+
+static pxl_status next(PxReader *reader, pxl_packet *packet) {
+    PxFile *file = (PxFile *)reader;
+    const pxl_status status = !file->finished && file->type->seek_frame(file)
+                                  ? file->type->read_frame(file, packet)
+                                  : PXL_END;
+    if (status != PXL_OK)
+        return px_stream_status(&file->stream, status);
+    file->frames++;
+    if (file->stream.regular && (file->finished || !file->type->seek_frame(file)))
+        file->source->at_last_frame = file->stream.status == PXL_OK;
+    return PXL_OK;
+}
+
+static void close_file(PxReader *reader) {
+    px_stream_close(&((PxFile *)reader)->stream);
+    free(reader);
+}
+
+pxl_status px_file_open(pxl_source *source, const char *name, PxReader **reader) {
+    PxFile *file = calloc(1, sizeof *file);
+    if (!file)
+        return px_out_of_memory();
+    file->source = source;
+    file->name = name;
+    pxl_status status = px_stream_open(&file->stream, source, name);
+    if (status == PXL_OK)
+        status = recognise(file);
+    if (status == PXL_OK && file->type->begin)
+        status = file->type->begin(file);
+    if (status != PXL_OK) {
+        status = px_stream_status(&file->stream, status);
+        close_file(&file->reader);
+        return status;
+    }
+    file->reader.kind = file->type->kind;
+    file->reader.next = next;
+    file->reader.close = close_file;
+    *reader = &file->reader;
+    return PXL_OK;
+}

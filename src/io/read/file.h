@@ -1,0 +1,40 @@
+/* Readers of files and pipes. */
+#pragma once
+
+#include "io/read/source.h"
+#include "io/read/stream.h"
+
+typedef struct PxFile PxFile;
+
+typedef struct PxFileType {
+    const char *kind;
+    /* Optional: reads what comes before the first frame. */
+    pxl_status (*begin)(PxFile *file);
+    /* Steps over whatever separates frames. False if none follows. */
+    bool (*seek_frame)(PxFile *file);
+    /* Called after seek_frame. PXL_END if there was no good frame after all. */
+    pxl_status (*read_frame)(PxFile *file, pxl_packet *packet);
+} PxFileType;
+
+struct PxFile {
+    PxReader reader;
+    const PxFileType *type;
+    pxl_source *source;
+    const char *name;
+    PxStream stream;
+    uint64_t frames; /* good ones so far */
+    /* From the stream's header or the options, where all frames are alike. */
+    pxl_desc desc;
+    pxl_ratio rate, aspect;
+    bool finished; /* what follows is no frame, whatever it looks like */
+};
+
+extern const PxFileType px_raw_file, px_pnm_file, px_y4m_file, px_jpeg_file;
+
+/* Refuses a frame of which a file holds too little, before memory is taken for it. */
+pxl_status px_file_expect(PxFile *file, uint64_t bytes);
+/* Fills `to` or refuses likewise. */
+pxl_status px_file_read(PxFile *file, uint8_t *to, size_t bytes);
+/* Reads a frame of `file->desc` with that padding. */
+pxl_status px_file_read_planes(PxFile *file, size_t stride, uint32_t rows, pxl_packet *packet);
+pxl_status px_header_too_long(void);

@@ -1,0 +1,33 @@
+/* The list of a source's inputs, with globs expanded. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "pixlane_io.h"
+
+typedef struct PxInput {
+    char *name;
+    /* The time tells a file from a later one that got its inode. */
+    uint64_t device, inode;
+    struct timespec modified;
+    uint64_t frames; /* met so far, good or not; only the reading thread looks before `complete` */
+    _Atomic bool complete; /* it was read to its end without a failure */
+} PxInput;
+
+typedef struct PxInputs {
+    PxInput *input;
+    size_t count, capacity;
+} PxInputs;
+
+/* Adds `name` as it is, whether or not it is a file. */
+pxl_status px_inputs_add(PxInputs *inputs, const char *name);
+/* Adds the file of that name, or else the files that it matches as a glob, in natural order. */
+pxl_status px_inputs_add_files(PxInputs *inputs, const char *name);
+void px_inputs_free(PxInputs *inputs);
+
+/* The input that is this regular file, or NULL. */
+PxInput *px_inputs_find(const PxInputs *inputs, const struct stat *file);
+/* Refuses two inputs that would give one {name}. */
+pxl_status px_inputs_check_stems(const PxInputs *inputs);
+
+const PxInputs *px_source_inputs(const pxl_source *source);

@@ -1,0 +1,210 @@
+/* Netpbm's P1 to P6. Gray above 8 bits keeps its samples; all else is scaled to 0..255. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/maths.h"
+#include "image/desc.h"
+#include "io/read/file.h"
+
+typedef struct Pnm {
+    PxFile *file;
+    bool plain, bitmap;
+    uint32_t channels, max_value;
+    bool keeps_depth;
+    size_t samples;
+    size_t raster_bytes; /* of the binary kinds */
+    bool in_header;
+    uint32_t header_bytes;
+    bool bare_returns; /* a line ended in CR alone */
+} Pnm;
+
+static bool is_space(int32_t byte) {
+    return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+static bool is_digit(int32_t byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+/* A header that is too long seems to end. */
+static int32_t peek(const Pnm *pnm) {
+    return pnm->in_header && pnm->header_bytes >= PXL_MAX_HEADER_BYTES
+               ? -1
+               : px_stream_peek(&pnm->file->stream);
+}
+
+static int32_t take(Pnm *pnm) {
+    const int32_t byte = peek(pnm);
+    pnm->file->stream.start += byte >= 0;
+    pnm->header_bytes += pnm->in_header && byte >= 0;
+    return byte;
+}
+
+static void skip_comment(Pnm *pnm) {
+    if (peek(pnm) == '#')
+        while (peek(pnm) >= 0 && peek(pnm) != '\n' && peek(pnm) != '\r')
+            take(pnm);
+}
+
+static void skip_blanks(Pnm *pnm) {
+    for (skip_comment(pnm); is_space(peek(pnm)); skip_comment(pnm))
+        if (take(pnm) == '\r' && peek(pnm) != '\n')
+            pnm->bare_returns = true;
+}
+
+static pxl_status refuse(const Pnm *pnm, const char *what) {
+    if (pnm->in_header && pnm->header_bytes >= PXL_MAX_HEADER_BYTES)
+        return px_header_too_long();
+    const int32_t byte = peek(pnm);
+    if (byte < 0)
+        return px_fail(PXL_ERROR_DATA, "the PNM is cut short before %s", what);
+    return px_fail(PXL_ERROR_DATA, "the PNM is damaged: found '%c' in place of %s",
+                   byte > ' ' && byte <= '~' ? byte : '?', what);
+}
+
+/* Stops at UINT32_MAX. */
+static pxl_status read_number(Pnm *pnm, const char *what, uint32_t *number) {
+    skip_blanks(pnm);
+    if (!is_digit(peek(pnm)))
+        return refuse(pnm, what);
+    uint64_t value = 0;
+    do
+        value = PX_MIN(value * 10 + (uint64_t)(peek(pnm) - '0'), UINT32_MAX);
+    while (take(pnm) >= 0 && (pnm->in_header || !pnm->bitmap) && is_digit(peek(pnm)));
+    *number = (uint32_t)value;
+    return PXL_OK;
+}
+
+/* One blank ends the header, so the LF of a CRLF might be a pixel. It is one if the file needs it,
+ * or if the header's lines end in CR alone. */
+static pxl_status end_binary_header(Pnm *pnm) {
+    skip_comment(pnm);
+    if (!is_space(peek(pnm)))
+        return refuse(pnm, "the end of the header");
+    PxStream *stream = &pnm->file->stream;
+    if (take(pnm) == '\r' && !pnm->bare_returns && px_stream_at(stream, "\n") &&
+        px_stream_left(stream) != pnm->raster_bytes)
+        stream->start++;
+    return px_file_expect(pnm->file, pnm->raster_bytes);
+}
+
+static pxl_format format_for(const Pnm *pnm) {
+    if (!pnm->keeps_depth)
+        return pnm->channels == 3 ? PXL_FORMAT_RGB24 : PXL_FORMAT_GRAY;
+    if (pnm->max_value < 1U << 10)
+        return PXL_FORMAT_GRAY10;
+    return pnm->max_value < 1U << 12 ? PXL_FORMAT_GRAY12 : PXL_FORMAT_GRAY16;
+}
+
+static pxl_status read_header(Pnm *pnm, pxl_desc *desc) {
+    take(pnm);
+    const int32_t kind = take(pnm) - '0';
+    pnm->plain = kind <= 3;
+    pnm->bitmap = kind % 3 == 1;
+    pnm->channels = kind % 3 == 0 ? 3 : 1;
+    pnm->max_value = 1;
+    PX_TRY(read_number(pnm, "its width", &desc->width));
+    PX_TRY(read_number(pnm, "its height", &desc->height));
+    if (!pnm->bitmap)
+        PX_TRY(read_number(pnm, "its maxval", &pnm->max_value));
+    if (pnm->header_bytes >= PXL_MAX_HEADER_BYTES)
+        return px_header_too_long();
+    if (desc->width == 0 || desc->height == 0)
+        return px_fail(PXL_ERROR_DATA, "the PNM has a width or height of 0");
+    if (pnm->max_value == 0 || pnm->max_value > UINT16_MAX)
+        return px_fail(PXL_ERROR_DATA, "a PNM's maxval is 1 to 65535, not %u", pnm->max_value);
+    PX_TRY(px_check_size(desc->width, desc->height, pnm->file->source->options.max_pixels));
+
+    const uint32_t sample_bytes = pnm->max_value > UINT8_MAX ? 2 : 1;
+    pnm->keeps_depth = sample_bytes == 2 && pnm->channels == 1;
+    desc->format = format_for(pnm);
+    desc->max_value = pnm->keeps_depth ? pnm->max_value : 0;
+    const uint32_t row_samples = desc->width * pnm->channels;
+    if (!px_checked_size(row_samples, desc->height, &pnm->samples) ||
+        !px_checked_size(pnm->bitmap ? (row_samples + 7) / 8 : row_samples * sample_bytes,
+                         desc->height, &pnm->raster_bytes))
+        return px_fail(PXL_ERROR_LIMIT, "the picture is past this machine's address limit");
+    if (!pnm->plain)
+        return end_binary_header(pnm);
+    if (px_stream_left(&pnm->file->stream) < pnm->samples)
+        return px_fail(PXL_ERROR_DATA, "the PNM is cut short of its %zu samples", pnm->samples);
+    return PXL_OK;
+}
+
+/* A sample above maxval counts as white. */
+static void store(const Pnm *pnm, uint8_t *pixels, size_t index, uint32_t sample) {
+    sample = PX_MIN(sample, pnm->max_value);
+    if (pnm->keeps_depth) {
+        pixels[2 * index] = (uint8_t)sample;
+        pixels[2 * index + 1] = (uint8_t)(sample >> 8);
+    } else if (pnm->bitmap) {
+        pixels[index] = sample ? 0 : 255;
+    } else {
+        pixels[index] = (uint8_t)((sample * 255 + pnm->max_value / 2) / pnm->max_value);
+    }
+}
+
+static pxl_status read_plain(Pnm *pnm, uint8_t *pixels) {
+    for (size_t i = 0; i < pnm->samples; i++) {
+        uint32_t sample = 0;
+        PX_TRY(read_number(pnm, "a sample", &sample));
+        if (sample > pnm->max_value)
+            return px_fail(PXL_ERROR_DATA, "sample %zu is %u, above the PNM's maxval of %u", i + 1,
+                           sample, pnm->max_value);
+        store(pnm, pixels, i, sample);
+    }
+    const int32_t next = pnm->file->stream.regular && !pnm->bitmap ? peek(pnm) : -1;
+    return next == '.' || next == ',' ? refuse(pnm, "the end of a sample") : PXL_OK;
+}
+
+/* In place: bits spread from the end, and words shrink from the start. */
+static void convert_raster(const Pnm *pnm, uint8_t *pixels, uint32_t width) {
+    if (pnm->bitmap) {
+        const size_t row_bytes = (width + 7) / 8;
+        for (size_t y = pnm->samples / width; y-- > 0;)
+            for (size_t x = width; x-- > 0;)
+                store(pnm, pixels, y * width + x, pixels[y * row_bytes + x / 8] & 0x80U >> x % 8);
+    } else if (pnm->max_value > UINT8_MAX) {
+        for (size_t i = 0; i < pnm->samples; i++)
+            store(pnm, pixels, i, (uint32_t)pixels[2 * i] << 8 | pixels[2 * i + 1]);
+    } else if (pnm->max_value < UINT8_MAX) {
+        for (size_t i = 0; i < pnm->samples; i++)
+            store(pnm, pixels, i, pixels[i]);
+    }
+}
+
+static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
+    Pnm pnm = {.file = file, .in_header = true};
+    pxl_desc desc = {0};
+    PX_TRY(read_header(&pnm, &desc));
+    pnm.in_header = false;
+    if (pnm.channels == 3 && pnm.max_value > UINT8_MAX && file->frames == 0)
+        px_source_note(file->source, "colour deeper than 8 bits is rounded to 8");
+    if (!pnm.plain && !pnm.bitmap)
+        PX_TRY(px_buffer_fit(&file->source->slot->buffer, pnm.raster_bytes));
+    PX_TRY(px_source_frame(file->source, &desc, packet));
+    uint8_t *pixels = packet->frame.data[0];
+    if (pnm.plain)
+        return read_plain(&pnm, pixels);
+    PX_TRY(px_file_read(file, pixels, pnm.raster_bytes));
+    convert_raster(&pnm, pixels, desc.width);
+    return PXL_OK;
+}
+
+static bool seek_frame(PxFile *file) {
+    Pnm gap = {.file = file};
+    skip_blanks(&gap);
+    if (peek(&gap) < 0)
+        return false;
+    if (px_stream_at(&file->stream, "P") && px_stream_need(&file->stream, 2)) {
+        const uint8_t kind = px_stream_data(&file->stream)[1];
+        if (kind >= '1' && kind <= '6')
+            return true;
+    }
+    px_source_note(file->source, "data after picture %" PRIu64 " is ignored; is its header right?",
+                   file->frames);
+    file->finished = true;
+    return false;
+}
+
+const PxFileType px_pnm_file = {"pnm", NULL, seek_frame, read_frame};

@@ -1,0 +1,52 @@
+/* A source's state, and what the readers of files and test patterns share with it. */
+#pragma once
+
+#include <pthread.h>
+
+#include "io/buffer.h"
+#include "io/read/inputs.h"
+#include "io/reader.h"
+
+typedef struct PxSlot {
+    PxBuffer buffer;
+    bool held;
+} PxSlot;
+
+struct pxl_source {
+    pxl_source_options options;
+    void *controls; /* the memory of the options' camera controls */
+    PxInputs inputs;
+    int wake; /* an eventfd, readable once the source is cancelled */
+    _Atomic bool cancelled;
+
+    /* These belong to the reading thread. */
+    size_t inputs_begun;
+    PxInput *input;
+    PxReader *reader;
+    PxSlot *slot;       /* for the packet being read */
+    bool at_last_frame; /* set by a reader that has seen its input's end */
+    uint64_t sequence;  /* of the current input's first frame */
+    int64_t start_ns, end_ns;
+    uint64_t skipped;
+    bool has_period;
+    int64_t period_start_ns;
+    pxl_decoder *decoder; /* for pxl_source_read, as are the next two */
+    bool reading;
+    pxl_packet packet;
+
+    pthread_mutex_t lock; /* guards the rest */
+    pxl_source_info info;
+    uint32_t held;
+    bool told_of_drop;
+    PxSlot *slots; /* max_held of them */
+};
+
+/* Checks `desc` against the limits, and gives the packet unpadded planes in the current slot. */
+pxl_status px_source_frame(pxl_source *source, const pxl_desc *desc, pxl_packet *packet);
+/* Ends the current input, if one is open. */
+void px_source_end_input(pxl_source *source);
+/* Opens the next input; there is one. */
+pxl_status px_source_begin_input(pxl_source *source);
+
+pxl_status px_file_open(pxl_source *source, const char *name, PxReader **reader);
+pxl_status px_test_source_open(pxl_source *source, const char *name, PxReader **reader);

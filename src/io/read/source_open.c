@@ -1,0 +1,192 @@
+/* The life of a source and of its inputs. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "image/desc.h"
+#include "io/path.h"
+#include "io/read/source.h"
+
+enum { DEFAULT_HELD = 2, MOST_HELD = 1 << 20 };
+
+static bool names_test(const char *name) {
+    return px_starts_with(name, "test:");
+}
+
+static bool names_camera(const char *name) {
+#ifdef PX_HAVE_DEVICES
+    return px_names_camera(name);
+#else
+    return px_looks_like_device(name);
+#endif
+}
+
+static pxl_status open_reader(pxl_source *source, const char *name) {
+    if (names_test(name))
+        return px_test_source_open(source, name, &source->reader);
+    if (!names_camera(name))
+        return px_file_open(source, name, &source->reader);
+#ifdef PX_HAVE_DEVICES
+    return px_camera_open(source, name, &source->reader);
+#else
+    return px_fail(PXL_ERROR_IO, "this build has no cameras; build with -DPIXLANE_V4L2=ON");
+#endif
+}
+
+pxl_status px_source_begin_input(pxl_source *source) {
+    source->input = &source->inputs.input[source->inputs_begun++];
+    source->at_last_frame = false;
+    const pxl_status status = open_reader(source, source->input->name);
+    if (status != PXL_OK) {
+        source->reader = NULL;
+        return status;
+    }
+    pthread_mutex_lock(&source->lock);
+    source->info.kind = source->reader->kind;
+    if (source->reader->live)
+        source->info.live = true;
+    pthread_mutex_unlock(&source->lock);
+    return PXL_OK;
+}
+
+void px_source_end_input(pxl_source *source) {
+    if (!source->reader)
+        return;
+    source->reader->close(source->reader);
+    source->reader = NULL;
+    source->sequence += source->input->frames;
+    source->start_ns = source->end_ns;
+}
+
+/* The pointers, then their texts, in one block. */
+static pxl_status copy_controls(pxl_source *source, const pxl_camera_options *from) {
+    if (from->control_count == 0)
+        return PXL_OK;
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < from->control_count; i++)
+        bytes += sizeof(char *) + strlen(from->controls[i]) + 1;
+    char **controls = (char **)malloc(bytes);
+    if (!controls)
+        return px_out_of_memory();
+    char *text = (char *)(controls + from->control_count);
+    for (uint32_t i = 0; i < from->control_count; i++) {
+        controls[i] = text;
+        text = stpcpy(text, from->controls[i]) + 1;
+    }
+    source->controls = (void *)controls;
+    source->options.camera.controls = (const char *const *)controls;
+    return PXL_OK;
+}
+
+static pxl_status check_options(const pxl_source_options *options) {
+    const pxl_format_info *format = pxl_format_get(options->format);
+    if (options->format != PXL_FORMAT_NONE && (!format || options->mjpeg))
+        return px_fail(PXL_ERROR_USAGE, "a source takes one known format, or mjpeg");
+    if (format && format->family == PXL_FAMILY_TENSOR)
+        return px_fail(PXL_ERROR_USAGE, "%s is a tensor, not an input format", format->name);
+    if (options->matrix > PXL_MATRIX_709 || options->range > PXL_RANGE_FULL ||
+        options->field > PXL_FIELD_SEQ_BOTTOM || options->every_ns < 0 || options->timeout_ns < 0 ||
+        options->max_held > MOST_HELD)
+        return px_fail(PXL_ERROR_USAGE, "a source option is out of range; zero the struct first");
+    if (options->width != 0 || options->height != 0)
+        return px_check_size(options->width, options->height, options->max_pixels);
+    return PXL_OK;
+}
+
+static pxl_status check_raw_options(const pxl_source_options *options) {
+    if (options->format == PXL_FORMAT_NONE) {
+        if (options->stride != 0 || options->rows != 0 || options->offset != 0 ||
+            options->shift != 0)
+            return px_fail(PXL_ERROR_USAGE, "stride, rows, offset and shift describe raw input; "
+                                            "give --in-format and --in-size too");
+        return PXL_OK;
+    }
+    if (options->width == 0)
+        return px_fail(PXL_ERROR_USAGE, "raw input needs a size; give --in-size WxH");
+    const pxl_desc desc = {options->format, options->width, options->height,
+                           .shift = options->shift};
+    return pxl_frame_wrap(NULL, &desc, NULL, options->stride, options->rows, NULL);
+}
+
+static pxl_status add_input(pxl_source *source, const char *name) {
+    if (names_camera(name) || names_test(name))
+        return px_inputs_add(&source->inputs, name);
+    const pxl_status status = check_raw_options(&source->options);
+    if (status != PXL_OK)
+        return px_fail_in(status, px_input_title(name));
+    return px_inputs_add_files(&source->inputs, name);
+}
+
+static pxl_status set_up(pxl_source *source, const char *const *names, size_t count,
+                         const pxl_source_options *given) {
+    pxl_source_options *options = &source->options;
+    *options = *given;
+    options->camera.controls = NULL;
+    if (options->max_held == 0)
+        options->max_held = DEFAULT_HELD;
+    if (options->max_pixels == 0)
+        options->max_pixels = PXL_DEFAULT_MAX_PIXELS;
+    if (count == 0)
+        return px_fail(PXL_ERROR_USAGE, "a source needs an input");
+    pxl_status status = check_options(options);
+    if (status != PXL_OK)
+        return px_fail_in(status, px_input_title(names[0]));
+    PX_TRY(copy_controls(source, &given->camera));
+    source->slots = calloc(options->max_held, sizeof *source->slots);
+    if (!source->slots)
+        return px_out_of_memory();
+    for (size_t i = 0; i < count; i++)
+        PX_TRY(add_input(source, names[i]));
+    source->info = (pxl_source_info){.kind = "", .inputs = source->inputs.count};
+    for (size_t i = 0; i < source->inputs.count && source->inputs.count > 1; i++)
+        if (names_camera(source->inputs.input[i].name))
+            return px_fail(PXL_ERROR_USAGE, "%s: a camera must be the only input",
+                           source->inputs.input[i].name);
+    source->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (source->wake < 0)
+        return px_fail(PXL_ERROR_IO, "cannot wait for input: %s", strerror(errno));
+    const char *first = source->inputs.input[0].name;
+    if (names_camera(first) || names_test(first))
+        status = px_source_begin_input(source);
+    return status == PXL_OK ? PXL_OK : px_fail_in(status, first);
+}
+
+pxl_status pxl_source_open_list(const char *const *names, size_t count,
+                                const pxl_source_options *options, pxl_source **opened) {
+    static const pxl_source_options defaults = {0};
+    *opened = NULL;
+    pxl_source *source = calloc(1, sizeof *source);
+    if (!source)
+        return px_out_of_memory();
+    source->wake = -1;
+    pthread_mutex_init(&source->lock, NULL);
+    const pxl_status status = set_up(source, names, count, options ? options : &defaults);
+    if (status == PXL_OK)
+        *opened = source;
+    else
+        pxl_source_close(source);
+    return status;
+}
+
+pxl_status pxl_source_open(const char *name, const pxl_source_options *options,
+                           pxl_source **source) {
+    return pxl_source_open_list(&name, 1, options, source);
+}
+
+void pxl_source_close(pxl_source *source) {
+    if (!source)
+        return;
+    px_source_end_input(source);
+    pxl_decoder_destroy(source->decoder);
+    for (uint32_t i = 0; source->slots && i < source->options.max_held; i++)
+        free(source->slots[i].buffer.data);
+    free(source->slots);
+    free(source->controls);
+    px_inputs_free(&source->inputs);
+    if (source->wake >= 0)
+        close(source->wake);
+    pthread_mutex_destroy(&source->lock);
+    free(source);
+}

@@ -1,0 +1,184 @@
+#include "io/write/files.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/clock.h"
+#include "image/desc.h"
+#include "io/path.h"
+#include "io/read/inputs.h"
+#include "io/write/containers.h"
+#include "io/write/pattern.h"
+
+typedef struct Files {
+    PxWriter writer;
+    const pxl_sink_options *options;
+    PxPattern pattern;
+    bool one_frame_each;
+    uint64_t number;
+    bool began;
+    /* Of the output that is open. */
+    char path[PX_PATH_BYTES];
+    uint64_t frames;
+    pxl_desc first;
+    const char *first_input;
+    PxOutput output;
+} Files;
+
+const char *px_output_title(const char *name) {
+    return strcmp(name, "-") == 0 ? "standard output" : name;
+}
+
+static PxInput *input_at(const Files *files, const struct stat *file) {
+    return files->options->source ? px_inputs_find(px_source_inputs(files->options->source), file)
+                                  : NULL;
+}
+
+static pxl_status refuse_input(pxl_status status) {
+    return px_fail(status, "it is also an input, and replacing it would lose frames; it is left "
+                           "as it was, so write to another name");
+}
+
+static bool would_lose_input(const Files *files) {
+    PxInput *input = files->output.replaces ? input_at(files, &files->output.earlier) : NULL;
+    if (!input)
+        return false;
+    const bool own = files->first_input ? files->first_input == input->name
+                                        : px_source_inputs(files->options->source)->count == 1;
+    return !own || !input->complete || files->frames < input->frames;
+}
+
+/* Stills come too often to wait for the disk, unless one takes the place of its own input. */
+static pxl_status finish_output(Files *files) {
+    PxOutput *output = &files->output;
+    if (would_lose_input(files)) {
+        px_output_abandon(output);
+        return refuse_input(PXL_ERROR_IO);
+    }
+    return px_output_commit(output, !files->one_frame_each ||
+                                        (output->replaces && input_at(files, &output->earlier)));
+}
+
+static pxl_status choose_path(Files *files, const pxl_packet *packet, char *path) {
+    const int64_t time_ns = packet->frame.wall_clock_ns;
+    PxNameValues values = {files->number, packet->name,
+                           time_ns != 0 ? time_ns : px_wall_clock_ns()};
+    const bool keeps_files = files->options->numbering == PXL_NUMBER_NEXT;
+    if (keeps_files && !files->began)
+        PX_TRY(px_pattern_skip_existing(&files->pattern, &values));
+    files->began = true;
+    for (struct stat file;; values.number++) {
+        PX_TRY(px_pattern_expand(&files->pattern, &values, path));
+        if (!keeps_files || lstat(path, &file) != 0)
+            break;
+    }
+    files->number = values.number + 1;
+    return PXL_OK;
+}
+
+static pxl_status check_alike(const Files *files, const pxl_desc *desc) {
+    const pxl_desc *first = &files->first;
+    if (!px_container_is_uniform(files->options->type) || px_desc_same_shape(first, desc))
+        return PXL_OK;
+    return px_fail(PXL_ERROR_DATA,
+                   "frames changed from %ux%u %s to %ux%u %s, and %s output cannot change size or "
+                   "format; add the stages resize=%ux%u,format=%s",
+                   first->width, first->height, pxl_format_get(first->format)->name, desc->width,
+                   desc->height, pxl_format_get(desc->format)->name,
+                   pxl_sink_type_name(files->options->type), first->width, first->height,
+                   pxl_format_get(first->format)->name);
+}
+
+static pxl_status write_to_path(Files *files, const pxl_packet *packet, char *path) {
+    PxOutput *output = &files->output;
+    if (output->is_open && strcmp(path, files->path) != 0)
+        PX_TRY(finish_output(files));
+    if (!output->is_open) {
+        memcpy(files->path, path, strlen(path) + 1);
+        px_pattern_make_folders(&files->pattern, path);
+        PX_TRY(px_output_open(output, path, files->one_frame_each));
+        files->frames = 0;
+        files->first = packet->frame.desc;
+        files->first_input = packet->name;
+    }
+    PX_TRY(check_alike(files, &packet->frame.desc));
+    PX_TRY(px_container_write(output, files->options, packet, files->frames));
+    files->frames++;
+    return files->one_frame_each && output->is_file ? finish_output(files) : PXL_OK;
+}
+
+static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
+    Files *files = (Files *)writer;
+    char path[PX_PATH_BYTES];
+    pxl_status status = choose_path(files, packet, path);
+    if (status != PXL_OK)
+        return px_fail_in(status, files->pattern.text);
+    status = write_to_path(files, packet, path);
+    return status == PXL_OK ? PXL_OK : px_fail_in(status, px_output_title(files->path));
+}
+
+static pxl_status close_files(PxWriter *writer, bool complete) {
+    Files *files = (Files *)writer;
+    pxl_status status = PXL_OK;
+    if (files->output.is_open && complete)
+        status = finish_output(files);
+    else if (files->output.is_open)
+        px_output_abandon(&files->output);
+    if (status != PXL_OK)
+        status = px_fail_in(status, px_output_title(files->path));
+    free(files);
+    return status;
+}
+
+static pxl_status check_name(Files *files) {
+    const PxPattern *pattern = &files->pattern;
+    const pxl_source *source = files->options->source;
+    if (files->options->numbering != PXL_NUMBER_FROM_ONE && !pattern->counts)
+        return px_fail(PXL_ERROR_USAGE,
+                       "--start-number needs a count in the name, as in f%%04d.jpg "
+                       "or f{n}.jpg");
+    if (source && pattern->names && !pattern->counts)
+        PX_TRY(px_inputs_check_stems(px_source_inputs(source)));
+    if (pattern->text[pattern->fixed_length] != '\0') {
+        /* Any name in the last folder that the fields do not touch. */
+        (void)snprintf(files->path, sizeof files->path, "%.*s.pixlane", (int)pattern->fixed_length,
+                       pattern->text);
+        return memchr(pattern->text, '%', pattern->fixed_length) ? PXL_OK
+                                                                 : px_output_check(files->path);
+    }
+    struct stat file;
+    if (source && files->one_frame_each && px_source_inputs(source)->count > 1 &&
+        stat(pattern->text, &file) == 0 && input_at(files, &file))
+        return refuse_input(PXL_ERROR_USAGE);
+    /* Appending to the input would feed it for ever. */
+    if (px_names_standard_output(pattern->text) && fstat(1, &file) == 0 && input_at(files, &file))
+        return refuse_input(PXL_ERROR_USAGE);
+    return px_output_check(pattern->text);
+}
+
+pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bool *uniform) {
+    const pxl_sink_options *options = px_sink_options(sink);
+    Files *files = calloc(1, sizeof *files);
+    if (!files)
+        return px_out_of_memory();
+    files->writer = (PxWriter){px_container_accept(options, name), write_packet, close_files};
+    files->options = options;
+    files->output.sink = sink;
+    files->pattern = px_pattern_parse(name, options->dated);
+    files->number = options->numbering == PXL_NUMBER_FROM_START ? options->start_number : 1;
+    files->one_frame_each = files->pattern.counts ||
+                            ((options->type == PXL_SINK_JPEG || options->type == PXL_SINK_PNM) &&
+                             px_has_extension(name, PX_JPEG_STILL_EXTENSIONS " ppm pgm pnm"));
+    if (options->dated)
+        tzset();
+    const pxl_status status = check_name(files);
+    if (status != PXL_OK) {
+        free(files);
+        return px_fail_in(status, px_output_title(name));
+    }
+    *uniform = px_container_is_uniform(options->type) && name[files->pattern.fixed_length] == '\0';
+    *writer = &files->writer;
+    return PXL_OK;
+}

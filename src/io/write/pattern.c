@@ -1,0 +1,152 @@
+#include "io/write/pattern.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/maths.h"
+#include "io/path.h"
+
+#define DIGITS "0123456789"
+
+typedef enum Kind { LETTER, PERCENT, COUNT, NAME, DATE } Kind;
+
+typedef struct Field {
+    Kind kind;
+    size_t length; /* in the pattern */
+    int digits;    /* the least of a count */
+} Field;
+
+static Field count_field(const char *text, size_t opening, char closing) {
+    const size_t digits = strspn(text + opening, DIGITS);
+    if (digits > 2 || text[opening + digits] != closing)
+        return (Field){LETTER, 1};
+    return (Field){COUNT, opening + digits + 1, (int)strtol(text + opening, NULL, 10)};
+}
+
+/* A percent sign that starts no field is an ordinary letter. */
+static Field field_at(const char *text, bool dated) {
+    if (px_starts_with(text, "{name}"))
+        return (Field){NAME, strlen("{name}")};
+    if (px_starts_with(text, "{n"))
+        return count_field(text, text[2] == ':' ? 3 : 2, '}');
+    if (text[0] != '%' || text[1] == '\0')
+        return (Field){LETTER, 1};
+    if (text[1] == '%')
+        return (Field){PERCENT, 2};
+    /* To strftime, %d is the day. */
+    const Field count = count_field(text, 1, 'd');
+    if (!dated || count.length > 2)
+        return count;
+    const size_t length = strchr("-_0^EO", text[1]) && text[2] != '\0' ? 3 : 2;
+    const char letter = (char)(text[length - 1] | 0x20);
+    return letter >= 'a' && letter <= 'z' ? (Field){DATE, length} : (Field){LETTER, 1};
+}
+
+PxPattern px_pattern_parse(const char *text, bool dated) {
+    PxPattern pattern = {text, dated, .fixed_length = strlen(text)};
+    for (size_t at = 0; text[at] != '\0';) {
+        const Field field = field_at(text + at, dated);
+        pattern.counts |= field.kind == COUNT;
+        pattern.names |= field.kind == NAME;
+        if (field.kind >= COUNT)
+            pattern.fixed_length = PX_MIN(pattern.fixed_length, at);
+        at += field.length;
+    }
+    return pattern;
+}
+
+/* Called through a pointer, since the compiler cannot check a format that comes from the user. */
+static size_t (*const format_time)(char *, size_t, const char *, const struct tm *) = strftime;
+
+/* Like snprintf. */
+static int expand_field(const char *text, Field field, const PxNameValues *values, char *to,
+                        size_t room) {
+    if (field.kind == COUNT)
+        return snprintf(to, room, "%0*" PRIu64, field.digits, values->number);
+    if (field.kind == NAME) {
+        const char *input = values->input ? values->input : "frame";
+        input = strcmp(input, "-") == 0 ? "stdin" : input;
+        input += px_starts_with(input, "test:") ? strlen("test:") : 0;
+        return snprintf(to, room, "%.*s", (int)px_stem_length(input), px_base_name(input));
+    }
+    char piece[128] = {text[0]};
+    if (field.kind == DATE) {
+        char format[4] = {0};
+        const time_t seconds = (time_t)(values->wall_clock_ns / 1000000000);
+        struct tm local = {0};
+        (void)localtime_r(&seconds, &local);
+        piece[format_time(piece, sizeof piece, memcpy(format, text, field.length), &local)] = '\0';
+    }
+    return snprintf(to, room, "%s", piece);
+}
+
+/* `count` gets where the first count starts and ends in `path`. */
+static pxl_status expand(const PxPattern *pattern, const PxNameValues *values, char *path,
+                         size_t count[2]) {
+    const bool has_fields = pattern->text[pattern->fixed_length] != '\0';
+    size_t length = 0;
+    path[0] = '\0';
+    for (const char *text = pattern->text; *text != '\0';) {
+        const Field field = has_fields ? field_at(text, pattern->dated) : (Field){LETTER, 1};
+        const int added = expand_field(text, field, values, path + length, PX_PATH_BYTES - length);
+        if (added < 0 || (size_t)added >= PX_PATH_BYTES - length)
+            return px_fail(PXL_ERROR_IO, "%s", strerror(ENAMETOOLONG));
+        if (field.kind == COUNT && count[1] == 0) {
+            count[0] = length;
+            count[1] = length + (size_t)added;
+        }
+        length += (size_t)added;
+        text += field.length;
+    }
+    return PXL_OK;
+}
+
+pxl_status px_pattern_expand(const PxPattern *pattern, const PxNameValues *values,
+                             char path[PX_PATH_BYTES]) {
+    return expand(pattern, values, path, (size_t[2]){0});
+}
+
+pxl_status px_pattern_skip_existing(const PxPattern *pattern, PxNameValues *values) {
+    char path[PX_PATH_BYTES], folder_name[PX_PATH_BYTES + 1];
+    size_t count[2] = {0};
+    PX_TRY(expand(pattern, values, path, count));
+    size_t part = count[0];
+    while (part > 0 && path[part - 1] != '/')
+        part--;
+    (void)snprintf(folder_name, sizeof folder_name, "%.*s.", (int)part, path);
+    DIR *folder = opendir(folder_name);
+    if (!folder)
+        return errno == ENOENT
+                   ? PXL_OK
+                   : px_fail(PXL_ERROR_IO, "cannot list its folder: %s", strerror(errno));
+    const size_t before = count[0] - part, after = strcspn(path + count[1], "/");
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *name = entry->d_name;
+        const size_t length = strlen(name);
+        if (length <= before + after || memcmp(name, path + part, before) != 0 ||
+            memcmp(name + length - after, path + count[1], after) != 0)
+            continue;
+        char digits[20] = {0};
+        const size_t digit_count = length - before - after;
+        if (digit_count < sizeof digits && strspn(name + before, DIGITS) >= digit_count) {
+            const uint64_t number = strtoull(memcpy(digits, name + before, digit_count), NULL, 10);
+            values->number = PX_MAX(values->number, number + 1);
+        }
+    }
+    closedir(folder);
+    return PXL_OK;
+}
+
+void px_pattern_make_folders(const PxPattern *pattern, char *path) {
+    char *slash = path + PX_MIN(pattern->fixed_length, strlen(path));
+    for (; (slash = strchr(slash, '/')); slash++) {
+        *slash = '\0';
+        (void)mkdir(path, 0777); /* opening the file tells of a failure */
+        *slash = '/';
+    }
+}

@@ -1,0 +1,26 @@
+/* Output names with a count (%d, %04d, {n}, {n:4}), an input's {name} or strftime fields. */
+#pragma once
+
+#include "io/write/output.h"
+
+typedef struct PxPattern {
+    const char *text;
+    bool dated;
+    bool counts, names;  /* it has a count; it has {name} */
+    size_t fixed_length; /* of the text before the first field; all of it if there is none */
+} PxPattern;
+
+typedef struct PxNameValues {
+    uint64_t number;
+    const char *input; /* or NULL */
+    int64_t wall_clock_ns;
+} PxNameValues;
+
+/* `text` outlives the pattern. */
+PxPattern px_pattern_parse(const char *text, bool dated);
+pxl_status px_pattern_expand(const PxPattern *pattern, const PxNameValues *values,
+                             char path[PX_PATH_BYTES]);
+/* Raises `values->number` above that of every file that the pattern could have named. */
+pxl_status px_pattern_skip_existing(const PxPattern *pattern, PxNameValues *values);
+/* Makes the folders of `path` that the pattern's fields name. */
+void px_pattern_make_folders(const PxPattern *pattern, char *path);

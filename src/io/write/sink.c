@@ -1,0 +1,263 @@
+/* Sinks: choosing a writer, and giving it only what it can hold. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/maths.h"
+#include "base/names.h"
+#include "image/desc.h"
+#include "io/jpeg/syntax.h"
+#include "io/note.h"
+#include "io/path.h"
+#include "io/write/containers.h"
+#include "io/write/files.h"
+
+struct pxl_sink {
+    pxl_sink_options options;
+    pxl_sink_info info;
+    PxWriter *writer; /* NULL for null: */
+    bool is_device;
+    bool failed, told_of_tags;
+    _Atomic bool cancelled;
+    pxl_encoder *encoder;
+    PxBuffer repaired;
+    char name[];
+};
+
+static const struct {
+    const char *name, *extensions;
+} types[] = {
+    [PXL_SINK_RAW] = {"raw", ""},
+    [PXL_SINK_JPEG] = {"jpeg", PX_JPEG_STILL_EXTENSIONS " " PX_JPEG_STREAM_EXTENSIONS},
+    [PXL_SINK_PNM] = {"pnm", "pnm ppm pgm"},
+    [PXL_SINK_Y4M] = {"y4m", "y4m"},
+    [PXL_SINK_NPY] = {"npy", "npy"},
+    [PXL_SINK_MULTIPART] = {"multipart", ""},
+};
+
+/* Raw bytes under such a name would only mislead. */
+static const char foreign_extensions[] = "png gif bmp tif tiff webp avif heic jxl pbm pam pdf dng "
+                                         "mp4 mov mkv avi webm h264 h265 ts npz";
+
+const char *pxl_sink_type_name(pxl_sink_type type) {
+    return (size_t)type < PX_COUNT(types) ? types[type].name : NULL;
+}
+
+pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type) {
+    PxGuess guess = {.typed = name};
+    for (size_t i = 1; i < PX_COUNT(types); i++) {
+        if (px_same_name(name, types[i].name) || px_is_one_of(name, types[i].extensions)) {
+            *type = (pxl_sink_type)i;
+            return PXL_OK;
+        }
+        px_guess_offer(&guess, types[i].name);
+    }
+    return px_fail(PXL_ERROR_USAGE, "unknown output type '%s'; %s", name,
+                   px_guess_advice(&guess, "use raw, jpeg, pnm, y4m, npy or multipart"));
+}
+
+const pxl_sink_options *px_sink_options(const pxl_sink *sink) {
+    return &sink->options;
+}
+
+const pxl_sink_info *pxl_sink_get_info(const pxl_sink *sink) {
+    return &sink->info;
+}
+
+void pxl_sink_cancel(pxl_sink *sink) {
+    sink->cancelled = true;
+}
+
+bool px_sink_cancelled(const pxl_sink *sink) {
+    return sink->cancelled;
+}
+
+void px_sink_note(const pxl_sink *sink, const char *format, ...) {
+    char text[PX_REASON_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    px_send_note(sink->options.note, sink->options.note_context, "%s: %s",
+                 px_output_title(sink->name), text);
+}
+
+static pxl_status settle_options(pxl_sink *sink) {
+    pxl_sink_options *options = &sink->options;
+    for (size_t i = 1; i < PX_COUNT(types) && options->type == PXL_SINK_DEFAULT; i++)
+        if (px_has_extension(sink->name, types[i].extensions))
+            options->type = (pxl_sink_type)i;
+    if (options->type == PXL_SINK_DEFAULT && px_has_extension(sink->name, foreign_extensions))
+        return px_fail(PXL_ERROR_USAGE, "this type of file cannot be written; use .jpg, .mjpg, "
+                                        ".ppm, .pgm, .y4m, .npy or .raw, or give --out-type");
+    if (options->type == PXL_SINK_DEFAULT)
+        options->type = PXL_SINK_RAW;
+    if (!pxl_sink_type_name(options->type) || options->numbering > PXL_NUMBER_NEXT)
+        return px_fail(PXL_ERROR_USAGE, "a sink option is out of range; zero the struct first");
+    const bool jpeg = options->type == PXL_SINK_JPEG || options->type == PXL_SINK_MULTIPART;
+    const uint32_t subsampling = options->subsampling;
+    if (subsampling != 0 && subsampling != 420 && subsampling != 422 && subsampling != 444)
+        return px_fail(PXL_ERROR_USAGE, "subsampling is 420, 422 or 444, not %u", subsampling);
+    if (!jpeg && (options->quality != 0 || subsampling != 0))
+        return px_fail(PXL_ERROR_USAGE,
+                       "--quality and --subsampling are for JPEG, and this output "
+                       "is %s; give --out-type jpeg",
+                       types[options->type].name);
+    if (options->type != PXL_SINK_RAW && (options->stride != 0 || options->rows != 0))
+        return px_fail(PXL_ERROR_USAGE, "--out-stride and --out-rows are for raw output, not %s",
+                       types[options->type].name);
+    sink->info = (pxl_sink_info){
+        .type = options->type,
+        .accept = px_container_accept(options, sink->name),
+        .takes_jpeg = jpeg,
+        .quality = jpeg && options->quality == 0 ? PX_JPEG_DEFAULT_QUALITY : options->quality,
+        .standard_output = px_names_standard_output(sink->name),
+    };
+    return jpeg ? pxl_encoder_create(options->quality, &sink->encoder) : PXL_OK;
+}
+
+static pxl_status open_device(pxl_sink *sink) {
+#ifdef PX_HAVE_DEVICES
+    sink->is_device = px_names_output_device(sink->name);
+    if (!sink->is_device)
+        return PXL_OK;
+    PX_TRY(px_output_device_open(sink, sink->name, &sink->writer));
+    if (!sink->info.takes_jpeg)
+        sink->info.accept = sink->writer->accept;
+#else
+    if (px_looks_like_device(sink->name))
+        return px_fail(PXL_ERROR_IO, "this build has no devices; build with -DPIXLANE_V4L2=ON");
+#endif
+    return PXL_OK;
+}
+
+static pxl_status set_up(pxl_sink *sink) {
+    if (sink->name[0] == '\0')
+        return px_fail(PXL_ERROR_USAGE, "the output's name is empty");
+    pxl_status status = settle_options(sink);
+    if (status == PXL_OK)
+        status = open_device(sink);
+    if (status != PXL_OK)
+        return px_fail_in(status, px_output_title(sink->name));
+    if (sink->is_device || strcmp(sink->name, "null:") == 0)
+        return PXL_OK;
+    return px_files_open(sink, sink->name, &sink->writer, &sink->info.uniform);
+}
+
+static pxl_status destroy(pxl_sink *sink, bool complete) {
+    if (!sink)
+        return PXL_OK;
+    pxl_status status = PXL_OK;
+    if (sink->writer)
+        status = sink->writer->close(sink->writer, complete && !sink->failed);
+    if (status != PXL_OK && sink->is_device)
+        status = px_fail_in(status, sink->name);
+    pxl_encoder_destroy(sink->encoder);
+    free(sink->repaired.data);
+    free(sink);
+    return status;
+}
+
+pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **opened) {
+    *opened = NULL;
+    pxl_sink *sink = calloc(1, sizeof *sink + strlen(name) + 1);
+    if (!sink)
+        return px_out_of_memory();
+    memcpy(sink->name, name, strlen(name) + 1);
+    if (options)
+        sink->options = *options;
+    const pxl_status status = set_up(sink);
+    if (status == PXL_OK) {
+        *opened = sink;
+    } else {
+        sink->writer = NULL;
+        pxl_sink_abandon(sink);
+    }
+    return status;
+}
+
+pxl_status pxl_sink_close(pxl_sink *sink) {
+    return destroy(sink, true);
+}
+
+void pxl_sink_abandon(pxl_sink *sink) {
+    (void)destroy(sink, false);
+}
+
+bool pxl_sink_forwards(const pxl_sink *sink, const pxl_packet *packet) {
+    return packet->jpeg && sink->info.takes_jpeg && sink->options.quality == 0 &&
+           sink->options.subsampling == 0 && px_jpeg_shows_as_is(&packet->frame.desc);
+}
+
+static pxl_status check_pixels(const pxl_sink *sink, const pxl_frame *frame) {
+    PX_TRY(px_desc_check(&frame->desc, UINT64_MAX));
+    PX_TRY(px_frame_check(frame, &frame->desc));
+    const pxl_accept *accept = &sink->info.accept;
+    const pxl_desc desc = px_desc_resolve(&frame->desc);
+    const pxl_format_info *info = pxl_format_get(desc.format);
+    bool listed = accept->formats[0] == PXL_FORMAT_NONE;
+    for (size_t i = 0; i < PX_COUNT(accept->formats) && accept->formats[i] != PXL_FORMAT_NONE; i++)
+        listed |= accept->formats[i] == desc.format;
+    const bool yuv = info->family == PXL_FAMILY_YUV, gray = desc.format == PXL_FORMAT_GRAY;
+    if (!listed || (yuv && accept->matrix && accept->matrix != desc.matrix) ||
+        ((yuv || gray) && accept->range && accept->range != desc.range) || desc.orientation != 1)
+        return px_fail(PXL_ERROR_USAGE,
+                       "it cannot hold this %s frame as it is; pass it through a "
+                       "pipeline made with the sink's accept",
+                       info->name);
+    return PXL_OK;
+}
+
+/* Readers take untagged YUV as 601 limited, and gray as full. */
+static void tell_of_lost_tags(pxl_sink *sink, const pxl_desc *given) {
+    const pxl_sink_type type = sink->options.type;
+    if (sink->told_of_tags || !sink->writer || sink->is_device ||
+        (type != PXL_SINK_RAW && type != PXL_SINK_Y4M))
+        return;
+    const pxl_desc desc = px_desc_resolve(given);
+    const pxl_format_info *info = pxl_format_get(desc.format);
+    const bool yuv = info->family == PXL_FAMILY_YUV;
+    const bool matrix = yuv && desc.matrix != PXL_MATRIX_601;
+    const bool range = type == PXL_SINK_RAW && (desc.range == PXL_RANGE_FULL) == yuv;
+    const char *range_name = yuv ? "full-range " : "limited-range ";
+    const char *range_mend = yuv ? ":range=limited" : ":range=full";
+    sink->told_of_tags = matrix || range;
+    if (sink->told_of_tags)
+        px_sink_note(sink,
+                     "%s output cannot say that this is %s%s%s; the stage format=%s%s%s "
+                     "converts it to what readers assume",
+                     types[type].name, range ? range_name : "", matrix ? "BT.709 " : "",
+                     yuv ? "YUV" : "gray", info->name, matrix ? ":matrix=601" : "",
+                     range ? range_mend : "");
+}
+
+static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
+    if (sink->failed)
+        return px_fail(PXL_ERROR_IO, "an earlier write failed");
+    if (packet->jpeg && !sink->info.takes_jpeg)
+        return px_fail(PXL_ERROR_USAGE, "it takes pixels; decode the JPEG first");
+    if (packet->jpeg)
+        return px_jpeg_add_huffman_tables(packet, &sink->repaired);
+    const pxl_frame frame = packet->frame;
+    PX_TRY(check_pixels(sink, &frame));
+    tell_of_lost_tags(sink, &frame.desc);
+    return sink->info.takes_jpeg ? pxl_encoder_run(sink->encoder, &frame, packet) : PXL_OK;
+}
+
+pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
+    pxl_packet ready = *packet;
+    pxl_status status = prepare(sink, &ready);
+    if (status != PXL_OK) {
+        sink->failed = true;
+        return px_fail_in(status, px_output_title(sink->name));
+    }
+    if (sink->writer)
+        status = sink->writer->write(sink->writer, &ready);
+    sink->failed = status != PXL_OK;
+    return sink->failed && sink->is_device ? px_fail_in(status, sink->name) : status;
+}
+
+pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame) {
+    return pxl_sink_write_packet(sink, &(pxl_packet){.frame = *frame});
+}
