@@ -110,13 +110,12 @@ static uint64_t hash_of(const char *caption, int64_t wall_clock_ns) {
 
 START_TEST(each_printable_character_has_a_glyph_of_its_own) {
     uint64_t hashes[128];
-    for (char letter = ' '; letter <= '~'; letter++) {
-        const char caption[] = {'\\', letter, 0};
-        hashes[(size_t)letter] = hash_of(caption + (letter != '\'' && letter != '\\'), MOMENT);
-        for (char other = ' '; other < letter; other++)
-            REQUIRE(hashes[(size_t)other] != hashes[(size_t)letter], "%c looks like %c", letter,
-                    other);
-        REQUIRE(hashes[(size_t)letter] != hash_of("\x01", MOMENT), "%c is unknown", letter);
+    for (size_t letter = ' '; letter <= '~'; letter++) {
+        const char caption[] = {'\\', (char)letter, 0};
+        hashes[letter] = hash_of(caption + (letter != '\'' && letter != '\\'), MOMENT);
+        for (size_t other = ' '; other < letter; other++)
+            REQUIRE(hashes[other] != hashes[letter], "%c looks like %c", (int)letter, (int)other);
+        REQUIRE(hashes[letter] != hash_of("\x01", MOMENT), "%c is unknown", (int)letter);
     }
 }
 END_TEST

@@ -31,7 +31,8 @@ static void split_line(PxLine line, double terms[PX_TERMS]) {
     terms[PX_FINE_BASE] = px_round((line.base - terms[PX_COARSE_BASE]) / fine) * fine;
 }
 
-PxView px_to_floats(PxGraph *graph, PxView view, const PxLine *lines, uint32_t channels) {
+PxView px_to_floats(PxGraph *graph, PxView view, const PxLine *lines, bool three) {
+    const uint32_t channels = three ? 3 : 1;
     const size_t level_bytes = sizeof(float) * 256 * channels;
     const size_t term_bytes = sizeof(float) * PX_TERMS * PX_TERM_LANES;
     float *levels = px_graph_alloc(graph, 1, level_bytes);

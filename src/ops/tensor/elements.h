@@ -8,8 +8,8 @@ typedef struct PxLine {
     double slope, base;
 } PxLine;
 
-/* Floats from rows in which `channels` (1 or 3) lines take turns. */
-PxView px_to_floats(PxGraph *graph, PxView view, const PxLine *lines, uint32_t channels);
+/* Floats by one line, or by `three` that take turns along a row. */
+PxView px_to_floats(PxGraph *graph, PxView view, const PxLine *lines, bool three);
 /* Rounded, halves up, and clamped to the 256 integers from `lowest` on. */
 PxView px_to_integers(PxGraph *graph, PxView view, PxLine line, int32_t lowest);
 

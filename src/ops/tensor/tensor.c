@@ -47,7 +47,7 @@ static PxLine line_of(const PxValue *values, uint32_t channel) {
 }
 
 static PxView to_elements(PxGraph *graph, PxView view, const PxValue *values, PxLine line) {
-    return values[TYPE].word == F32 ? px_to_floats(graph, view, &line, 1)
+    return values[TYPE].word == F32 ? px_to_floats(graph, view, &line, false)
                                     : px_to_integers(graph, view, line, lowest_element(values));
 }
 
@@ -70,7 +70,7 @@ static void make_interleaved(PxGraph *graph, PxPicture *picture, const PxValue *
     const PxLine lines[3] = {line_of(values, 0), line_of(values, 1), line_of(values, 2)};
     px_picture_pack(graph, picture);
     picture->view[0] = alike ? to_elements(graph, picture->view[0], values, lines[0])
-                             : px_to_floats(graph, picture->view[0], lines, 3);
+                             : px_to_floats(graph, picture->view[0], lines, true);
 }
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
