@@ -16,10 +16,7 @@ static __attribute__((noinline)) void count_row(uint16_t *const tables[TABLES], 
         vec_prefetch(in + 64);
         PX_UNROLL
         for (size_t i = 0; i < 32; i += TABLES) {
-            uint32_t four = 0;
-            memcpy(&four, in + i, sizeof four);
-            first[four & 255]++, second[four >> 8 & 255]++;
-            third[four >> 16 & 255]++, fourth[four >> 24]++;
+            first[in[i]]++, second[in[i + 1]]++, third[in[i + 2]]++, fourth[in[i + 3]]++;
         }
     }
     for (size_t x = 0; x < columns % 32; x++)
