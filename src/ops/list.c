@@ -17,6 +17,9 @@
     X(dilate) \
     X(sobel) \
     X(threshold) \
+    X(demosaic) \
+    X(isp) \
+    X(normalize) \
     X(deinterlace) \
     X(text) \
     X(stats) \

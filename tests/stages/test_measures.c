@@ -46,12 +46,13 @@ static void check(const char *stages, const char *luma_stages, const char *plain
                   pxl_desc desc, const pxl_pipeline_options *options) {
     pxl_pipeline *pipeline = pipeline_for(stages, desc, options);
     const pxl_measures *measures = pxl_pipeline_measures(pipeline);
+    pxl_pipeline *to_luma = pipeline_for(luma_stages, desc, NULL);
     pxl_frame luma[3];
     for (size_t i = 0; i < PX_COUNT(luma); i++) {
         pxl_frame input = frame_random(desc, i), output = run_pipeline(pipeline, &input);
         pxl_frame plain = run_chain(plain_stages, &input, NULL);
         require_same_frames(&plain, &output, stages);
-        luma[i] = run_chain(luma_stages, &input, NULL);
+        luma[i] = run_pipeline(to_luma, &input);
         require_stats(measures, &luma[i]);
         REQUIRE(measures->has_motion &&
                     measures->changed == (i ? changed(&luma[i - 1], &luma[i], 30) : 0),
@@ -63,13 +64,13 @@ static void check(const char *stages, const char *luma_stages, const char *plain
     }
     for (size_t i = 0; i < PX_COUNT(luma); i++)
         frame_free(&luma[i]);
+    pxl_pipeline_destroy(to_luma);
     pxl_pipeline_destroy(pipeline);
 }
 
 START_TEST(every_format_passes_unchanged) {
     for (pxl_format format = PXL_FORMAT_GRAY; format <= PXL_FORMAT_BGGR12P; format++)
-        if (pxl_format_get(format)->depth == 8 && format <= PXL_FORMAT_RGB565)
-            check("stats,motion=30", "format=gray", "", desc_of(format, 68, 18), NULL);
+        check("stats,motion=30", "format=gray", "", desc_of(format, 68, 18), NULL);
 }
 END_TEST
 

@@ -98,6 +98,9 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     return PXL_OK;
 }
 
-const PxOp px_motion_op = {"motion", "Measure how much changed since the previous frame",
-                           params,   PX_COUNT(params),
-                           0,        plan};
+const PxOp px_motion_op = {"motion",
+                           "Measure how much changed since the previous frame",
+                           params,
+                           PX_COUNT(params),
+                           PX_TAKES_DEEP | PX_TAKES_MOSAIC,
+                           plan};
