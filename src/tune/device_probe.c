@@ -1,0 +1,193 @@
+#include "tune/device_probe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/maths.h"
+#include "opencl/trial.h"
+
+enum {
+    PERIOD = 256,        /* of the input */
+    TURNS = 32,          /* of probe_compute's loop */
+    BYTES_PER_ITEM = 12, /* that probe_memory reads and writes */
+    LONG_LAUNCH_NS = 200000
+};
+
+/* Multiples of every size that a sweep tries. The first is for the cost of a launch; a slow device
+ * stops early in the rest. */
+static const uint32_t pictures[][2] = {{16, 1}, {768, 64}, {768, 256}, {1536, 512}, {1536, 1024}};
+
+typedef struct Trial {
+    PxWatch *watch;
+    PxClTrial *kernel;
+    size_t items;
+    uint32_t *words; /* items, then the local size */
+    uint32_t expected[PERIOD];
+    uint32_t launches; /* since the output was cleared */
+} Trial;
+
+void px_list_devices(PxWatch *watch, PxDeviceList *list) {
+    px_watch_tell(watch, "looking for", "OpenCL devices");
+    px_watch_step(watch, list->failure);
+    uint32_t count = 0;
+    pxl_status status = px_cl_device_count(&count);
+    count = PX_MIN(count, (uint32_t)PX_MAX_DEVICES);
+    for (uint32_t i = 0; status == PXL_OK && i < count; i++)
+        status = px_cl_device_info(i, &list->info[i]);
+    if (status == PXL_OK)
+        list->count = count;
+    else
+        px_line_set(list->failure, "%s", pxl_reason());
+}
+
+pxl_status px_check_device_number(const PxWatch *watch, const PxDeviceList *list, uint32_t device) {
+    if (!watch->options.one_device || device < list->count)
+        return PXL_OK;
+    if (list->count == 0)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL device %u: %s", device,
+                       list->failure);
+    return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL device %u; the last is %u", device,
+                   list->count - 1);
+}
+
+static void close_trial(Trial *trial) {
+    px_cl_trial_destroy(trial->kernel);
+    free(trial->words);
+    *trial = (Trial){.watch = trial->watch};
+}
+
+static pxl_status open_trial(Trial *trial, PxClDevice *device, bool compute,
+                             const uint32_t picture[2]) {
+    close_trial(trial);
+    trial->items = (size_t)picture[0] * picture[1];
+    const size_t input_words = PX_MAX(trial->items, (size_t)PERIOD);
+    trial->words = malloc((input_words + 2) * sizeof(uint32_t));
+    if (!trial->words)
+        return px_out_of_memory();
+    uint64_t seed = 0;
+    for (size_t i = 0; i < PERIOD; i++) {
+        uint32_t value = trial->words[i] = px_next_random(&seed);
+        for (uint32_t turn = 0; compute && turn < TURNS; turn++)
+            value = (value ^ (value >> 13)) * 1664525U + 1013904223U;
+        trial->expected[i] = value;
+    }
+    for (size_t i = PERIOD; i < input_words; i++)
+        trial->words[i] = trial->words[i - PERIOD];
+    const PxClTrialSetup setup = {.source = px_cl_kernel_source("probe"),
+                                  .name = compute ? "probe_compute" : "probe_memory",
+                                  .input = trial->words,
+                                  .input_bytes = input_words * sizeof(uint32_t),
+                                  .output_bytes = (trial->items + 2) * sizeof(uint32_t),
+                                  .width = picture[0],
+                                  .height = picture[1]};
+    return px_cl_trial_create(device, &setup, &trial->kernel);
+}
+
+static pxl_status launch(void *context, const PxSize *size, uint32_t repeats,
+                         PxLaunchTimes *times) {
+    Trial *trial = context;
+    if (trial->launches == 0) {
+        memset(trial->words, 0, (trial->items + 2) * sizeof(uint32_t));
+        PX_TRY(px_cl_trial_write_output(trial->kernel, trial->words));
+    }
+    const uint32_t launches = trial->launches + repeats;
+    trial->launches = 0;
+    const int64_t start = px_watch_now(trial->watch);
+    PX_TRY(px_cl_trial_launch(trial->kernel, size->asked, repeats, &times->event_ns));
+    times->wall_ns = px_watch_now(trial->watch) - start;
+
+    PX_TRY(px_cl_trial_read_output(trial->kernel, trial->words));
+    uint32_t wrong = 0;
+    for (uint32_t i = 0; i < trial->items; i++)
+        wrong |= trial->words[i] ^ launches * (trial->expected[i % PERIOD] + i);
+    if (wrong != 0)
+        return px_fail(PXL_ERROR_DEVICE, "it gave wrong output");
+    memcpy(times->got, trial->words + trial->items, sizeof times->got);
+    trial->launches = launches;
+    return PXL_OK;
+}
+
+/* The shortest of a few launches at the first size that works; 0 if none does. */
+static double time_briefly(Trial *trial, PxSweep *sweep) {
+    for (PxSize *size = sweep->size; size < sweep->size + sweep->result.size_count; size++) {
+        int64_t shortest = INT64_MAX;
+        px_watch_step(trial->watch, size->failure);
+        for (uint32_t i = 0; i < 4 && size->failure[0] == '\0'; i++) {
+            PxLaunchTimes times = {0};
+            if (launch(trial, size, 1, &times) != PXL_OK)
+                px_line_set(size->failure, "%s", pxl_reason());
+            shortest = PX_MIN(shortest, times.wall_ns);
+        }
+        if (size->failure[0] == '\0')
+            return (double)shortest;
+    }
+    return 0;
+}
+
+/* Enlarges the picture until the work outweighs the launch. */
+static pxl_status sweep_kernel(Trial *trial, PxDeviceProbe *probe, PxClDevice *device, bool compute,
+                               PxLauncher launcher) {
+    PxSweep *sweep = &probe->sweep[compute];
+    pxl_sweep *result = &sweep->result;
+    px_line_set(sweep->kernel, "%s", compute ? "compute-bound" : "memory-bound");
+    px_watch_tell(trial->watch, "building the kernel", sweep->kernel);
+    char *const device_failure = trial->watch->suspect;
+    for (size_t i = compute; i < PX_COUNT(pictures); i++) {
+        px_watch_step(trial->watch, device_failure);
+        PX_TRY(open_trial(trial, device, compute, pictures[i]));
+        px_cl_trial_limits(trial->kernel, &result->group_limit, &result->preferred_multiple);
+        px_sweep_plan(sweep, launcher.device);
+        memcpy(result->global_size, pictures[i], sizeof result->global_size);
+        const double ns = time_briefly(trial, sweep);
+        if (i == 0)
+            probe->launch_ns = ns;
+        else if (ns > PX_MAX(LONG_LAUNCH_NS, 8 * probe->launch_ns))
+            break;
+    }
+    launcher.launch = launch;
+    launcher.context = trial;
+    launcher.alone = true;
+    px_sweep_run(trial->watch, sweep, &launcher);
+    px_watch_step(trial->watch, device_failure);
+    if (!compute && sweep->fastest_ns > 0)
+        probe->bytes_per_ns = (double)trial->items * BYTES_PER_ITEM / sweep->fastest_ns;
+    px_explain_flat(probe, sweep, compute ? 0 : trial->items * BYTES_PER_ITEM);
+    return PXL_OK;
+}
+
+pxl_status px_probe_device(PxWatch *watch, PxDeviceProbe *probe, PxClDevice *device,
+                           PxLauncher limits) {
+    Trial trial = {.watch = watch};
+    PxLauncher first_half = limits;
+    first_half.budget_ns /= 2;
+    pxl_status status = PXL_OK;
+    if (!probe->sweep[0].done)
+        status = sweep_kernel(&trial, probe, device, false, first_half);
+    limits.budget_ns -= probe->sweep[0].spent_ns;
+    if (status == PXL_OK && !probe->sweep[1].done)
+        status = sweep_kernel(&trial, probe, device, true, limits);
+    close_trial(&trial);
+    if (status == PXL_OK && px_sweep_failure(&probe->sweep[0]))
+        return px_fail(PXL_ERROR_DEVICE, "%s", px_sweep_failure(&probe->sweep[0]));
+    return status;
+}
+
+pxl_verdict px_device_verdict(const PxDeviceProbe *probe) {
+    const pxl_verdict memory = probe->sweep[0].result.verdict;
+    const pxl_verdict compute = probe->sweep[1].result.verdict;
+    if (memory == PXL_VERDICT_MATTERS || compute == PXL_VERDICT_MATTERS)
+        return PXL_VERDICT_MATTERS;
+    return memory == compute ? memory : PXL_VERDICT_INCONCLUSIVE;
+}
+
+void px_explain_flat(const PxDeviceProbe *probe, PxSweep *sweep, uint64_t bytes) {
+    pxl_sweep *result = &sweep->result;
+    if (probe->sweep[0].result.cause == PXL_FLAT_SIZE_IGNORED)
+        result->cause = PXL_FLAT_SIZE_IGNORED;
+    if (result->verdict != PXL_VERDICT_NO_EFFECT || result->cause != PXL_FLAT_UNKNOWN)
+        return;
+    if (sweep->fastest_ns < 2 * probe->launch_ns)
+        result->cause = PXL_FLAT_LAUNCH_BOUND;
+    else if ((double)bytes / sweep->fastest_ns > probe->bytes_per_ns / 2)
+        result->cause = PXL_FLAT_MEMORY_BOUND;
+}

@@ -1,0 +1,130 @@
+/* Names the job, the processor and the device that an entry is valid for. */
+#include <fcntl.h>
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/cpu_features.h"
+#include "base/hash.h"
+#include "tune/profile.h"
+
+/* Leaves printable ASCII with single spaces between the words. */
+static void tidy(char *text) {
+    char *end = text;
+    for (const char *next = text; *next != '\0'; next++) {
+        if (*next > ' ' && *next <= '~')
+            *end++ = *next;
+        else if (end > text && end[-1] != ' ')
+            *end++ = ' ';
+    }
+    end -= end > text && end[-1] == ' ';
+    *end = '\0';
+}
+
+static void find_cpu_field(const char *cpuinfo, const char *field, PxLine value) {
+    const char *line = strstr(cpuinfo, field);
+    const char *colon = line ? strchr(line, ':') : NULL;
+    value[0] = '\0';
+    if (colon)
+        px_line_set(value, "%.*s", (int)PX_MIN(strcspn(colon + 1, "\n"), 80), colon + 1);
+}
+
+/* The first core's lines suffice, and reading all is slow where there are many. */
+void px_cpu_name(PxLine name) {
+    char cpuinfo[1024] = "";
+    const int file = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
+    if (file >= 0) {
+        const ssize_t bytes = read(file, cpuinfo, sizeof cpuinfo - 1);
+        cpuinfo[PX_MAX(bytes, 0)] = '\0';
+        close(file);
+    }
+    PxLine model, maker, part;
+    find_cpu_field(cpuinfo, "model name", model);
+    find_cpu_field(cpuinfo, "CPU implementer", maker);
+    find_cpu_field(cpuinfo, "CPU part", part);
+    px_line_set(name, "%s%s%s%s", model[0] ? model : "CPU", part[0] ? " part" : "", maker, part);
+    tidy(name);
+}
+
+static uint64_t hash_words(uint64_t hash, const uint32_t *words, size_t count) {
+    return px_hash(hash, words, count * sizeof *words);
+}
+
+/* Values that can change between frames, such as a gain, cost nothing and are left out. */
+static uint64_t hash_work(const PxGraph *graph) {
+    uint64_t hash = PX_HASH_START;
+    for (const PxNode *node = graph->nodes; node; node = node->next) {
+        hash = px_hash(hash, node->kernel->name, strlen(node->kernel->name));
+        hash = hash_words(hash, (uint32_t[]){node->width, node->height, node->pass}, 3);
+        hash = px_hash(hash, node->shape, sizeof node->shape);
+        for (const PxPort *port = node->in; port < node->in + node->input_count; port++)
+            hash = hash_words(hash, (uint32_t[]){port->taps, port->bits, port->view.height}, 3);
+    }
+    return hash;
+}
+
+static void name_job(const PxRequest *request, const PxChain *chain, const PxGraph *graph,
+                     PxLine job) {
+    PxLine stages = "", longer, batch = "";
+    for (uint32_t i = 0; i < chain->count; i++) {
+        px_line_set(longer, "%s%s%s", stages, i > 0 ? "," : "", chain->stage[i].op->name);
+        px_line_set(stages, "%s", longer);
+    }
+    if (request->options.batch > 1)
+        px_line_set(batch, ", batch %u", request->options.batch);
+    const pxl_desc *in = &graph->input, *out = &graph->output;
+    px_line_set(job, "%s %ux%u > %.120s%s%s %ux%u%s", pxl_format_get(in->format)->name, in->width,
+                in->height, stages, chain->count > 0 ? " > " : "",
+                pxl_format_get(out->format)->name, out->width, out->height, batch);
+}
+
+pxl_status px_profile_key(const PxRequest *request, PxProfileKey *key) {
+    PxArena arena = {0};
+    PxMemory memory = {0};
+    PxChain chain;
+    PxGraph *graph = NULL;
+    pxl_status status = px_parse_chain(&arena, request->stages, &chain);
+    if (status == PXL_OK)
+        status =
+            px_build_graph(&arena, &memory, &chain, &request->input, &request->options, &graph);
+    if (status == PXL_OK) {
+        PxLine cpu;
+        px_cpu_name(cpu);
+        const uint32_t cores = px_allowed_cores();
+        name_job(request, &chain, graph, key->job);
+        px_line_set(key->kernels, "%016" PRIx64, hash_work(graph));
+        px_line_set(key->cpu, "%s, %s, %u core%s", cpu, pxl_backend_name(px_best_cpu_backend()),
+                    cores, cores == 1 ? "" : "s");
+        px_line_set(key->version, "%s", PXL_VERSION);
+    }
+    px_arena_free(&arena);
+    px_arena_free(&memory.arena);
+    return status;
+}
+
+void px_name_device(const PxClDeviceInfo *info, PxLine device, PxLine driver) {
+    px_line_set(device, "%s", info->name);
+    px_line_set(driver, "%s (%s)", info->driver, info->platform);
+    tidy(device);
+    tidy(driver);
+}
+
+/* Devices may be numbered differently by now; of equal ones, the one that was tuned comes first. */
+bool px_entry_find_device(PxEntry *entry) {
+    uint32_t count = 0;
+    if (px_cl_device_count(&count) != PXL_OK)
+        return false;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t index = (entry->choice.cl.device + i) % count;
+        PxClDeviceInfo info;
+        PxLine device, driver;
+        if (px_cl_device_info(index, &info) != PXL_OK)
+            continue;
+        px_name_device(&info, device, driver);
+        if (strcmp(device, entry->device) == 0 && strcmp(driver, entry->driver) == 0) {
+            entry->choice.cl.device = index;
+            return true;
+        }
+    }
+    return false;
+}

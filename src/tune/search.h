@@ -1,0 +1,70 @@
+/* The search for the fastest way to run a job. It changes one thing at a time, and a change stays
+ * only if it wins by more than the noise. */
+#pragma once
+
+#include "tune/rig.h"
+
+enum { PX_MAX_CANDIDATES = 160, PX_MAX_LANES = 10, PX_MAX_TUNE_NOTES = 32 };
+
+typedef struct PxCandidate {
+    PxChoice choice;   /* with its defaults filled in, once it has run */
+    uint64_t asked;    /* identifies the choice as it was first given */
+    uint64_t plan;     /* identifies the work that it came to; 0 before it has run */
+    bool redundant;    /* an earlier candidate comes to the same work */
+    double ns, cpu_ns; /* of one frame, in its latest race; 0 before that */
+    PxLine failure;
+    pxl_status status; /* of a failure that came back */
+} PxCandidate;
+
+/* Where the search of one device stands. */
+typedef struct PxDeviceSearch {
+    uint32_t index, step;
+    int64_t until;
+    PxCandidate *best; /* NULL while none has worked */
+    PxChoice base;     /* what is varied until then */
+    PxLine failure;
+    PxDeviceProbe probe;
+    PxSweep sweeps[PX_CL_SIZED_KERNELS];
+} PxDeviceSearch;
+
+/* A watch's state. */
+typedef struct PxSearch {
+    PxWatch watch;
+    const pxl_pipeline_options *options; /* what they set is not varied */
+    PxRig *rig;                          /* each process has its own copy */
+    PxCandidate *standard, *cpu_best, *best;
+    uint32_t candidate_count, note_count;
+    PxCandidate candidates[PX_MAX_CANDIDATES];
+    PxLine notes[PX_MAX_TUNE_NOTES];
+    PxDeviceList devices;
+    PxDeviceSearch device;
+} PxSearch;
+
+/* Sets `best`. `start` is when the budget began. */
+pxl_status px_search(PxSearch *search, int64_t start);
+/* A watch's work: goes on with `device`. */
+pxl_status px_search_device(PxWatch *watch);
+
+/* A candidate can fail long after its check, and is then never chosen. */
+void px_drop_failed(PxSearch *search);
+/* Room for a note; the last is overwritten if there are too many. */
+char *px_search_note(PxSearch *search);
+/* The time or the processor time, whichever is optimised. */
+double px_cost(const PxSearch *search, const PxCandidate *candidate);
+void px_describe_choice(const PxChoice *choice, PxLine text);
+
+/* ---- Races ---- */
+
+typedef struct PxRace {
+    uint32_t count;
+    PxCandidate *entrants[PX_MAX_LANES];
+} PxRace;
+
+/* The candidate for a choice, made if it is new. NULL if there are too many. */
+PxCandidate *px_candidate(PxSearch *search, const PxChoice *choice);
+/* NULL and repeats are left out. */
+void px_race_enter(PxRace *race, PxCandidate *candidate);
+
+/* Checks the entrants and times them in turns. The first one that works wins, unless another beats
+ * it by more than the noise. NULL if none works. The first `needed` run even after `until`. */
+PxCandidate *px_race_run(PxSearch *search, const PxRace *race, uint32_t needed, int64_t until);

@@ -1,0 +1,146 @@
+/* The decision logic on seeded synthetic timings. */
+
+#include "support/support.h"
+#include "tune/statistics.h"
+
+enum { TRIALS = 1000, SIZES = 12 };
+
+typedef struct Machine {
+    float noise;    /* the standard deviation of a timing */
+    float drift;    /* how much slower the last round is than the first */
+    float outliers; /* the share of timings that take 1.5 to 6 times as long */
+} Machine;
+
+static const Machine quiet[] = {{0.02F, 0, 0}, {0.02F, 0.5F, 0}, {0.02F, 0.3F, 0.05F}};
+static const Machine noisy[] = {{0.08F, 0.3F, 0.1F}, {0.4F, 0.3F, 0.3F}};
+
+static float uniform(uint64_t *seed) {
+    return (float)px_next_random(seed) / 4294967296.0F;
+}
+
+/* The sum of four uniform bytes: close to normal, and cheap under an emulator. */
+static float bell(uint64_t *seed) {
+    const uint32_t bits = px_next_random(seed);
+    const uint32_t sum = (bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255) + (bits >> 24);
+    return ((float)sum - 510) / 147.8F;
+}
+
+static float disturb(const Machine *machine, uint64_t *seed, float ns, uint32_t step) {
+    const float jitter = machine->noise * bell(seed);
+    ns *= jitter > 0 ? 1 + jitter : 1 / (1 - jitter);
+    ns *= 1 + machine->drift * (float)step / (PX_MAX_ROUNDS * (SIZES + 1));
+    return uniform(seed) < machine->outliers ? ns * (1.5F + 4.5F * uniform(seed)) : ns;
+}
+
+/* One size takes `effect` times as long as the rest, and the control `bias` times. */
+static pxl_verdict trial(const Machine *machine, uint64_t *seed, float effect, float bias) {
+    PxSeries all[SIZES + 1] = {{0}};
+    const PxSeries *sizes[SIZES];
+    for (uint32_t i = 0; i < SIZES; i++)
+        sizes[i] = &all[i];
+    const uint32_t odd_one = 1 + px_next_random(seed) % (SIZES - 1);
+    pxl_verdict verdict = PXL_VERDICT_INCONCLUSIVE;
+    for (uint32_t round = 0; round < PX_MAX_ROUNDS && !verdict; round++) {
+        uint8_t order[SIZES + 1];
+        px_shuffle(seed, order, SIZES + 1);
+        for (uint32_t i = 0; i <= SIZES; i++) {
+            const float factor = order[i] == odd_one ? effect : 1;
+            const float ns = 1e6F * (order[i] == SIZES ? bias : factor);
+            px_series_add(&all[order[i]], disturb(machine, seed, ns, round * (SIZES + 1) + i));
+        }
+        verdict = px_judge(sizes, SIZES, &all[SIZES]);
+    }
+    return verdict;
+}
+
+typedef struct Tally {
+    uint32_t of[3];
+} Tally;
+
+static Tally run_trials(const Machine *machine, float effect, float bias, uint32_t trials) {
+    Tally tally = {{0}};
+    uint64_t seed = 2024;
+    for (uint32_t i = 0; i < trials; i++)
+        tally.of[trial(machine, &seed, effect, bias)]++;
+    return tally;
+}
+
+START_TEST(flat_timings_have_no_effect) {
+    const Tally tally = run_trials(&quiet[_i], 1, 1, TRIALS);
+    ck_assert_uint_le(tally.of[PXL_VERDICT_MATTERS], TRIALS / 100);
+    ck_assert_uint_ge(tally.of[PXL_VERDICT_NO_EFFECT], TRIALS * 95 / 100);
+}
+END_TEST
+
+START_TEST(ten_percent_matters) {
+    const Tally tally = run_trials(&quiet[_i], _i == 1 ? 1 / 1.1F : 1.1F, 1, TRIALS);
+    ck_assert_uint_le(tally.of[PXL_VERDICT_NO_EFFECT], TRIALS / 100);
+    ck_assert_uint_ge(tally.of[PXL_VERDICT_MATTERS], TRIALS * 95 / 100);
+}
+END_TEST
+
+START_TEST(ten_times_matters_on_any_machine) {
+    const Tally tally = run_trials(_i == 0 ? &quiet[2] : &noisy[1], 10, 1, TRIALS);
+    ck_assert_uint_eq(tally.of[PXL_VERDICT_NO_EFFECT], 0);
+    ck_assert_uint_ge(tally.of[PXL_VERDICT_MATTERS], TRIALS * 99 / 100);
+}
+END_TEST
+
+START_TEST(noise_is_never_taken_for_a_finding) {
+    const Tally flat = run_trials(&noisy[_i], 1, 1, TRIALS);
+    ck_assert_uint_le(flat.of[PXL_VERDICT_MATTERS], TRIALS / 100);
+    ck_assert_uint_ge(flat.of[PXL_VERDICT_INCONCLUSIVE], TRIALS * 95 / 100);
+    if (_i == 0)
+        ck_assert_uint_le(run_trials(&noisy[0], 1.1F, 1, TRIALS).of[PXL_VERDICT_NO_EFFECT],
+                          TRIALS / 100);
+}
+END_TEST
+
+START_TEST(a_control_that_disagrees_with_itself_blocks_both_verdicts) {
+    ck_assert_uint_eq(run_trials(&quiet[0], 1, 1.1F, 50).of[PXL_VERDICT_INCONCLUSIVE], 50);
+    ck_assert_uint_eq(run_trials(&quiet[0], 1.1F, 1.1F, 50).of[PXL_VERDICT_INCONCLUSIVE], 50);
+}
+END_TEST
+
+START_TEST(few_rounds_prove_nothing) {
+    PxSeries slow = {0}, fast = {0};
+    for (uint32_t round = 1; round <= PX_MIN_ROUNDS; round++) {
+        px_series_add(&slow, 300);
+        px_series_add(&fast, 100);
+        ck_assert_int_eq(px_judge((const PxSeries *[]){&fast, &slow}, 2, &fast),
+                         round < PX_MIN_ROUNDS ? PXL_VERDICT_INCONCLUSIVE : PXL_VERDICT_MATTERS);
+        ck_assert(px_abs(px_ratio(&slow, &fast, 2).estimate - 3) < 1e-6);
+        ck_assert((px_ratio(&slow, &fast, 2).low > 1) == (round == 4 || round > 5));
+    }
+    ck_assert_int_eq(px_judge((const PxSeries *[]){&fast}, 1, &fast), PXL_VERDICT_INCONCLUSIVE);
+}
+END_TEST
+
+START_TEST(shuffling_puts_each_candidate_in_each_place) {
+    uint32_t seen[4][4] = {{0}};
+    uint64_t seed = 0;
+    for (uint32_t i = 0; i < 4000; i++) {
+        uint8_t order[4];
+        px_shuffle(&seed, order, 4);
+        for (uint32_t place = 0; place < 4; place++)
+            seen[place][order[place]]++;
+    }
+    for (uint32_t i = 0; i < 16; i++)
+        ck_assert(seen[i / 4][i % 4] > 880 && seen[i / 4][i % 4] < 1120);
+}
+END_TEST
+
+Suite *make_suite(void) {
+    Suite *suite = suite_create("statistics");
+    TCase *tests = tcase_create("verdicts");
+    tcase_set_timeout(tests, 600);
+    tcase_add_loop_test(tests, flat_timings_have_no_effect, 0, PX_COUNT(quiet));
+    tcase_add_loop_test(tests, ten_percent_matters, 0, PX_COUNT(quiet));
+    tcase_add_loop_test(tests, ten_times_matters_on_any_machine, 0, 2);
+    tcase_add_loop_test(tests, noise_is_never_taken_for_a_finding, 0, PX_COUNT(noisy));
+    tcase_add_test(tests, a_control_that_disagrees_with_itself_blocks_both_verdicts);
+    tcase_add_test(tests, few_rounds_prove_nothing);
+    tcase_add_test(tests, shuffling_puts_each_candidate_in_each_place);
+    suite_add_tcase(suite, tests);
+    return suite;
+}
