@@ -13,12 +13,16 @@ typedef struct Branch {
     const pxl_sink_info *sink_info; /* gone with the sink */
     bool standard_output;
     pxl_pipeline_options options;
+    bool finds_motion, measures; /* by its stages */
+
+    /* The rest belongs to the thread that is processing. */
     pxl_pipeline *pipeline; /* for the latest frame; NULL before the first */
+    const char *file;       /* the input that it was made for */
     uint32_t notes_said;
-    bool on_device; /* as planned; the pipeline may since have gone over to the CPU */
+    bool on_device;     /* as planned; it may since have gone over to the CPU */
+    bool device_failed; /* later plans do not try it again */
     bool forwarding_shown;
-    const char *file; /* the input that the pipeline was made for */
-    bool finds_motion, measures;
+    pxl_desc first_output; /* a file of like frames keeps this format */
 } Branch;
 
 typedef struct Session {

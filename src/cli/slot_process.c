@@ -27,18 +27,30 @@ void branch_say_notes(Branch *branch) {
         say_once("%s", note);
 }
 
-/* A device that failed under `auto` is not tried again when the frame's size changes. */
 static void drop_pipeline(Branch *branch) {
     if (branch->on_device) {
         pxl_plan plan;
         pxl_pipeline_plan(branch->pipeline, &plan);
-        if (!plan.device)
-            branch->options.backend = PXL_BACKEND_CPU;
+        branch->device_failed = plan.device == NULL;
     }
     pxl_pipeline_destroy(branch->pipeline);
     branch->pipeline = NULL;
     branch->notes_said = 0;
     branch->on_device = false;
+}
+
+static pxl_status create_pipeline(Branch *branch, const pxl_desc *input) {
+    pxl_pipeline_options options = branch->options;
+    const pxl_desc *first = &branch->first_output;
+    if (branch->device_failed)
+        options.backend = PXL_BACKEND_CPU;
+    if (first->format && branch->sink_info->uniform)
+        options.accept = (pxl_accept){{first->format}, first->matrix, first->range};
+    const pxl_status status =
+        pxl_pipeline_create(branch->stages, input, &options, &branch->pipeline);
+    if (status == PXL_OK && !first->format)
+        branch->first_output = *pxl_pipeline_output(branch->pipeline);
+    return status;
 }
 
 bool slot_plan(Slot *slot, Session *session, uint32_t output) {
@@ -48,8 +60,7 @@ bool slot_plan(Slot *slot, Session *session, uint32_t output) {
         return true;
     drop_pipeline(branch);
     branch->file = slot->packet.name;
-    const pxl_status status =
-        pxl_pipeline_create(branch->stages, &lane->input.desc, &branch->options, &branch->pipeline);
+    const pxl_status status = create_pipeline(branch, &lane->input.desc);
     const bool planned = slot_check(slot, session, output, status);
     if (session->job->verbose && *pxl_opencl_build_log() != '\0')
         (void)fprintf(stderr, "%s\n", pxl_opencl_build_log());
