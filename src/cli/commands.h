@@ -32,6 +32,9 @@ int command_info(const Job *job);
 int command_list(const Job *job);
 int command_selftest(const Job *job);
 
+/* Whether a signal has asked `run` to end. */
+bool stop_requested(void);
+
 /* Of one command, or of all if `command` is NULL. */
 void print_help(FILE *file, const Command *command);
 void print_version(const Job *job);

@@ -59,7 +59,7 @@ typedef struct Job {
     Size local_size;
     const char *profile;
     bool tune;
-    double budget_s;
+    double budget_s, driver_timeout_s;
     uint32_t optimize;
 
     bool json, quiet, verbose, help, version;

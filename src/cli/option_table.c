@@ -4,7 +4,7 @@
 #define OF_JOB(kind, field) OPTION_##kind, false, offsetof(Job, field)
 #define OF_OUTPUT(kind, field) OPTION_##kind, true, offsetof(Output, field)
 
-enum { YEAR_S = 366 * 24 * 3600 };
+enum { DAY_S = 24 * 3600, YEAR_S = 366 * DAY_S };
 
 // clang-format off
 const Option options[] = {
@@ -98,8 +98,10 @@ const Option options[] = {
      GROUP_SPEED, OF_JOB(TEXT, profile)},
     {"--tune", NULL, "tune first if the profile lacks this job",
      GROUP_SPEED, OF_JOB(FLAG, tune)},
-    {"--budget", "SECONDS", "the longest that tuning may take (default 30)",
-     GROUP_SPEED, OF_JOB(REAL, budget_s), 1, YEAR_S},
+    {"--budget", "SECONDS", "the longest to tune (default 30), or to probe a device (10)",
+     GROUP_SPEED, OF_JOB(REAL, budget_s), 1, DAY_S},
+    {"--driver-timeout", "SECONDS", "probe and tune give up on a silent driver (default 15)",
+     GROUP_SPEED, OF_JOB(REAL, driver_timeout_s), 1, DAY_S},
     {"--optimize", "time|cpu", "tune for the shortest frame time or the least processor time",
      GROUP_SPEED, OF_JOB(WORD, optimize)},
 

@@ -25,9 +25,9 @@ static void print_decode(FILE *file, const Lane *lane) {
 }
 
 static void print_choice(FILE *file, const pxl_plan *plan) {
+    const char *evidence = plan->evidence ? plan->evidence : "";
     (void)fprintf(file, "  back end %s, chosen by %s%s%s\n", pxl_backend_name(plan->backend),
-                  choosers[plan->chosen_by], plan->evidence ? ": " : "",
-                  plan->evidence ? plan->evidence : "");
+                  choosers[plan->chosen_by], *evidence ? ": " : "", evidence);
     if (!plan->device) {
         (void)fprintf(file,
                       "  work     %u thread%s, %u pass%s, %" PRIu64 " KiB of rows, %" PRIu64

@@ -13,6 +13,11 @@ enum { GRACE_SECONDS = 3 };
 
 /* Only the main thread takes signals, so a handler never sees a session that is being closed. */
 static const Session *_Atomic running;
+static volatile sig_atomic_t signalled;
+
+bool stop_requested(void) {
+    return signalled;
+}
 
 static void on_signal(int number) {
     const int saved = errno;
@@ -21,6 +26,7 @@ static void on_signal(int number) {
         for (uint32_t i = 0; i < session->branch_count; i++)
             pxl_sink_cancel(session->branches[i].sink);
     } else if (session) {
+        signalled = 1;
         pxl_source_cancel(session->source);
         const unsigned left = alarm(0);
         alarm(left ? left : GRACE_SECONDS);

@@ -1,6 +1,7 @@
 #include "cli/sample.h"
 
 #include "cli/message.h"
+#include "cli/tune.h"
 
 static void describe(Sample *sample, const Session *session, const Slot *slot) {
     sample->output_count = session->branch_count;
@@ -11,6 +12,8 @@ static void describe(Sample *sample, const Session *session, const Slot *slot) {
                                             .input = slot->lanes[i].input,
                                             .options = branch->options,
                                             .forwarded = slot->lanes[i].forwarded};
+        if (branch->sink_info->takes_jpeg)
+            sample->outputs[i].jpeg_quality = branch->sink_info->quality;
     }
 }
 
@@ -19,7 +22,7 @@ int session_tune(const Session *session, const Slot *slot) {
         return EXIT_DONE;
     Sample sample = {0};
     describe(&sample, session, slot);
-    return EXIT_DONE;
+    return tune_job_if_needed(session->job, &sample);
 }
 
 int sample_open(Sample *sample, const Job *job) {

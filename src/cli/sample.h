@@ -9,6 +9,7 @@ typedef struct SampleOutput {
     pxl_frame input;              /* decoded as the stages allow */
     pxl_pipeline_options options; /* with what the output accepts */
     bool forwarded;               /* a JPEG that is written as it is: no pipeline runs */
+    uint32_t jpeg_quality;        /* 0 unless the output is encoded */
 } SampleOutput;
 
 typedef struct Sample {

@@ -187,8 +187,11 @@ static void begin(Stream *stream, const Slot *slot) {
     for (uint32_t i = 0; i < session->branch_count; i++)
         session->branches[i].options.overlap =
             stream->batch == 1 && !slot->packet.lone && useful_workers(stream, slot) > 1;
-    /* A job that cannot be tuned still runs, and planning it says what else is wrong. */
-    (void)session_tune(session, slot);
+    const int status = session_tune(session, slot);
+    if (status != EXIT_DONE) {
+        stream->delivery->status = status;
+        stream->delivery->failed = stream->stopped = true;
+    }
 }
 
 static void process_batch(Worker *worker) {
