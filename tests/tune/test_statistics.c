@@ -133,7 +133,6 @@ END_TEST
 Suite *make_suite(void) {
     Suite *suite = suite_create("statistics");
     TCase *tests = tcase_create("verdicts");
-    tcase_set_timeout(tests, 600);
     tcase_add_loop_test(tests, flat_timings_have_no_effect, 0, PX_COUNT(quiet));
     tcase_add_loop_test(tests, ten_percent_matters, 0, PX_COUNT(quiet));
     tcase_add_loop_test(tests, ten_times_matters_on_any_machine, 0, 2);
