@@ -10,7 +10,7 @@ enum { DEFAULT_BUDGET_S = 30 };
 static bool show_progress(void *context, const char *doing) {
     (void)context;
     say_progress("%s", doing);
-    return true;
+    return !stop_requested();
 }
 
 pxl_tune_options job_tune_options(const Job *job, double default_s, uint32_t parts) {
@@ -20,6 +20,7 @@ pxl_tune_options job_tune_options(const Job *job, double default_s, uint32_t par
         .one_device = job->cl_device != 0,
         .fast_output = true,
         .isolate = true,
+        .timeout_s = job->driver_timeout_s,
         .progress = show_progress};
 }
 
@@ -31,9 +32,8 @@ static pxl_status encode(void *encoder, const pxl_frame *output) {
 static int tune_output(const SampleOutput *output, pxl_tune_options options,
                        pxl_tune_report **report) {
     pxl_encoder *encoder = NULL;
-    const uint32_t jpeg_quality = 0;
-    if (jpeg_quality > 0) {
-        TRY(check(pxl_encoder_create(jpeg_quality, &encoder), NULL));
+    if (output->jpeg_quality > 0) {
+        TRY(check(pxl_encoder_create(output->jpeg_quality, &encoder), NULL));
         options.context = encoder;
         options.consume = encode;
     }
@@ -41,7 +41,8 @@ static int tune_output(const SampleOutput *output, pxl_tune_options options,
         pxl_tune(output->stages, &output->input, &output->options, &options, report);
     pxl_encoder_destroy(encoder);
     wipe_progress();
-    return check(status, NULL);
+    /* A run that is told to stop ends in its own way. */
+    return status == PXL_INTERRUPTED && stop_requested() ? EXIT_DONE : check(status, NULL);
 }
 
 /* A forwarded JPEG has nothing to tune, and no report. */
