@@ -38,6 +38,11 @@ static pxl_status read_values(const PxOp *op, const PxTokens *tokens, PxValue *v
         const PxArgument *argument = &tokens->argument[i];
         uint32_t index = 0;
         PX_TRY(find_param(op, argument->key, &index));
+        if (values[index].present && op->params[index].kind == PX_PARAM_TEXT)
+            return px_fail(PXL_ERROR_USAGE,
+                           "':' ends the %s; quote it, and protect the quotes from the shell: "
+                           "\"%s='a:b'\"",
+                           op->params[index].name, op->name);
         if (values[index].present)
             return px_fail(PXL_ERROR_USAGE,
                            "%s is given twice; further values need a key, as in :key=value",

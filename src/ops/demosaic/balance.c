@@ -32,6 +32,7 @@ typedef struct PxMeter {
 static void add_cell(const PxMeter *meter, const pxl_frame *input, uint32_t x, uint32_t y,
                      uint32_t sums[3]) {
     int32_t cell[4]; /* red, green, green, blue */
+    PX_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
         const uint32_t column = x + i % 2, row = y + i / 2;
         const uint8_t *samples = input->data[0] + (ptrdiff_t)row * input->stride[0];

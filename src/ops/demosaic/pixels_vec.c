@@ -1,6 +1,43 @@
 /* The first half of the vector demosaic kernel: interpolation. pixels.c has the formulas. */
 #include "ops/demosaic/tone.h"
 
+#if defined(__arm__)
+
+void px_demosaic_armv7(const uint8_t *const rows[8], size_t count, const int16_t constants[12],
+                       const PxCurve *curve, uint32_t method, uint32_t tone);
+
+static void demosaic_row(const PxRows *rows) {
+    const PxNode *node = rows->node;
+    const uint32_t method = (uint32_t)node->shape[PX_DEMOSAIC_METHOD];
+    const PxMosaicRow row = px_mosaic_row(node, method == PX_HALF ? 0 : rows->y);
+    const uint8_t *pointers[8] = {[2] = rows->in[0],
+                                  rows->in[1],
+                                  [5] = rows->out[row.own],
+                                  rows->out[PX_G],
+                                  rows->out[row.absent]};
+    if (method != PX_HALF) {
+        /* Each tap starts at the leftmost sample that it gives. */
+        const ptrdiff_t radius = method == PX_MALVAR ? 2 : 1;
+        const uint8_t *const *centre = rows->in + radius;
+        pointers[0] = centre[-radius];
+        pointers[1] = centre[-1] - 2;
+        pointers[2] = centre[0] - 2 * radius;
+        pointers[3] = centre[1] - 2;
+        pointers[4] = centre[radius];
+    }
+    int16_t constants[12] = {
+        [3] = (int16_t)node->value[PX_CURVE_BEND], [7] = (int16_t)node->value[PX_CURVE_SLOPE]};
+    PX_UNROLL
+    for (uint32_t i = 0; i < 9; i++)
+        constants[i + i / 3] =
+            (int16_t)node->value[PX_DEMOSAIC_MATRIX + (row.own == PX_R ? i : 8 - i)];
+    px_demosaic_armv7(
+        pointers, rows->count, constants, node->table[0].data, 2 * method + row.parity,
+        (uint32_t)(node->shape[PX_DEMOSAIC_HAS_MATRIX] + 2 * node->shape[PX_DEMOSAIC_HAS_CURVE]));
+}
+
+#else
+
 /* The rows of a chunk that the three colours of a mosaic row go to. */
 typedef struct Targets {
     uint16_t *own, *green, *absent;
@@ -92,4 +129,7 @@ static void demosaic_row(const PxRows *rows) {
         VEC_NAME(px_tone)(rows, &chunk, x, count);
     }
 }
+
+#endif
+
 PX_VEC_VARIANT(demosaic, demosaic_row, VEC_BYTES);

@@ -1,6 +1,8 @@
 #include "ops/demosaic/tone.h"
 
-/* Eight pixels at a time leave armv7 room for every constant. */
+/* On armv7, pixels_armv7.S does this. */
+#if defined(__aarch64__)
+
 enum { STEP = 8 };
 
 typedef struct Curve {
@@ -8,23 +10,15 @@ typedef struct Curve {
     int16x8_t slope, bend;
 } Curve;
 
-/* 0 past the table's end. */
-PX_INLINE uint8x8_t look_up(uint8x16_t table, uint8x8_t index) {
-#if defined(__aarch64__)
-    return vqtbl1_u8(table, index);
-#else
-    return vtbl2_u8((uint8x8x2_t){{vget_low_u8(table), vget_high_u8(table)}}, index);
-#endif
-}
-
+/* No light has 16 leading zeros, and a table gives 0 past its end. */
 PX_INLINE uint8x8_t apply_curve(const Curve *curve, vs light) {
     const vs zeros = vclzq_u16(light);
     const uint8x8_t octave = vmovn_u16(zeros);
     const int16x8_t s = SIGNED(vshlq_u16(light, SIGNED(zeros)));
     const int16x8_t share =
         vqrdmulhq_s16(s, vaddq_s16(curve->slope, vqrdmulhq_s16(s, curve->bend)));
-    const int16x8_t drop = SIGNED(vshll_n_u8(look_up(curve->drop, octave), 1));
-    return vsub_u8(look_up(curve->top, octave), vmovn_u16(UNSIGNED(vqrdmulhq_s16(share, drop))));
+    const int16x8_t drop = SIGNED(vshll_n_u8(vqtbl1_u8(curve->drop, octave), 1));
+    return vsub_u8(vqtbl1_u8(curve->top, octave), vmovn_u16(UNSIGNED(vqrdmulhq_s16(share, drop))));
 }
 
 PX_INLINE uint16x4_t mix_half(int16x4_t red, int16x4_t green, int16x4_t blue, int16x4_t weights) {
@@ -79,3 +73,5 @@ void VEC_NAME(px_tone)(const PxRows *rows, PxChunk *chunk, size_t first, size_t 
     else
         tone(node, chunk, out, count, false, false);
 }
+
+#endif

@@ -9,17 +9,19 @@ PX_INLINE void rescale_if(const PxRows *rows, uint32_t bits, bool scales) {
     const bool to_bytes = rows->node->shape[PX_RESCALE_BITS] == 8;
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
-    for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES, in += VEC_BYTES * bits / 8) {
-        vw v = load_samples(in, bits, shift);
+    for (const uint8_t *end = in + rows->count * bits / 8; in != end;) {
+        vw v = load_samples(&in, bits, shift);
         v = vw_min_unsigned(scales ? vw_sub_saturate_unsigned(v, offset) : v, span);
         if (scales) {
             const vw fraction = {vs_mul_q32(v.lo, high, low), vs_mul_q32(v.hi, high, low)};
             v = vw_add(vw_mla(fraction, v, whole), bias);
         }
-        if (to_bytes)
-            v8_store(out + x, v8_narrow(v));
-        else
-            vw_store(out + 2 * x, v);
+        if (to_bytes) {
+            v8_put(&out, v8_narrow(v));
+        } else {
+            vw_store(out, v);
+            out += 2 * VEC_BYTES;
+        }
     }
 }
 

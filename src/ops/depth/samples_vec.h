@@ -31,7 +31,10 @@ PX_INLINE vw load_mipi(const uint8_t *from, uint32_t bits) {
     return vw_shr(vw_join_bytes(words, lifted), 16 - (int32_t)bits);
 }
 
-PX_INLINE vw load_samples(const uint8_t *from, uint32_t bits, int32_t shift) {
+/* Moves `next` on. */
+PX_INLINE vw load_samples(const uint8_t **next, uint32_t bits, int32_t shift) {
+    const uint8_t *from = *next;
+    *next += VEC_BYTES * bits / 8;
     vec_prefetch(from);
     if (bits == 8)
         return vw_widen(v8_load(from));
