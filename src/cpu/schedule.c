@@ -146,12 +146,14 @@ static uint32_t next_call(const Calls *calls) {
 
 static const PxNode *highest_sink(const PxScheduler *scheduler) {
     const PxNode *highest = NULL;
-    uint32_t least_depth = UINT32_MAX;
+    uint64_t least_depth = UINT64_MAX;
     for (const PxNode *node = scheduler->plan->graph->nodes; node; node = node->next) {
         const Calls *calls = &scheduler->calls[node->id];
         if (calls->first + calls->taken == calls->end)
             continue;
-        const uint32_t depth = depth_in_source(node, next_call(calls));
+        /* Level sinks, as in the bars of a letterbox, take turns. */
+        const uint64_t depth = (uint64_t)depth_in_source(node, next_call(calls)) << 32 |
+                               (calls->taken << 16) / (calls->end - calls->first);
         if (depth < least_depth) {
             least_depth = depth;
             highest = node;
