@@ -1,0 +1,12 @@
+# Instruction counts are exact, so they alone of the benchmarks are also a test.
+if(CMAKE_CROSSCOMPILING)
+  add_executable(bench_run_job ${AREA_DIR}/counts/run_job.c)
+  target_link_libraries(bench_run_job PRIVATE pixlane)
+  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+    set(counted imx6)
+  else()
+    set(counted arm64)
+  endif()
+  pixlane_add_test(instruction_counts ${PIXLANE_PYTHON} ${AREA_DIR}/counts/count.py ${counted}
+    ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:bench_run_job>)
+endif()

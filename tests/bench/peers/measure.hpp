@@ -1,0 +1,18 @@
+// Interleaved timing: every contender runs once in each round, so all meet the same machine.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+using Work = std::function<void()>;
+using Times = std::vector<double>; // milliseconds, by round
+
+// The median and the quartiles around it.
+struct Spread {
+    double low, median, high;
+};
+
+std::vector<Times> measure(const std::vector<Work> &contenders, double seconds);
+Spread spread(Times values);
+// Round by round.
+Spread ratio(const Times &numerator, const Times &denominator);
