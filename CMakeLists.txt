@@ -1,14 +1,21 @@
 cmake_minimum_required(VERSION 3.16)
 
-# Speed was measured at -O2; -O3 only grows the program.
-set(CMAKE_C_FLAGS_RELEASE "-O2" CACHE STRING "Flags of a release build")
-project(pixlane VERSION 0.1.0 LANGUAGES C)
+if(CMAKE_SOURCE_DIR STREQUAL CMAKE_CURRENT_SOURCE_DIR)
+  # The hot loops are vectorised by hand, so -O3 only grows the program.
+  set(CMAKE_C_FLAGS_RELEASE "-O2" CACHE STRING "Flags of a release build")
+endif()
+file(STRINGS src/include/pixlane.h version REGEX "^#define PXL_VERSION ")
+string(REGEX MATCH "[0-9.]+" version "${version}")
+project(pixlane VERSION ${version} LANGUAGES C
+  DESCRIPTION "Camera-frame pipeline for NEON, SSE, AVX2 and OpenCL")
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Kind of build" FORCE)
 endif()
 
 option(PIXLANE_WERROR "Treat warnings as errors" OFF)
+option(BUILD_SHARED_LIBS "Build libpixlane.so in place of libpixlane.a" OFF)
+option(PIXLANE_STATIC "Link the program fully statically, which rules OpenCL out" OFF)
 option(PIXLANE_TESTS "Build the tests; needs libcheck" OFF)
 
 set(CMAKE_C_STANDARD 11)
@@ -24,6 +31,9 @@ add_compile_options(-ffp-contract=off -ffunction-sections -fdata-sections
   -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wformat=2 -Wundef -Wvla -Wcast-qual
   -Wstrict-prototypes -Wmissing-prototypes -Wno-missing-field-initializers
   $<$<BOOL:${PIXLANE_WERROR}>:-Werror>)
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_C_FLAGS MATCHES "-O")
+  add_compile_options(-O2) # inside a project that chose nothing; unoptimised intrinsics crawl
+endif()
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
 add_link_options(-Wl,--gc-sections)
 

@@ -10,13 +10,25 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   set(flags_SSE -msse4.1)
   set(flags_AVX2 -mavx2)
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm|cortexa)")
-  add_compile_definitions(PX_HAVE_NEON)
-  set(family neon)
-  set(instruction_sets NEON)
-  if(CMAKE_SIZEOF_VOID_P EQUAL 4)
+  include(CheckCSourceCompiles)
+  check_c_source_compiles("
+    #if __ARM_ARCH < 7 || defined(__SOFTFP__)
+    #error
+    #endif
+    int main(void) { return 0; }" PIXLANE_NEON_POSSIBLE)
+  if(PIXLANE_NEON_POSSIBLE)
+    add_compile_definitions(PX_HAVE_NEON)
+    set(family neon)
+    set(instruction_sets NEON)
+  endif()
+  if(PIXLANE_NEON_POSSIBLE AND CMAKE_SIZEOF_VOID_P EQUAL 4)
     # NEON has no indexed addressing, and GCC would turn post-increments into it at an add each.
     set(flags_NEON -mfpu=neon $<$<C_COMPILER_ID:GNU>:-fno-ivopts>)
   endif()
+endif()
+
+if(NOT instruction_sets)
+  message(STATUS "pixlane has no vector code for this target: scalar only")
 endif()
 
 list(TRANSFORM modules APPEND /*.c OUTPUT_VARIABLE patterns)
@@ -28,6 +40,8 @@ list(FILTER sources EXCLUDE REGEX "_(vec|x86|neon)\\.c$")
 add_library(pixlane ${sources})
 add_library(pixlane::pixlane ALIAS pixlane)
 target_include_directories(pixlane PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+set_target_properties(pixlane PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION 0 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 # The scalar back end is the reference, and must run where there are no vectors.
 target_compile_options(pixlane PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
 target_link_libraries(pixlane PRIVATE -pthread)
@@ -51,3 +65,8 @@ endif()
 foreach(module IN LISTS modules ITEMS cli)
   include(${module}/module.cmake OPTIONAL)
 endforeach()
+
+if(PIXLANE_STATIC)
+  target_link_options(pixlane_cli PRIVATE -static)
+endif()
+include(package/install.cmake)
