@@ -2,22 +2,6 @@
 #include "engine/state.h"
 #include "ops/planes/planes.h"
 
-/* How many nodes the first side takes. */
-static pxl_status find_cut(PxClExecutor *executor, PxGraph *graph, PxCut cut, uint32_t *first) {
-    *first = cut == PX_CUT_GPU_FIRST ? graph->node_count : 0;
-    for (const PxNode *node = graph->nodes; node; node = node->next) {
-        const pxl_status status = px_cl_try_node(executor, graph, node);
-        if (status == PXL_OK)
-            continue;
-        if (status != PXL_ERROR_UNAVAILABLE)
-            return status;
-        *first = node->id + (cut == PX_CUT_CPU_FIRST);
-        if (cut == PX_CUT_GPU_FIRST)
-            break;
-    }
-    return PXL_OK;
-}
-
 /* Adds a node to the first side that copies `plane` to the host. */
 static PxPlane *hand_over(PxGraph *first, PxPlane *plane) {
     first->stage = plane->producer->stage;
@@ -63,9 +47,8 @@ static pxl_status split(PxGraph *graph, uint32_t count, PxGraph *first, PxGraph 
 
 pxl_status px_cut_graph(PxClExecutor *executor, PxGraph *graph, PxCut cut, PxGraph **device_side,
                         PxGraph **cpu_side) {
-    uint32_t count = 0;
-    PX_TRY(find_cut(executor, graph, cut, &count));
-    const uint32_t on_device = cut == PX_CUT_GPU_FIRST ? count : graph->node_count - count;
+    uint32_t on_device = 0;
+    PX_TRY(px_cl_find_usable(executor, graph, cut == PX_CUT_CPU_FIRST, &on_device));
     if (on_device == 0)
         return px_fail(PXL_ERROR_UNAVAILABLE, "%s; this cut leaves the device nothing",
                        pxl_reason());
@@ -78,5 +61,6 @@ pxl_status px_cut_graph(PxClExecutor *executor, PxGraph *graph, PxCut cut, PxGra
         return px_out_of_memory();
     *device_side = &sides[cut == PX_CUT_CPU_FIRST];
     *cpu_side = &sides[cut == PX_CUT_GPU_FIRST];
-    return split(graph, count, &sides[0], &sides[1]);
+    return split(graph, cut == PX_CUT_GPU_FIRST ? on_device : graph->node_count - on_device,
+                 &sides[0], &sides[1]);
 }

@@ -9,7 +9,8 @@
 typedef struct PxClExecutor PxClExecutor;
 typedef struct PxClPlan PxClPlan;
 
-/* `slots` sets of buffers, each for `batch` frames. Fills in the defaults of `options`. */
+/* `slots` sets of buffers, each for `batch` frames. Fills in the defaults of `options`, which
+ * must outlive the executor. */
 pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots,
                                  PxClExecutor **created);
 /* Waits for what is running. Its plans are released first. NULL is accepted. */
@@ -21,8 +22,9 @@ PxClDevice *px_cl_executor_device(const PxClExecutor *executor);
 pxl_status px_cl_plan(PxClExecutor *executor, PxGraph *graph, PxClPlan **planned);
 /* NULL is accepted. */
 void px_cl_plan_release(PxClPlan *plan);
-/* PXL_OK if the device takes the node's leanest kernel. */
-pxl_status px_cl_try_node(PxClExecutor *executor, PxGraph *graph, const PxNode *node);
+/* Counts the nodes, from one end of the graph, whose leanest kernels the device takes. */
+pxl_status px_cl_find_usable(PxClExecutor *executor, PxGraph *graph, bool from_end,
+                             uint32_t *count);
 /* Equal for graphs that need the same programs. */
 pxl_status px_cl_signature(PxClExecutor *executor, PxGraph *graph, uint64_t *signature);
 

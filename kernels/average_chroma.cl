@@ -1,0 +1,2 @@
+#include "cells.h"
+OUT(0, 0, 0, (CELL_SUM(0) + 2) >> 2);

@@ -1,0 +1,85 @@
+/* The macros before every generated kernel. There are no functions: Vivante's compiler has failed
+ * on them. docs/opencl.md explains the first group. */
+// clang-format off
+#define PASTE_(a, b) a##b
+#define Y (call_ * GROUP)
+#define SHAPE(n) PASTE_(SHAPE_, n)
+#define VALUE(n) PASTE_(VALUE_, n)
+#define TAPS(port) PASTE_(TAPS_, port)
+#define BITS(port) PASTE_(BITS_, port)
+#define TABLE(n, type, i) ENTRY_(PASTE_(TABLE_, n), type, i)
+#define IN(port, tap, i) (PASTE_(IN_, port)(tap, i))
+#define AT(port, tap, i) (PASTE_(AT_, port)(tap, i))
+#define IN16(port, tap, i) (IN(port, tap, 2 * (i)) | IN(port, tap, 2 * (i) + 1) << 8)
+#define AT16(port, tap, i) (AT(port, tap, 2 * (i)) | AT(port, tap, 2 * (i) + 1) << 8)
+#define OUT(output, row, i, v) do { PASTE_(OUT_, output)(row, i, v); } while (0)
+#define OUT16(output, row, i, v) do { \
+    const uint two_ = (v); \
+    OUT(output, row, 2 * (i), two_); \
+    OUT(output, row, 2 * (i) + 1, two_ >> 8); \
+} while (0)
+#define OUT32(output, row, i, v) do { \
+    const uint four_ = (v); \
+    OUT16(output, row, 2 * (i), four_); \
+    OUT16(output, row, 2 * (i) + 1, four_ >> 16); \
+} while (0)
+#define ABS(v) ((int)abs((int)(v)))
+#define SATURATE(v) CLAMP_(v, 255)
+#define MUL_Q15(a, b) (((a) * (b) + 16384) >> 15)
+
+#define BYTES_(pixels, bits) ((bits) % 8 ? (pixels) * (bits) >> 3 : (pixels) * ((bits) / 8))
+#define ENTRY_(table, type, i) (((__global const type *)(table))[i])
+
+/* Borders. Each gives 0..last for any index; MIRROR_ is right only within `last` of the edge. */
+#define CLAMP_(i, last) min(max((int)(i), 0), last)
+#define MIRROR_(i, last) max(last - ABS(last - ABS(i)), 0)
+#define MIRRORS_(i, last) (last - ABS(last - ABS(i) % max(2 * last, 1)))
+
+/* A work-group copies the rows and columns that it reads to local memory. */
+#define LOAD_TILE_(tile, across, corner, plane, first, ROW, BYTE, span, left, halo, step, taps) \
+    const int across = (int)get_local_size(0) * span + halo; \
+    const int corner = (int)get_local_id(1) * step * across + \
+                       ((int)get_local_id(0) - item_) * span + left; \
+    for (int y_ = get_local_id(1); y_ < ((int)get_local_size(1) - 1) * step + taps; \
+         y_ += get_local_size(1)) \
+        for (int x_ = get_local_id(0); x_ < across; x_ += get_local_size(0)) \
+            tile[y_ * across + x_] = plane[ROW(first - (int)get_local_id(1) * step + y_) + \
+                                           BYTE((item_ - (int)get_local_id(0)) * span - left + x_)];
+
+/* A wide work-item holds a byte in each element of its arrays, and moves them as aligned words. */
+#define UNPACK_(b, i, word) \
+    b[i] = word & 255; b[i + 1] = word >> 8 & 255; b[i + 2] = word >> 16 & 255; b[i + 3] = word >> 24;
+#define PACK_(b, i) (b[i] | b[i + 1] << 8 | b[i + 2] << 16 | b[i + 3] << 24)
+#define LOAD_1(b, i, from) b[i] = *(from);
+#define LOAD_2(b, i, from) const uint w_ = ENTRY_(from, ushort, 0); b[i] = w_ & 255; b[i + 1] = w_ >> 8;
+#define LOAD_4(b, i, from) const uint w_ = ENTRY_(from, uint, 0); UNPACK_(b, i, w_)
+#define LOAD_8(b, i, from) \
+    const uint2 w_ = ENTRY_(from, uint2, 0); UNPACK_(b, i, w_.x) UNPACK_(b, i + 4, w_.y)
+#define LOAD_16(b, i, from) \
+    const uint4 w_ = ENTRY_(from, uint4, 0); \
+    UNPACK_(b, i, w_.x) UNPACK_(b, i + 4, w_.y) UNPACK_(b, i + 8, w_.z) UNPACK_(b, i + 12, w_.w)
+#define STORE_1(to, b, i) *(to) = (uchar)b[i];
+#define STORE_2(to, b, i) *(__global ushort *)(to) = (ushort)(b[i] | b[i + 1] << 8);
+#define STORE_4(to, b, i) *(__global uint *)(to) = PACK_(b, i);
+#define STORE_8(to, b, i) *(__global uint2 *)(to) = (uint2)(PACK_(b, i), PACK_(b, i + 4));
+#define STORE_16(to, b, i) \
+    *(__global uint4 *)(to) = (uint4)(PACK_(b, i), PACK_(b, i + 4), PACK_(b, i + 8), PACK_(b, i + 12));
+
+#define LOAD_ROWS_(held, plane, first, ROW, BYTE, span, left, halo, taps, word) \
+    uint held[taps][span + halo]; \
+    UNROLL for (int t_ = 0; t_ < taps; t_++) { \
+        __global const uchar *row_ = plane + ROW(first + t_); \
+        UNROLL for (int i_ = 0; i_ < span; i_ += word) { \
+            LOAD_##word(held[t_], left + i_, row_ + item_ * span + i_) \
+        } \
+        UNROLL for (int i_ = 0; i_ < halo; i_++) { \
+            const int at_ = i_ < left ? i_ : span + i_; \
+            held[t_][at_] = row_[BYTE(item_ * span + at_ - left)]; \
+        } \
+    }
+#define STORE_ROW_(row, made, span, word) { \
+    UNROLL for (int i_ = 0; i_ < span; i_ += word) \
+        STORE_##word(row + item_ * span + i_, made, i_) \
+}
+#define STORE_BYTE_(row, i, v) (row)[i] = (uchar)(v)
+// clang-format on

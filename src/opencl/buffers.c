@@ -1,0 +1,152 @@
+/* Where planes and tables lie, and the buffers that hold them. Buffers only ever grow. */
+#include "opencl/plan.h"
+
+enum { ROW_ALIGNMENT = 64 };
+
+static void lay_out_frame(PxClFrameLayout *layout, const pxl_desc *desc) {
+    for (uint32_t i = 0; i < PXL_MAX_PLANES; i++) {
+        layout->offset[i] = layout->bytes;
+        layout->row_bytes[i] = pxl_plane_row_bytes(desc, i);
+        layout->rows[i] = pxl_plane_rows(desc, i);
+        layout->bytes += layout->row_bytes[i] * layout->rows[i];
+    }
+}
+
+static void lay_out_plane(PxClPlan *plan, const PxPlane *plane) {
+    PxClPlace *place = &plan->places[plane->id];
+    if (px_cl_is_in_frames(plane)) {
+        PxClFrameLayout *layout = &plan->layout[plane->role == PX_PLANE_OUTPUT];
+        if (!layout->plane[plane->index])
+            layout->used_bytes += (size_t)plane->row_bytes * plane->height;
+        layout->plane[plane->index] = plane;
+        place->alignment = px_cl_alignment(layout->offset[plane->index] | plane->row_bytes |
+                                           (plan->batch > 1 ? layout->bytes : 0));
+        return;
+    }
+    place->stride = plane->role == PX_PLANE_HOST
+                        ? plane->row_bytes
+                        : (uint32_t)px_round_up(plane->row_bytes, ROW_ALIGNMENT);
+    place->pitch = place->stride * plane->height;
+    place->alignment = px_cl_alignment(place->stride);
+}
+
+PxTable px_cl_table(const PxNode *node, uint32_t index) {
+    if (index < PX_NODE_TABLES)
+        return node->table[index];
+    const uint32_t port = index - PX_NODE_TABLES;
+    const int32_t *rows = port < node->input_count ? node->in[port].first_rows : NULL;
+    return (PxTable){rows, rows ? px_node_calls(node) * sizeof *rows : 0};
+}
+
+void px_cl_lay_out(PxClPlan *plan) {
+    lay_out_frame(&plan->layout[PX_CL_IN], &plan->graph->input);
+    lay_out_frame(&plan->layout[PX_CL_OUT], &plan->graph->output);
+    plan->table_bytes = PX_CL_WIDEST_ACCESS; /* a buffer cannot be empty */
+    for (const PxNode *node = plan->graph->nodes; node; node = node->next) {
+        for (uint32_t i = 0; i < node->input_count; i++)
+            lay_out_plane(plan, node->in[i].view.plane);
+        for (uint32_t i = 0; i < node->output_count; i++)
+            if (px_cl_is_used(node, i))
+                lay_out_plane(plan, node->out[i]);
+        for (uint32_t i = 0; i < PX_CL_NODE_TABLES; i++) {
+            plan->table_offsets[node->id][i] = (uint32_t)plan->table_bytes;
+            plan->table_bytes += px_round_up(px_cl_table(node, i).bytes, PX_CL_WIDEST_ACCESS);
+        }
+    }
+}
+
+static const PxPlane *work_plane(const PxClArgument *argument) {
+    const bool is_buffer = argument->kind == PX_CL_SOURCE || argument->kind == PX_CL_TARGET;
+    return is_buffer && !px_cl_is_in_frames(argument->plane) ? argument->plane : NULL;
+}
+
+typedef struct Pool {
+    uint64_t bytes[PX_CL_WORK_BUFFERS];
+    uint32_t free_from[PX_CL_WORK_BUFFERS]; /* a launch */
+} Pool;
+
+static pxl_status take_work_buffer(PxClPlan *plan, Pool *pool, const PxPlane *plane, uint32_t at) {
+    PxClPlace *place = &plan->places[plane->id];
+    for (place->work = 0; place->work < PX_CL_WORK_BUFFERS; place->work++) {
+        if (pool->free_from[place->work] > at)
+            continue;
+        const uint64_t bytes = (uint64_t)place->stride * plane->height * plan->batch;
+        pool->bytes[place->work] = PX_MAX(pool->bytes[place->work], bytes);
+        pool->free_from[place->work] = place->last_launch + 1;
+        return PXL_OK;
+    }
+    return px_fail(PXL_ERROR_LIMIT, "OpenCL: these stages are past the limit of %d planes at once",
+                   PX_CL_WORK_BUFFERS);
+}
+
+/* A plane holds a buffer from the first launch that touches it to the last. */
+static pxl_status share_work_buffers(PxClPlan *plan, Pool *pool) {
+    for (uint32_t at = 0; at < plan->launch_count; at++) {
+        for (uint32_t i = 0; i < plan->launches[at].argument_count; i++) {
+            const PxPlane *plane = work_plane(&plan->launches[at].arguments[i]);
+            if (plane) {
+                plan->places[plane->id].last_launch = at;
+                plan->places[plane->id].work = PX_CL_WORK_BUFFERS;
+            }
+        }
+    }
+    for (uint32_t at = 0; at < plan->launch_count; at++) {
+        for (uint32_t i = 0; i < plan->launches[at].argument_count; i++) {
+            const PxPlane *plane = work_plane(&plan->launches[at].arguments[i]);
+            if (plane && plan->places[plane->id].work == PX_CL_WORK_BUFFERS)
+                PX_TRY(take_work_buffer(plan, pool, plane, at));
+        }
+    }
+    return PXL_OK;
+}
+
+static pxl_status grow(PxClDevice *device, PxClBuffer *buffer, cl_mem_flags flags, uint64_t bytes) {
+    if (bytes <= buffer->bytes)
+        return PXL_OK;
+    cl_mem larger = NULL;
+    PX_TRY(px_cl_create_buffer(device, flags, bytes, NULL, &larger));
+    px_cl_release_buffer(&buffer->memory);
+    *buffer = (PxClBuffer){larger, bytes};
+    return PXL_OK;
+}
+
+static pxl_status reserve_gate(const PxClPlan *plan, PxClGate *gate,
+                               const PxClFrameLayout *layout) {
+    PxClDevice *device = plan->executor->device;
+    const bool mapped = plan->executor->options->transfer == PXL_TRANSFER_MAPPED;
+    const bool shared = device->info.shares_memory;
+    const uint64_t bytes = (uint64_t)layout->bytes * plan->executor->batch;
+    if (layout->used_bytes == 0)
+        return PXL_OK;
+    PX_TRY(grow(device, &gate->buffer, mapped && shared ? CL_MEM_ALLOC_HOST_PTR : 0, bytes));
+    if (mapped && !shared && !gate->staging)
+        return px_cl_host_alloc(device, (size_t)bytes, &gate->staging, &gate->staging_data);
+    return PXL_OK;
+}
+
+pxl_status px_cl_reserve(PxClPlan *plan) {
+    PxClExecutor *executor = plan->executor;
+    Pool pool = {0};
+    PX_TRY(share_work_buffers(plan, &pool));
+    executor->plan_in_tables = 0;
+    PX_TRY(grow(executor->device, &executor->tables, CL_MEM_READ_ONLY, plan->table_bytes));
+    for (uint32_t i = 0; i < (plan->is_serial ? 1 : executor->slot_count); i++) {
+        PxClSlot *slot = &executor->slots[i];
+        for (size_t way = 0; way < 2; way++)
+            PX_TRY(reserve_gate(plan, &slot->gate[way], &plan->layout[way]));
+        for (size_t work = 0; work < PX_CL_WORK_BUFFERS; work++)
+            PX_TRY(grow(executor->device, &slot->work[work], 0, pool.bytes[work]));
+    }
+    return PXL_OK;
+}
+
+uint64_t px_cl_device_bytes(const PxClExecutor *executor) {
+    uint64_t bytes = executor->tables.bytes;
+    for (const PxClSlot *slot = executor->slots; slot < executor->slots + executor->slot_count;
+         slot++) {
+        bytes += slot->gate[PX_CL_IN].buffer.bytes + slot->gate[PX_CL_OUT].buffer.bytes;
+        for (size_t i = 0; i < PX_CL_WORK_BUFFERS; i++)
+            bytes += slot->work[i].bytes;
+    }
+    return bytes;
+}

@@ -1,0 +1,191 @@
+/* What the executor's files share. */
+#pragma once
+
+#include "base/maths.h"
+#include "opencl/executor.h"
+#include "opencl/program.h"
+
+enum {
+    PX_CL_MAX_MEMBERS = 12,
+    PX_CL_MAX_ARGUMENTS = 250,
+    PX_CL_WORK_BUFFERS = 32,
+    PX_CL_WIDEST_ACCESS = 16, /* bytes */
+    /* A node's tables, then the first rows of each of its ports. */
+    PX_CL_NODE_TABLES = PX_NODE_TABLES + PX_MAX_PORTS
+};
+
+/* Where a plane lies on the device. */
+typedef struct PxClPlace {
+    cl_mem buffer;
+    uint32_t offset, stride;
+    uint32_t pitch;     /* from one frame of a batch to the next */
+    uint32_t alignment; /* of all three; the kernels are built on it */
+    uint32_t work;      /* which work buffer, unless it is a plane of the frames */
+    uint32_t last_launch;
+} PxClPlace;
+
+typedef enum PxClArgumentKind {
+    PX_CL_NUMBER,
+    PX_CL_VALUE,  /* the int32_t at `key`, as it is at the launch */
+    PX_CL_ORIGIN, /* of this piece of a split launch, along axis `number` */
+    PX_CL_BASE,   /* the offset of byte `number` of the plane's row `row` */
+    PX_CL_STEP,   /* the plane's stride times `number` */
+    PX_CL_PITCH,
+    PX_CL_SOURCE, /* from here on they are pointers */
+    PX_CL_TARGET,
+    PX_CL_TABLES,
+    PX_CL_TILE /* for the port at `key`, of which each work-item has `number` bytes */
+} PxClArgumentKind;
+
+typedef struct PxClArgument {
+    PxClArgumentKind kind;
+    const void *key; /* with the kind, it says which argument this is */
+    const PxPlane *plane;
+    int32_t number, row;
+} PxClArgument;
+
+/* A step is the least work that gives each member of a launch whole units and whole bytes. */
+typedef struct PxClMember {
+    const PxNode *node;
+    uint32_t pixels; /* in a step */
+} PxClMember;
+
+/* Nodes that run as one kernel. The first writes to memory; each later one hands its pixels to
+ * earlier ones within the work-item. */
+typedef struct PxClLaunch {
+    PxClMember member[PX_CL_MAX_MEMBERS];
+    uint32_t member_count;
+    uint32_t item_steps; /* 1 is lean */
+    bool tiled;
+    uint32_t items[2];
+    char name[128], stage[128];
+
+    PxClArgument *arguments;
+    uint32_t argument_count;
+    PxClKernel kernel;
+    uint32_t local[2];  /* 0 leaves it to the driver */
+    uint64_t call_cost; /* the samples that one row of work-items reads */
+    uint64_t bytes, calls;
+    cl_event events[2]; /* of its first and last piece, during a timed run */
+    int64_t time_ns;
+} PxClLaunch;
+
+/* The caller's input or output as the device holds it: unpadded, as pxl_frame_alloc has it. */
+typedef struct PxClFrameLayout {
+    const PxPlane *plane[PXL_MAX_PLANES]; /* NULL if the plan does not touch it */
+    size_t offset[PXL_MAX_PLANES], row_bytes[PXL_MAX_PLANES], rows[PXL_MAX_PLANES];
+    size_t bytes, used_bytes;
+} PxClFrameLayout;
+
+typedef enum PxClDirection { PX_CL_IN, PX_CL_OUT } PxClDirection;
+
+/* The further along, the leaner a node's kernel must be. */
+typedef enum PxClDiet { PX_CL_AS_ASKED, PX_CL_NARROW, PX_CL_LEAN, PX_CL_LEANEST } PxClDiet;
+
+struct PxClPlan {
+    PxClExecutor *executor;
+    PxGraph *graph;
+    uint64_t serial_number;
+    bool is_serial;
+    uint32_t batch;
+    const PxNode **nodes; /* by id */
+    PxClDiet *diets;      /* by node */
+    PxClLaunch *launches; /* in the order that they run */
+    uint32_t launch_count;
+    PxClPlace *places; /* by plane */
+    PxClFrameLayout layout[2];
+    uint32_t (*table_offsets)[PX_CL_NODE_TABLES]; /* by node */
+    uint64_t table_bytes;
+};
+
+typedef struct PxClBuffer {
+    cl_mem memory;
+    uint64_t bytes;
+} PxClBuffer;
+
+/* One direction of a slot's transfers. */
+typedef struct PxClGate {
+    PxClBuffer buffer;
+    PxClHostMemory *staging; /* for mapped transfers where memory is not shared */
+    uint8_t *staging_data;
+    /* For the work in hand. */
+    cl_mem in_use; /* the buffer, or fast memory that holds the frames at `offset` */
+    size_t offset;
+    uint8_t *arrival; /* where the output will be, if not in the caller's frames */
+    cl_mem wraps[PXL_MAX_PLANES];
+    enum { PX_CL_DIRECT, PX_CL_STAGED, PX_CL_MAPPED, PX_CL_SHARED, PX_CL_WRAPPED } route;
+} PxClGate;
+
+/* Slots share nothing that changes, so the work of one overlaps that of another. */
+typedef struct PxClSlot {
+    cl_command_queue queue;
+    bool has_timed_queue;
+    PxClGate gate[2];
+    PxClBuffer work[PX_CL_WORK_BUFFERS];
+    PxClWork in_hand;
+    cl_event last_read;
+    int64_t phase_start;
+} PxClSlot;
+
+typedef struct PxClText {
+    char *data;
+    size_t length, capacity;
+    bool out_of_memory;
+} PxClText;
+
+struct PxClExecutor {
+    PxClDevice *device;
+    const PxClOptions *options;
+    uint32_t batch, slot_count;
+    PxClSlot slots[PXL_MAX_IN_FLIGHT];
+    PxClBuffer tables;
+    uint64_t plans_made, plan_in_tables;
+    PxClText body, source;
+};
+
+static inline const PxNode *px_cl_root(const PxClLaunch *launch) {
+    return launch->member[0].node;
+}
+
+static inline bool px_cl_is_used(const PxNode *node, uint32_t output) {
+    return node->used_outputs >> output & 1;
+}
+
+static inline bool px_cl_is_in_frames(const PxPlane *plane) {
+    return plane->role == PX_PLANE_INPUT || plane->role == PX_PLANE_OUTPUT;
+}
+
+/* The largest power of two, up to the widest access, that divides `bits`. */
+static inline uint32_t px_cl_alignment(uint64_t bits) {
+    return 1U << __builtin_ctzll(bits | PX_CL_WIDEST_ACCESS);
+}
+
+/* launches.c: groups the nodes, and shapes their work-items. */
+void px_cl_form_launches(PxClPlan *plan);
+void px_cl_shape_launch(const PxClPlan *plan, PxClLaunch *launch);
+/* Makes the launch's nodes leaner for the next forming. False if they are as lean as can be. */
+bool px_cl_slim(PxClPlan *plan, const PxClLaunch *launch);
+/* The member that makes `plane` within the work-item, or -1. */
+int32_t px_cl_maker(const PxClLaunch *launch, const PxPlane *plane);
+bool px_cl_can_tile(const PxClLaunch *launch, const PxPort *port);
+
+/* source.c: writes the kernel into the executor's source, and lists its arguments. */
+pxl_status px_cl_write_source(PxClPlan *plan, PxClLaunch *launch, char function[160]);
+
+/* local_size.c */
+pxl_status px_cl_choose_local_size(const PxClPlan *plan, PxClLaunch *launch, PxClLocalSize asked);
+size_t px_cl_tile_bytes(const PxClArgument *tile, const uint32_t local[2]);
+
+/* buffers.c: the places of planes and tables, apart from their buffers. */
+void px_cl_lay_out(PxClPlan *plan);
+PxTable px_cl_table(const PxNode *node, uint32_t index);
+uint64_t px_cl_device_bytes(const PxClExecutor *executor);
+
+/* transfer.c: chooses how the work's frames travel and points their planes at the right buffers;
+ * starts them on their way; and, once the queue has ended, completes the output's journey. */
+pxl_status px_cl_route(PxClPlan *plan, PxClSlot *slot, PxClDirection direction);
+pxl_status px_cl_send(PxClPlan *plan, PxClSlot *slot, PxClDirection direction);
+pxl_status px_cl_deliver(const PxClPlan *plan, PxClSlot *slot, bool arrived);
+/* Starts a copy between a buffer and the host. */
+pxl_status px_cl_move(PxClSlot *slot, PxClDirection direction, cl_mem buffer, size_t offset,
+                      size_t bytes, void *host);

@@ -1,0 +1,206 @@
+/* The kernel of a launch: each member's statements, inside code that owns the bounds. */
+#include <stdio.h>
+#include <string.h>
+
+#include "opencl/trial.h"
+#include "opencl/writer.h"
+
+typedef void EndWriter(PxClWriter *writer, PxClEnd end);
+
+static void each_end(PxClWriter *writer, uint32_t member, bool outputs, EndWriter *write) {
+    const PxClMember *own = &writer->launch->member[member];
+    for (uint32_t i = 0; i < (outputs ? own->node->output_count : own->node->input_count); i++)
+        write(writer, (PxClEnd){own, i, member * PX_MAX_PORTS + i});
+}
+
+/* A bit for each n in `macro`(n. An index that is no digit may be any. */
+static uint32_t indices_used(const char *source, const char *macro) {
+    uint32_t used = 0;
+    while ((source = strstr(source, macro)) != NULL) {
+        source += strlen(macro);
+        uint32_t index = 0;
+        const char *digit = source;
+        for (; *digit >= '0' && *digit <= '9'; digit++)
+            index = 10 * index + (uint32_t)(*digit - '0');
+        used |= digit > source ? 1U << index % 32 : UINT32_MAX;
+    }
+    return used;
+}
+
+/* Only what the statements mention becomes an argument: a device may take just 256 bytes. */
+static void write_constants(PxClWriter *writer, const PxNode *node, const char *statements) {
+    px_cl_print(writer, "#define INPUTS %u\n#define OUTPUTS %u\n#define GROUP %u\n",
+                node->input_count, node->output_count, node->group);
+    if (strstr(statements, "WIDTH"))
+        px_cl_print(writer, "#define WIDTH a%u_\n",
+                    px_cl_number(writer, &node->width, node->width));
+    if (strstr(statements, "HEIGHT"))
+        px_cl_print(writer, "#define HEIGHT a%u_\n",
+                    px_cl_number(writer, &node->height, node->height));
+    const uint32_t shapes = indices_used(statements, "SHAPE(");
+    const uint32_t values = indices_used(statements, "VALUE(");
+    const uint32_t tables = indices_used(statements, "TABLE(");
+    for (uint32_t i = 0; i < PX_NODE_VALUES; i++) {
+        if (i < PX_NODE_SHAPES && shapes >> i & 1)
+            px_cl_print(writer, "#define SHAPE_%u (%d)\n", i, node->shape[i]);
+        if (values >> i & 1)
+            px_cl_print(writer, "#define VALUE_%u a%u_\n", i,
+                        px_cl_argument(writer, (PxClArgument){PX_CL_VALUE, &node->value[i]}));
+        if (i < PX_NODE_TABLES && tables >> i & 1) {
+            const uint32_t offset = px_cl_table_offset(writer, node, i);
+            px_cl_print(writer, "#define TABLE_%u a%u_ + a%u_\n", i, px_cl_tables(writer), offset);
+        }
+    }
+}
+
+static uint32_t step_count(const PxClLaunch *launch) {
+    return (px_cl_root(launch)->width + launch->member[0].pixels - 1) / launch->member[0].pixels;
+}
+
+/* A lean step repeats the statements, since a small compiler may not unroll a loop. */
+static void write_units(PxClWriter *writer, const PxClMember *member, const char *statements) {
+    const PxNode *node = member->node;
+    const uint32_t unit = node->kernel->scalar.block, pixels = member->pixels * writer->steps;
+    if (writer->steps > 1) {
+        px_cl_print(writer,
+                    "UNROLL for (int pixel_ = 0; pixel_ < %u; pixel_ += %u) {\n"
+                    "const int X = item_ * %u + pixel_;\n{\n%s\n}}\n",
+                    pixels, unit, pixels, statements);
+        return;
+    }
+    for (uint32_t pixel = 0; pixel < pixels; pixel += unit) {
+        px_cl_print(writer, "{\nconst int pixel_ = %u, X = step_ * %u + pixel_;\n", pixel, pixels);
+        if ((step_count(writer->launch) - 1) * pixels + pixel >= node->width)
+            px_cl_print(writer, "if (X < a%u_)\n", px_cl_number(writer, &node->width, node->width));
+        const size_t mark = writer->text->length;
+        px_cl_print(writer, "{\n%s\n}}\n", statements);
+        px_cl_undefine_since(writer, mark);
+    }
+}
+
+static void write_members(PxClWriter *writer, uint32_t steps) {
+    writer->steps = steps;
+    for (uint32_t m = writer->launch->member_count; m-- > 0;) {
+        const PxClMember *member = &writer->launch->member[m];
+        const char *statements = px_cl_kernel_source(member->node->kernel->name);
+        const size_t mark = writer->text->length;
+        each_end(writer, m, false, px_cl_write_loads);
+        each_end(writer, m, true, px_cl_write_results);
+        each_end(writer, m, false, px_cl_write_reads);
+        each_end(writer, m, true, px_cl_write_writes);
+        write_constants(writer, member->node, statements);
+        write_units(writer, member, statements);
+        each_end(writer, m, true, px_cl_write_stores);
+        px_cl_undefine_since(writer, mark);
+    }
+}
+
+/* The work-items of a row that lie wholly inside every plane. */
+static uint32_t whole_items(const PxClLaunch *launch) {
+    uint32_t items = launch->items[0];
+    for (uint32_t m = 0; m < launch->member_count; m++) {
+        const PxNode *node = launch->member[m].node;
+        const uint32_t pixels = launch->member[m].pixels * launch->item_steps;
+        items = PX_MIN(items, node->width / pixels);
+        for (const PxPort *port = node->in; port < node->in + node->input_count; port++)
+            if (port->access == PX_ACCESS_STREAM)
+                items = PX_MIN(items, port->view.row_bytes * 8 / (pixels * port->bits));
+    }
+    return items;
+}
+
+static void write_work(PxClWriter *writer) {
+    const PxClLaunch *launch = writer->launch;
+    const uint32_t steps = launch->item_steps;
+    if (steps == 1) {
+        px_cl_print(writer, "const int step_ = item_;\n");
+        write_members(writer, 1);
+    } else if (whole_items(launch) == launch->items[0]) {
+        write_members(writer, steps);
+    } else {
+        px_cl_print(writer, "if (item_ < a%u_) {\n",
+                    px_cl_number(writer, &launch->item_steps, whole_items(launch)));
+        write_members(writer, steps);
+        px_cl_print(
+            writer,
+            "} else for (int step_ = item_ * %u; step_ < min((item_ + 1) * %u, a%u_); step_++) {\n",
+            steps, steps, px_cl_number(writer, &launch->member_count, step_count(launch)));
+        write_members(writer, 1);
+        px_cl_print(writer, "}\n");
+    }
+}
+
+static void write_body(PxClWriter *writer) {
+    static const char *const axes[] = {"item_", "call_"};
+    const PxClLaunch *launch = writer->launch;
+    writer->steps = launch->item_steps;
+    for (int32_t axis = 0; axis < 2; axis++)
+        px_cl_print(
+            writer, "const int %s = (int)get_global_id(%d) + a%u_;\n", axes[axis], axis,
+            px_cl_argument(writer, (PxClArgument){PX_CL_ORIGIN, axes[axis], .number = axis}));
+    if (writer->plan->batch > 1)
+        px_cl_print(writer, "const int frame_ = (int)get_global_id(2);\n");
+    for (uint32_t m = 0; m < launch->member_count; m++) {
+        each_end(writer, m, false, px_cl_write_addresses);
+        each_end(writer, m, false, px_cl_write_tile);
+    }
+    if (launch->tiled)
+        px_cl_print(writer, "barrier(CLK_LOCAL_MEM_FENCE);\n");
+    for (uint32_t axis = 0; axis < 2; axis++)
+        px_cl_print(writer, "if (%s >= a%u_) return;\n", axes[axis],
+                    px_cl_number(writer, &launch->items[axis], launch->items[axis]));
+    write_work(writer);
+}
+
+static void write_signature(PxClWriter *writer, const char *function) {
+    static const char *const pointers[] = {"__global const uchar *", "__global uchar *",
+                                           "__global const uchar *", "__local uchar *"};
+    const bool wide = writer->launch->item_steps > 1;
+    px_cl_print(writer, "#define UNROLL%s\n%s\n__kernel void %s(",
+                wide ? " _Pragma(\"unroll\")" : "", px_cl_kernel_source("prelude"), function);
+    for (uint32_t i = 0; i < writer->argument_count; i++) {
+        const PxClArgumentKind kind = writer->arguments[i].kind;
+        const bool pointer = kind >= PX_CL_SOURCE;
+        px_cl_print(writer, "%s%s%s a%u_", i > 0 ? ", " : "",
+                    pointer ? pointers[kind - PX_CL_SOURCE] : "int",
+                    pointer && wide && kind != PX_CL_TILE ? "restrict" : "", i);
+    }
+}
+
+/* Counts a pointer as 8 bytes, though it may be 4. */
+static bool arguments_fit(const PxClWriter *writer) {
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < writer->argument_count; i++)
+        bytes += writer->arguments[i].kind >= PX_CL_SOURCE ? 8 : 4;
+    return !writer->too_many_arguments &&
+           bytes <= writer->plan->executor->device->info.argument_bytes;
+}
+
+pxl_status px_cl_write_source(PxClPlan *plan, PxClLaunch *launch, char function[160]) {
+    PxClExecutor *executor = plan->executor;
+    (void)snprintf(function, 160, "px_%s", launch->name);
+    for (char *plus = function; (plus = strchr(plus, '+')) != NULL;)
+        *plus = '_';
+    for (uint32_t m = 0; m < launch->member_count; m++)
+        if (!px_cl_kernel_source(launch->member[m].node->kernel->name))
+            return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL kernel for %s", launch->name);
+
+    executor->body.length = executor->source.length = 0;
+    executor->body.out_of_memory = executor->source.out_of_memory = false;
+    PxClWriter writer = {.plan = plan, .launch = launch, .text = &executor->body};
+    write_body(&writer);
+    launch->arguments = px_graph_alloc(plan->graph, writer.argument_count, sizeof(PxClArgument));
+    if (!launch->arguments || executor->body.out_of_memory)
+        return px_out_of_memory();
+    launch->argument_count = writer.argument_count;
+    memcpy(launch->arguments, writer.arguments, writer.argument_count * sizeof(PxClArgument));
+
+    writer.text = &executor->source;
+    write_signature(&writer, function);
+    px_cl_print(&writer, ") {\n%s}\n", executor->body.data);
+    if (executor->source.out_of_memory)
+        return px_out_of_memory();
+    if (!arguments_fit(&writer))
+        return px_fail(PXL_ERROR_UNAVAILABLE, "OpenCL kernel %s: too many arguments", launch->name);
+    return PXL_OK;
+}

@@ -1,0 +1,245 @@
+/* Frames to the device and back, by one of five routes:
+ *   direct   the driver copies them, without the CPU if they are in fast memory
+ *   staged   through fast memory of the slot's own, where memory is not shared
+ *   mapped   through a mapping of the slot's buffer, where it is
+ *   shared   none: they are in fast memory that the device shares
+ *   wrapped  none: the caller's own memory is lent to the device for this frame */
+#include <string.h>
+
+#include "opencl/plan.h"
+
+enum { HOST_ALIGNMENT = 64 };
+
+static const char *const actions[] = {"an upload", "a read-back"};
+
+static const pxl_frame *frames_of(const PxClSlot *slot, PxClDirection direction) {
+    return direction == PX_CL_IN ? slot->in_hand.inputs : slot->in_hand.outputs;
+}
+
+/* A read that fails late shows in its event, and the last one stands for the queue. */
+static cl_event *event_for(PxClSlot *slot) {
+    if (slot->last_read)
+        px_cl.ReleaseEvent(slot->last_read);
+    slot->last_read = NULL;
+    return &slot->last_read;
+}
+
+pxl_status px_cl_move(PxClSlot *slot, PxClDirection direction, cl_mem buffer, size_t offset,
+                      size_t bytes, void *host) {
+    return px_cl_check(direction == PX_CL_IN
+                           ? px_cl.EnqueueWriteBuffer(slot->queue, buffer, CL_FALSE, offset, bytes,
+                                                      host, 0, NULL, NULL)
+                           : px_cl.EnqueueReadBuffer(slot->queue, buffer, CL_FALSE, offset, bytes,
+                                                     host, 0, NULL, event_for(slot)),
+                       actions[direction]);
+}
+
+static pxl_status move_plane(PxClSlot *slot, PxClDirection direction, size_t offset,
+                             size_t row_bytes, size_t rows, uint8_t *host, ptrdiff_t stride) {
+    cl_mem buffer = slot->gate[direction].buffer.memory;
+    if (stride == (ptrdiff_t)row_bytes || rows == 1)
+        return px_cl_move(slot, direction, buffer, offset, row_bytes * rows, host);
+    if (stride < 0) {
+        for (size_t y = 0; y < rows; y++)
+            PX_TRY(px_cl_move(slot, direction, buffer, offset + y * row_bytes, row_bytes,
+                              host + (ptrdiff_t)y * stride));
+        return PXL_OK;
+    }
+    const size_t there[3] = {offset % row_bytes, offset / row_bytes, 0}, here[3] = {0};
+    const size_t region[3] = {row_bytes, rows, 1};
+    return px_cl_check(direction == PX_CL_IN
+                           ? px_cl.EnqueueWriteBufferRect(slot->queue, buffer, CL_FALSE, there,
+                                                          here, region, row_bytes, 0,
+                                                          (size_t)stride, 0, host, 0, NULL, NULL)
+                           : px_cl.EnqueueReadBufferRect(slot->queue, buffer, CL_FALSE, there, here,
+                                                         region, row_bytes, 0, (size_t)stride, 0,
+                                                         host, 0, NULL, event_for(slot)),
+                       actions[direction]);
+}
+
+/* Whether the frames lie on the host as they do on the device. */
+static bool are_one_block(const PxClFrameLayout *layout, const pxl_frame *frames, uint32_t count) {
+    for (uint32_t frame = 0; frame < count; frame++)
+        for (uint32_t i = 0; i < PXL_MAX_PLANES && layout->rows[i] > 0; i++)
+            if (frames[frame].stride[i] != (ptrdiff_t)layout->row_bytes[i] ||
+                (uintptr_t)frames[frame].data[i] - (uintptr_t)frames[0].data[0] !=
+                    frame * layout->bytes + layout->offset[i])
+                return false;
+    return true;
+}
+
+/* One transfer takes a block of frames, unused input planes and all. */
+static pxl_status move_block(const PxClFrameLayout *layout, PxClSlot *slot, PxClDirection direction,
+                             cl_mem buffer, size_t offset, uint8_t *host) {
+    if (slot->in_hand.count > 1 || layout->used_bytes == layout->bytes)
+        return px_cl_move(slot, direction, buffer, offset, slot->in_hand.count * layout->bytes,
+                          host);
+    for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
+        if (layout->plane[i])
+            PX_TRY(px_cl_move(slot, direction, buffer, offset + layout->offset[i],
+                              layout->row_bytes[i] * layout->rows[i], host + layout->offset[i]));
+    return PXL_OK;
+}
+
+static pxl_status move_frames(const PxClFrameLayout *layout, PxClSlot *slot,
+                              PxClDirection direction) {
+    const pxl_frame *frames = frames_of(slot, direction);
+    if (are_one_block(layout, frames, slot->in_hand.count))
+        return move_block(layout, slot, direction, slot->gate[direction].buffer.memory, 0,
+                          frames[0].data[0]);
+    for (uint32_t frame = 0; frame < slot->in_hand.count; frame++)
+        for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
+            if (layout->plane[i])
+                PX_TRY(move_plane(slot, direction, frame * layout->bytes + layout->offset[i],
+                                  layout->row_bytes[i], layout->rows[i], frames[frame].data[i],
+                                  frames[frame].stride[i]));
+    return PXL_OK;
+}
+
+/* Between the caller's frames and a block that is laid out as on the device. */
+static void copy_frames(const PxClFrameLayout *layout, const PxClSlot *slot,
+                        PxClDirection direction, uint8_t *block) {
+    for (uint32_t at = 0; at < slot->in_hand.count * PXL_MAX_PLANES; at++) {
+        const uint32_t i = at % PXL_MAX_PLANES;
+        const pxl_frame *frame = frames_of(slot, direction) + at / PXL_MAX_PLANES;
+        const bool unpadded = frame->stride[i] == (ptrdiff_t)layout->row_bytes[i];
+        const size_t bytes = layout->row_bytes[i] * (unpadded ? layout->rows[i] : 1);
+        for (size_t y = 0; layout->plane[i] && y < (unpadded ? 1 : layout->rows[i]); y++) {
+            uint8_t *own = frame->data[i] + (ptrdiff_t)y * frame->stride[i];
+            uint8_t *other =
+                block + at / PXL_MAX_PLANES * layout->bytes + layout->offset[i] + y * bytes;
+            memcpy(direction == PX_CL_IN ? other : own, direction == PX_CL_IN ? own : other, bytes);
+        }
+    }
+}
+
+/* A driver may write back all of a lent output, so it must have no padding. */
+static bool can_lend(const PxClPlan *plan, PxClDirection direction, const pxl_frame *frame) {
+    const PxClFrameLayout *layout = &plan->layout[direction];
+    for (uint32_t i = 0; i < PXL_MAX_PLANES; i++) {
+        const ptrdiff_t stride = frame->stride[i];
+        if (layout->plane[i] &&
+            ((uintptr_t)frame->data[i] % HOST_ALIGNMENT != 0 || stride <= 0 ||
+             (uint64_t)stride * layout->rows[i] > INT32_MAX ||
+             (size_t)stride % plan->places[layout->plane[i]->id].alignment != 0 ||
+             (direction == PX_CL_OUT && (size_t)stride != layout->row_bytes[i])))
+            return false;
+    }
+    return true;
+}
+
+static size_t lent_bytes(const PxClFrameLayout *layout, const pxl_frame *frame, uint32_t plane) {
+    return (layout->rows[plane] - 1) * (size_t)frame->stride[plane] + layout->row_bytes[plane];
+}
+
+static void choose_route(const PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
+    PxClDevice *device = plan->executor->device;
+    const PxClFrameLayout *layout = &plan->layout[direction];
+    const pxl_transfer transfer = plan->executor->options->transfer;
+    const pxl_frame *frames = frames_of(slot, direction);
+    const uint32_t count = slot->in_hand.count;
+    const bool shared = device->info.shares_memory;
+    PxClGate *gate = &slot->gate[direction];
+    const bool fast = are_one_block(layout, frames, count) &&
+                      px_cl_host_find(device, frames[0].data[0], count * layout->bytes,
+                                      &gate->in_use, &gate->offset);
+    if (fast && shared && gate->offset % PX_CL_WIDEST_ACCESS == 0) {
+        gate->route = PX_CL_SHARED;
+        return;
+    }
+    gate->in_use = gate->buffer.memory;
+    gate->offset = 0;
+    if (transfer == PXL_TRANSFER_MAPPED && !fast)
+        gate->route = shared ? PX_CL_MAPPED : PX_CL_STAGED;
+    else if (transfer == PXL_TRANSFER_IN_PLACE && count == 1 && can_lend(plan, direction, frames))
+        gate->route = PX_CL_WRAPPED;
+    else
+        gate->route = PX_CL_DIRECT;
+}
+
+pxl_status px_cl_route(PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
+    const PxClFrameLayout *layout = &plan->layout[direction];
+    const pxl_frame *frame = frames_of(slot, direction);
+    PxClGate *gate = &slot->gate[direction];
+    choose_route(plan, slot, direction);
+    for (uint32_t i = 0; i < PXL_MAX_PLANES; i++) {
+        if (!layout->plane[i])
+            continue;
+        PxClPlace *place = &plan->places[layout->plane[i]->id];
+        const bool lent = gate->route == PX_CL_WRAPPED;
+        if (lent)
+            PX_TRY(px_cl_create_buffer(
+                plan->executor->device,
+                CL_MEM_USE_HOST_PTR |
+                    (direction == PX_CL_IN ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY),
+                lent_bytes(layout, frame, i), frame->data[i], &gate->wraps[i]));
+        place->buffer = lent ? gate->wraps[i] : gate->in_use;
+        place->offset = lent ? 0 : (uint32_t)(gate->offset + layout->offset[i]);
+        place->stride = (uint32_t)(lent ? (size_t)frame->stride[i] : layout->row_bytes[i]);
+        place->pitch = (uint32_t)layout->bytes;
+    }
+    return PXL_OK;
+}
+
+static pxl_status unmap(const PxClSlot *slot, PxClDirection direction, void *mapping) {
+    return px_cl_check(px_cl.EnqueueUnmapMemObject(slot->queue, slot->gate[direction].in_use,
+                                                   mapping, 0, NULL, NULL),
+                       actions[direction]);
+}
+
+static pxl_status send_mapped(const PxClFrameLayout *layout, PxClSlot *slot,
+                              PxClDirection direction) {
+    const bool in = direction == PX_CL_IN;
+    cl_int code = CL_SUCCESS;
+    uint8_t *mapping = px_cl.EnqueueMapBuffer(
+        slot->queue, slot->gate[direction].in_use, in, in ? CL_MAP_WRITE : CL_MAP_READ, 0,
+        slot->in_hand.count * layout->bytes, 0, NULL, in ? NULL : event_for(slot), &code);
+    PX_CL_TRY(code, actions[direction]);
+    if (!in) {
+        slot->gate[direction].arrival = mapping;
+        return PXL_OK;
+    }
+    copy_frames(layout, slot, direction, mapping);
+    return unmap(slot, direction, mapping);
+}
+
+/* Moving a buffer to or from its own host memory copies nothing, but keeps caches in step. */
+pxl_status px_cl_send(PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
+    const PxClFrameLayout *layout = &plan->layout[direction];
+    const pxl_frame *frame = frames_of(slot, direction);
+    PxClGate *gate = &slot->gate[direction];
+    if (layout->used_bytes == 0)
+        return PXL_OK;
+    switch (gate->route) {
+    case PX_CL_STAGED:
+        if (direction == PX_CL_IN)
+            copy_frames(layout, slot, direction, gate->staging_data);
+        else
+            gate->arrival = gate->staging_data;
+        return move_block(layout, slot, direction, gate->in_use, 0, gate->staging_data);
+    case PX_CL_MAPPED:
+        return send_mapped(layout, slot, direction);
+    case PX_CL_SHARED:
+        return move_block(layout, slot, direction, gate->in_use, gate->offset, frame->data[0]);
+    case PX_CL_WRAPPED:
+        for (uint32_t i = 0; direction == PX_CL_OUT && i < PXL_MAX_PLANES; i++)
+            if (layout->plane[i])
+                PX_TRY(px_cl_move(slot, direction, gate->wraps[i], 0, lent_bytes(layout, frame, i),
+                                  frame->data[i]));
+        return PXL_OK;
+    default:
+        return move_frames(layout, slot, direction);
+    }
+}
+
+pxl_status px_cl_deliver(const PxClPlan *plan, PxClSlot *slot, bool arrived) {
+    PxClGate *gate = &slot->gate[PX_CL_OUT];
+    uint8_t *arrival = gate->arrival;
+    gate->arrival = NULL;
+    (void)event_for(slot);
+    for (size_t i = 0; i < (size_t)2 * PXL_MAX_PLANES; i++)
+        px_cl_release_buffer(&slot->gate[i % 2].wraps[i / 2]);
+    if (arrival && arrived)
+        copy_frames(&plan->layout[PX_CL_OUT], slot, PX_CL_OUT, arrival);
+    return arrival && gate->route == PX_CL_MAPPED ? unmap(slot, PX_CL_OUT, arrival) : PXL_OK;
+}
