@@ -300,7 +300,7 @@ typedef struct pxl_pipeline_options {
     uint32_t batch;         /* frames that a GPU takes in one launch; default 1 */
     bool overlap;           /* set a second set of GPU buffers aside for pxl_pipeline_submit */
     bool tune;              /* under PXL_BACKEND_AUTO, tune first if the profile lacks this job */
-    const char *profile;    /* the tuning file; default: PIXLANE_PROFILE, or the user's cache */
+    const char *profile;    /* tuning file, "" for none; default: PIXLANE_PROFILE or the cache */
     uint32_t cl_device;     /* from 0, GPUs first */
     uint32_t local_size[2]; /* of every OpenCL kernel; creation fails if one refuses it */
     pxl_transfer transfer;
@@ -332,7 +332,7 @@ pxl_status pxl_pipeline_run_batch(pxl_pipeline *pipeline, const pxl_frame *input
 /* pxl_pipeline_run in two halves, so that with options.overlap one frame travels while a GPU works
  * on another. Up to PXL_MAX_IN_FLIGHT frames may be submitted and not yet collected; until then
  * their pixels are the pipeline's, and it can neither run nor update. `output`'s tags are set at
- * once. On the CPU, and for stages with measures, submit does all the work. */
+ * once. On the CPU, and for stages with measures or captions, submit does all the work. */
 pxl_status pxl_pipeline_submit(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output);
 /* Waits for the oldest submitted frame. PXL_END if there is none. */
 pxl_status pxl_pipeline_collect(pxl_pipeline *pipeline);

@@ -64,9 +64,10 @@ static pxl_status find_library(void) {
     const char *named = secure_getenv("PIXLANE_OPENCL_LIBRARY");
     if (named && *named) {
         void *library = dlopen(named, RTLD_NOW);
-        return library ? use_library(library, named)
-                       : px_fail(PXL_ERROR_UNAVAILABLE, "OpenCL: %s; check PIXLANE_OPENCL_LIBRARY",
-                                 dlerror());
+        if (library)
+            return use_library(library, named);
+        return px_fail(PXL_ERROR_UNAVAILABLE, "OpenCL: %s; check PIXLANE_OPENCL_LIBRARY",
+                       dlerror());
     }
     px_set_reason("OpenCL: no library was found; install the ICD loader (libOpenCL.so.1) and the "
                   "GPU's driver");

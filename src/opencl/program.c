@@ -161,7 +161,8 @@ pxl_status px_cl_kernel_acquire(PxClDevice *device, const char *source, const ch
                                 PxClKernel *kernel) {
     pthread_mutex_lock(&device->program_lock);
     PxClProgram *program = find_program(device, source, name);
-    const pxl_status status = program ? take_kernel(program, name, kernel) : px_out_of_memory();
+    const pxl_status status =
+        program ? take_kernel(program, name, kernel) : (pxl_status)px_out_of_memory();
     pthread_mutex_unlock(&device->program_lock);
     return status;
 }

@@ -9,6 +9,11 @@ static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request) {
     const bool automatic = request->options.backend == PXL_BACKEND_AUTO;
     pipeline->chosen_by = automatic ? PXL_CHOSEN_BY_DEFAULT : PXL_CHOSEN_BY_FLAG;
     request->survive_device = automatic;
+    if (automatic)
+        PX_TRY(px_follow_profile(request, &choice, &pipeline->tuned));
+    if (pipeline->tuned.followed)
+        pipeline->chosen_by = PXL_CHOSEN_BY_TUNING;
+    pipeline->chose_opencl = choice.opencl;
     PX_TRY(px_engine_create(request, &choice, &pipeline->engine));
     pipeline->input = px_engine_graph(pipeline->engine)->input;
     pipeline->output = px_engine_graph(pipeline->engine)->output;

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "engine/engine.h"
+#include "pipeline/tuned.h"
 
 struct pxl_pipeline {
     PxEngine *engine;
     pxl_desc input, output;
     pxl_chosen_by chosen_by;
-    char evidence[256];
+    bool chose_opencl;
+    PxTuned tuned;
 };

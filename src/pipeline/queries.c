@@ -25,7 +25,13 @@ const pxl_measures *pxl_pipeline_measures(const pxl_pipeline *pipeline) {
 void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan) {
     px_engine_describe(pipeline->engine, plan);
     plan->chosen_by = pipeline->chosen_by;
-    plan->evidence = pipeline->evidence;
+    plan->evidence = pipeline->tuned.evidence;
+    if (pipeline->chosen_by == PXL_CHOSEN_BY_FLAG) {
+        plan->evidence = "the back end was named";
+    } else if (pipeline->chose_opencl && !px_engine_choice(pipeline->engine)->opencl) {
+        plan->chosen_by = PXL_CHOSEN_BY_DEFAULT;
+        plan->evidence = "the tuned device failed";
+    }
 }
 
 bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *step) {
@@ -33,6 +39,8 @@ bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *s
 }
 
 const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index) {
+    if (pipeline->tuned.note[0] != '\0' && index-- == 0)
+        return pipeline->tuned.note;
     return px_engine_note(pipeline->engine, index);
 }
 
