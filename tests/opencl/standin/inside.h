@@ -1,0 +1,25 @@
+/* What the stand-in's files share. */
+#pragma once
+
+#define CL_TARGET_OPENCL_VERSION 110
+#include <CL/cl.h>
+#include <stdbool.h>
+
+#include "standin.h"
+
+void *real_function(const char *name);
+#define REAL(name) (__extension__(__typeof__(name) *) real_function(#name))
+#define COUNT(what, by) __atomic_add_fetch(&standin_counts.what, (int64_t)(by), __ATOMIC_RELAXED)
+
+int64_t setting(const char *name, int64_t fallback);
+bool setting_is(const char *name, const char *value);
+size_t group_limit(void);
+/* Whether the fault is meant for a kernel with this in its name or source. */
+bool fault_names(const char *kernel);
+/* Exits, crashes or hangs if that is the fault. */
+void suffer(void);
+bool is_stale(cl_kernel kernel);
+
+/* These advance the clock, and give the event its times. */
+void simulate_launch(size_t items, const size_t *local, const cl_event *event);
+void simulate_transfer(size_t bytes, bool reading, const cl_event *event);
