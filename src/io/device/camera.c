@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/maths.h"
 
@@ -64,8 +65,11 @@ bool pxl_camera_input_get(pxl_camera *camera, uint32_t index, pxl_camera_input *
 bool px_next_mode(const PxNode *node, PxModeWalk *walk) {
     for (;; walk->size_index = 0) {
         pxl_camera_mode *mode = &walk->mode;
-        if (walk->size_index == 0)
+        if (walk->size_index == 0) {
             walk->fourcc = px_node_fourcc(node, walk->format_index++);
+            *mode = (pxl_camera_mode){0};
+            px_describe_fourcc(walk->fourcc, mode);
+        }
         if (walk->fourcc == 0)
             return false;
         struct v4l2_frmsizeenum size = {.index = walk->size_index++, .pixel_format = walk->fourcc};
@@ -74,8 +78,7 @@ bool px_next_mode(const PxNode *node, PxModeWalk *walk) {
         if (!listed && walk->size_index > 1)
             continue;
 
-        *mode = (pxl_camera_mode){0};
-        px_describe_fourcc(walk->fourcc, mode);
+        memset(mode->fps, 0, sizeof mode->fps);
         /* NXP's sensor drivers leave the type 0. */
         if (listed && size.type <= V4L2_FRMSIZE_TYPE_DISCRETE) {
             mode->width = size.discrete.width;

@@ -10,6 +10,7 @@
 #include "base/maths.h"
 #include "io/device/camera.h"
 #include "io/device/queue.h"
+#include "io/jpeg/syntax.h"
 #include "io/reader.h"
 
 #define MILLISECOND ((int64_t)1000000)
@@ -37,12 +38,12 @@ typedef struct Capture {
     /* Other threads give buffers back, so the lock guards these. */
     pthread_mutex_t lock;
     PxQueue queue;
-    PxBuffer *detached; /* lent before a disconnection */
+    PxDeviceBuffer *detached; /* lent before a disconnection */
 } Capture;
 
 /* A buffer that the driver has filled. */
 typedef struct Filled {
-    PxBuffer *buffer;
+    PxDeviceBuffer *buffer;
     PxPayload payload;
     pxl_packet packet;
 } Filled;
@@ -51,10 +52,10 @@ static void disconnect(Capture *capture) {
     pthread_mutex_lock(&capture->lock);
     PxQueue *queue = &capture->queue;
     for (uint32_t i = 0; i < queue->count; i++) {
-        PxBuffer *buffer = queue->buffers[i];
+        PxDeviceBuffer *buffer = queue->buffers[i];
         if (!buffer->lent)
             continue;
-        px_buffer_detach(buffer);
+        px_device_buffer_detach(buffer);
         buffer->next = capture->detached;
         capture->detached = buffer;
         queue->buffers[i] = NULL;
@@ -76,6 +77,7 @@ static pxl_status configure(Capture *capture) {
     /* A control may change the format, as a flip does the Bayer order. */
     PX_TRY(px_layout_get(&camera->node, layout));
     layout->rows = options->rows;
+    layout->desc.shift = options->shift;
     pthread_mutex_lock(&capture->lock);
     const pxl_status status =
         px_queue_open(&capture->queue, &camera->node, layout, options->max_held + DRIVER_BUFFERS);
@@ -115,15 +117,15 @@ static pxl_status feed_driver(Capture *capture) {
     return queue->streaming ? PXL_OK : px_queue_start(queue);
 }
 
-static void give_back(Capture *capture, PxBuffer *buffer) {
+static void give_back(Capture *capture, PxDeviceBuffer *buffer) {
     pthread_mutex_lock(&capture->lock);
     buffer->lent = false;
     if (buffer->detached) {
-        PxBuffer **link = &capture->detached;
+        PxDeviceBuffer **link = &capture->detached;
         while (*link != buffer)
             link = &(*link)->next;
         *link = buffer->next;
-        px_buffer_free(buffer);
+        px_device_buffer_free(buffer);
     } else {
         (void)px_queue_put(&capture->queue, buffer, NULL); /* the next read meets any failure */
     }
@@ -171,8 +173,11 @@ static const char *unpack(Capture *capture, Filled *filled) {
         memory[plane] = filled->buffer->memory[plane] + payload->start[plane];
     *packet = (pxl_packet){0};
     if (layout->jpeg) {
-        if (pxl_packet_wrap_jpeg(packet, memory[0], payload->end[0] - payload->start[0]) != PXL_OK)
-            return "a frame is no whole JPEG";
+        /* Parsed here, so that a damaged one neither ends the time-out nor displaces a good one. */
+        packet->jpeg = memory[0];
+        packet->jpeg_bytes = payload->end[0] - payload->start[0];
+        if (packet->jpeg_bytes > 0 && px_jpeg_describe(packet, capture->options->max_pixels))
+            return pxl_reason();
     } else {
         (void)px_layout_wrap(layout, memory, &packet->frame, needed); /* the queue has tried it */
         /* mxc_v4l2 tells of fields only here. */
@@ -321,6 +326,8 @@ bool px_names_camera(const char *name) {
 }
 
 pxl_status px_camera_open(pxl_source *source, const char *name, PxReader **reader) {
+    if (px_source_options(source)->offset != 0)
+        return px_fail(PXL_ERROR_USAGE, "a camera has no header; leave --in-offset out");
     Capture *capture = malloc(sizeof *capture);
     if (!capture)
         return px_out_of_memory();

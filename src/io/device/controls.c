@@ -179,16 +179,15 @@ static int apply(const PxNode *node, PxSetting setting) {
     return px_ioctl(node->fd, VIDIOC_S_CTRL, &control);
 }
 
-/* Order matters: exposure takes no value until automatic exposure is off. */
+/* Each keeps its first place: exposure takes no value until automatic exposure is off. */
 static void remember(pxl_camera *camera, PxSetting setting) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < camera->setting_count; i++) {
-        if (camera->settings[i].id != setting.id)
-            camera->settings[kept++] = camera->settings[i];
+    uint32_t place = 0;
+    while (place < camera->setting_count && camera->settings[place].id != setting.id)
+        place++;
+    if (place < PX_COUNT(camera->settings)) {
+        camera->settings[place] = setting;
+        camera->setting_count = PX_MAX(camera->setting_count, place + 1);
     }
-    if (kept < PX_COUNT(camera->settings))
-        camera->settings[kept++] = setting;
-    camera->setting_count = kept;
 }
 
 pxl_status px_control_set(pxl_camera *camera, const char *setting) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/maths.h"
+#include "base/names.h"
 
 /* Linux 3.19 put flags, the YCbCr encoding and the quantisation after the last field that 3.10
  * declares: as words, valid if `priv` is a magic number, or in the multi-planar form as bytes. */
@@ -26,6 +27,16 @@ static const uint32_t nxp_formats[] = {
     V4L2_PIX_FMT_YVU420, V4L2_PIX_FMT_YUV422P, V4L2_PIX_FMT_RGB24, V4L2_PIX_FMT_BGR24,
     V4L2_PIX_FMT_BGR32,  V4L2_PIX_FMT_RGB565};
 
+static bool has_word(const char *words, const char *word) {
+    for (size_t length = 0; *words != '\0'; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (strncmp(words, word, length) == 0 && word[length] == '\0')
+            return true;
+    }
+    return false;
+}
+
+/* In the format table, a FourCC is a format's name or one of its aliases. */
 void px_describe_fourcc(uint32_t fourcc, pxl_camera_mode *mode) {
     for (uint32_t i = 0; i < 4; i++) {
         const uint8_t letter = (uint8_t)(fourcc >> 8 * i & 0x7f);
@@ -34,9 +45,11 @@ void px_describe_fourcc(uint32_t fourcc, pxl_camera_mode *mode) {
     if (fourcc >> 31)
         memcpy(mode->fourcc + strlen(mode->fourcc), "-BE", sizeof "-BE");
     mode->jpeg = fourcc == V4L2_PIX_FMT_MJPEG || fourcc == V4L2_PIX_FMT_JPEG;
-    /* The format table has the FourCCs as aliases. */
-    if (mode->jpeg || pxl_format_parse(mode->fourcc, &mode->format, NULL) != PXL_OK)
-        mode->format = PXL_FORMAT_NONE;
+    const pxl_format_info *info = NULL;
+    for (pxl_format format = PXL_FORMAT_GRAY; (info = pxl_format_get(format)) != NULL; format++) {
+        if (px_same_name(info->name, mode->fourcc) || has_word(info->aliases, mode->fourcc))
+            mode->format = format;
+    }
 }
 
 uint32_t px_node_fourcc(const PxNode *node, uint32_t index) {

@@ -52,7 +52,7 @@ static void list_formats(Output *output) {
 }
 
 /* Takes back a buffer that the device has shown. */
-static pxl_status take_buffer(Output *output, int limit_ms, PxBuffer **buffer) {
+static pxl_status take_buffer(Output *output, int limit_ms, PxDeviceBuffer **buffer) {
     const int64_t deadline = px_now_ns() + (int64_t)limit_ms * 1000000;
     for (bool ready = false;;) {
         const bool late = px_now_ns() > deadline;
@@ -72,7 +72,7 @@ static pxl_status take_buffer(Output *output, int limit_ms, PxBuffer **buffer) {
 
 /* Lets the queued frames be shown. A display keeps the last one. */
 static void finish_stream(Output *output) {
-    PxBuffer *buffer = NULL;
+    PxDeviceBuffer *buffer = NULL;
     while (output->queue.streaming && px_queue_depth(&output->queue) > 1 &&
            take_buffer(output, DRAIN_MS, &buffer) == PXL_OK) {
     }
@@ -110,8 +110,8 @@ static pxl_status configure(Output *output, const pxl_packet *packet) {
     return status;
 }
 
-static pxl_status fill(const PxLayout *layout, const pxl_packet *packet, const PxBuffer *buffer,
-                       PxPayload *payload) {
+static pxl_status fill(const PxLayout *layout, const pxl_packet *packet,
+                       const PxDeviceBuffer *buffer, PxPayload *payload) {
     if (packet->jpeg) {
         if (packet->jpeg_bytes > buffer->length[0])
             return px_fail(PXL_ERROR_IO,
@@ -134,7 +134,7 @@ static pxl_status write_frame(PxWriter *writer, const pxl_packet *packet) {
     Output *output = (Output *)writer;
     PxQueue *queue = &output->queue;
     PX_TRY(configure(output, packet));
-    PxBuffer *buffer = NULL;
+    PxDeviceBuffer *buffer = NULL;
     for (uint32_t i = 0; i < queue->count && !buffer; i++)
         buffer = queue->buffers[i]->queued ? NULL : queue->buffers[i];
     if (!buffer)

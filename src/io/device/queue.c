@@ -32,7 +32,7 @@ static int request_buffers(const PxNode *node, uint32_t *count) {
     return error;
 }
 
-static pxl_status map_buffer(const PxQueue *queue, PxBuffer *buffer) {
+static pxl_status map_buffer(const PxQueue *queue, PxDeviceBuffer *buffer) {
     const PxNode *node = queue->node;
     Message message;
     address(queue, buffer->index, &message);
@@ -50,7 +50,7 @@ static pxl_status map_buffer(const PxQueue *queue, PxBuffer *buffer) {
     return PXL_OK;
 }
 
-static pxl_status check_room(const PxLayout *layout, const PxBuffer *buffer) {
+static pxl_status check_room(const PxLayout *layout, const PxDeviceBuffer *buffer) {
     pxl_frame frame;
     size_t needed[PX_MEMORY_PLANES] = {0};
     if (!layout->jpeg)
@@ -77,7 +77,7 @@ pxl_status px_queue_open(PxQueue *queue, const PxNode *node, const PxLayout *lay
         return px_device_fail(error, "get buffers");
 
     while (queue->count < count) {
-        PxBuffer *buffer = calloc(1, sizeof *buffer);
+        PxDeviceBuffer *buffer = calloc(1, sizeof *buffer);
         if (!buffer)
             return px_out_of_memory();
         buffer->index = queue->count;
@@ -102,14 +102,14 @@ void px_queue_close(PxQueue *queue) {
     if (queue->streaming)
         (void)px_ioctl(queue->node->fd, VIDIOC_STREAMOFF, &type);
     for (uint32_t i = 0; i < queue->count; i++)
-        px_buffer_free(queue->buffers[i]);
+        px_device_buffer_free(queue->buffers[i]);
     uint32_t none = 0;
     if (queue->count > 0)
         (void)request_buffers(queue->node, &none);
     *queue = (PxQueue){0};
 }
 
-int px_queue_put(PxQueue *queue, PxBuffer *buffer, const PxPayload *payload) {
+int px_queue_put(PxQueue *queue, PxDeviceBuffer *buffer, const PxPayload *payload) {
     Message message;
     address(queue, buffer->index, &message);
     if (payload) {
@@ -127,7 +127,7 @@ int px_queue_put(PxQueue *queue, PxBuffer *buffer, const PxPayload *payload) {
     return error;
 }
 
-int px_queue_take(PxQueue *queue, PxBuffer **buffer, PxPayload *payload) {
+int px_queue_take(PxQueue *queue, PxDeviceBuffer **buffer, PxPayload *payload) {
     Message message;
     address(queue, 0, &message);
     const struct v4l2_buffer *taken = &message.buffer;
@@ -159,7 +159,7 @@ uint32_t px_queue_depth(const PxQueue *queue) {
     return depth;
 }
 
-void px_buffer_detach(PxBuffer *buffer) {
+void px_device_buffer_detach(PxDeviceBuffer *buffer) {
     buffer->detached = true;
     for (uint32_t plane = 0; plane < PX_MEMORY_PLANES && buffer->memory[plane]; plane++) {
         const size_t length = buffer->length[plane];
@@ -173,7 +173,7 @@ void px_buffer_detach(PxBuffer *buffer) {
     }
 }
 
-void px_buffer_free(PxBuffer *buffer) {
+void px_device_buffer_free(PxDeviceBuffer *buffer) {
     for (uint32_t plane = 0; buffer && plane < PX_MEMORY_PLANES && buffer->memory[plane]; plane++)
         (void)munmap(buffer->memory[plane], buffer->length[plane]);
     free(buffer);

@@ -5,22 +5,22 @@
 
 enum { PX_MAX_BUFFERS = 32 };
 
-typedef struct PxBuffer {
+typedef struct PxDeviceBuffer {
     uint32_t index;
     bool queued;   /* the driver has it */
-    bool detached; /* the memory is no longer the driver's; see px_buffer_detach */
+    bool detached; /* the memory is no longer the driver's; see px_device_buffer_detach */
     bool lent;
     uint8_t *memory[PX_MEMORY_PLANES];
     size_t length[PX_MEMORY_PLANES];
-    struct PxBuffer *next;
-} PxBuffer;
+    struct PxDeviceBuffer *next;
+} PxDeviceBuffer;
 
 /* A zeroed queue is empty. */
 typedef struct PxQueue {
     const PxNode *node;
     uint32_t count, planes;
     bool streaming;
-    PxBuffer *buffers[PX_MAX_BUFFERS];
+    PxDeviceBuffer *buffers[PX_MAX_BUFFERS];
 } PxQueue;
 
 /* What travels with a buffer. Sizes count from the start of its memory. */
@@ -40,12 +40,12 @@ void px_queue_close(PxQueue *queue);
 
 /* Both give 0 or the error number. `payload` is for outputs; taking gives EAGAIN if none is ready.
  */
-int px_queue_put(PxQueue *queue, PxBuffer *buffer, const PxPayload *payload);
-int px_queue_take(PxQueue *queue, PxBuffer **buffer, PxPayload *payload);
+int px_queue_put(PxQueue *queue, PxDeviceBuffer *buffer, const PxPayload *payload);
+int px_queue_take(PxQueue *queue, PxDeviceBuffer **buffer, PxPayload *payload);
 /* How many buffers the driver has. */
 uint32_t px_queue_depth(const PxQueue *queue);
 
 /* Swaps the driver's memory for a private copy at the same address, unnoticed by whoever reads
  * it. A mapping would keep the device busy, and make a replugged camera take another name. */
-void px_buffer_detach(PxBuffer *buffer);
-void px_buffer_free(PxBuffer *buffer);
+void px_device_buffer_detach(PxDeviceBuffer *buffer);
+void px_device_buffer_free(PxDeviceBuffer *buffer);

@@ -1,0 +1,348 @@
+"""Capture: what cameras do in the field, and each driver's habits."""
+
+import signal
+import time
+
+from fakes import FakeDriverTest, noise, rows
+
+FRAME = 64 * 48 * 2
+WEBCAM = "YUYV:640x480@30,YUYV:320x240@30,YUYV:960x540@10,MJPG:640x480@30,MJPG:960x540@30," \
+    "MJPG:1280x720@30,H264:1920x1080@30"
+OV5640 = "UYVY:640x480@30,UYVY:320x240@30,UYVY:1280x720@30,UYVY:1920x1080@30,UYVY:2592x1944@15"
+
+
+class Layouts(FakeDriverTest):
+    def test_wide_rows_are_honoured_in_bytes(self):
+        buffer = noise(150 * 48)
+        self.device(stride=150, frame=buffer)
+        self.capture()
+        self.assertEqual(self.read("out.raw"), rows(buffer, 128, 150, 48))
+
+    def test_a_stride_of_zero_or_in_pixels_means_no_padding(self):
+        for stride in (0, 64):
+            self.device(stride=stride, frame=noise(FRAME))
+            self.capture()
+            self.assertEqual(self.read("out.raw"), noise(FRAME))
+
+    def test_chroma_planes_scale_with_the_stride(self):
+        buffer = noise(80 * 72)
+        self.device(modes="YU12:64x48@30", stride=80, frame=buffer)
+        self.capture()
+        self.assertEqual(self.read("out.raw"),
+                         rows(buffer, 64, 80, 48) + rows(buffer, 32, 40, 48, 80 * 48))
+
+    def test_multi_planar_only_with_a_data_offset(self):
+        buffer = noise(80 * 72)
+        self.device(driver="isi", modes="NV12:64x48@30", stride=80, offset=40, frame=buffer)
+        self.capture()
+        self.assertEqual(self.read("out.raw"), rows(buffer, 64, 80, 72))
+
+    def test_allocated_rows_and_shifted_samples(self):
+        buffer = noise(64 * 96)
+        self.device(modes="NV12:64x48@30", stride=64, frame=buffer)
+        self.capture("--in-rows 64")
+        self.assertEqual(self.read("out.raw"), buffer[:64 * 48] + buffer[64 * 64:][:64 * 24])
+        self.device(modes="Y10_:64x48@30", frame=b"\xc0\xff" * 64 * 48)
+        self.capture("--in-shift 6", output="out.pgm")
+        self.assertTrue(self.read("out.pgm").endswith(b"\x03\xff" * 64 * 48))
+
+    def test_every_format_has_its_fourcc(self):
+        bayer = {"8": "RGGB GRBG GBRG BA81", "10": "RG10 BA10 GB10 BG10",
+                 "12": "RG12 BA12 GB12 BG12", "16": "RG16 GR16 GB16 BYR2",
+                 "10p": "pRAA pgAA pGAA pBAA", "12p": "pRCC pgCC pGCC pBCC"}
+        names = dict(pair.split("=") for pair in """GREY=gray Y10_=gray10 Y12_=gray12 Y16_=gray16
+            Y10P=gray10p Y12P=gray12p YUYV=yuyv UYVY=uyvy YVYU=yvyu VYUY=vyuy NV12=nv12 NV21=nv21
+            NV16=nv16 YU12=i420 YV12=yv12 422P=i422 YM24=i444 RGB3=rgb24 BGR3=bgr24 AB24=rgba
+            XR24=bgra RGBP=rgb565 JPEG=mjpeg MJPG=mjpeg""".split())
+        for depth, codes in bayer.items():
+            for code, order in zip(codes.split(), ("rggb", "grbg", "gbrg", "bggr")):
+                names[code] = order + depth
+        formats = self.pixlane_json("list formats --json")["formats"]
+        self.assertEqual({f["name"] for f in formats if f["kind"] != "tensor"} | {"mjpeg"},
+                         set(names.values()))
+        names.update(dict.fromkeys(["RGB4", "NV61", "Y10B", "H264"]))  # near misses
+        codes = list(names)
+        for first in range(0, len(codes), 16):
+            some = codes[first:first + 16]
+            self.device(modes=",".join(f"{code}:64x48@30" for code in some))
+            modes = self.pixlane_json("info -i /dev/video0 --json")["modes"]
+            self.assertEqual([mode["format"] for mode in modes], [names[code] for code in some])
+
+    def test_colour_tags(self):
+        cases = {"0/0/0": "601 limited", "8/0/0": "601 limited", "3/0/0": "709 limited",
+                 "7/0/0": "601 full", "7/0/2": "601 limited", "8/2/1": "709 full",
+                 "3/1/0": "601 limited"}
+        for driver in ("uvc", "isi"):
+            for colour, expected in cases.items():
+                self.device(driver=driver, colour=colour)
+                first = self.capture().first
+                self.assertEqual(f"{first['matrix']} {first['range']}", expected, (driver, colour))
+        self.assertEqual(self.capture("--in-range full").first["range"], "full")
+        self.device(colour="10/0/0")
+        self.assertIn("taken as 709", self.capture().stderr)
+
+    def test_a_buffer_too_small_for_its_format_is_refused(self):
+        self.device(frame=noise(FRAME // 2))
+        self.assertIn("bytes for a frame of 6144", self.capture(status=1).stderr)
+
+    def test_fewer_buffers_where_memory_is_short(self):
+        self.device(memory=2)
+        self.assertEqual(self.capture(frames=10).report["frames_out"], 10)
+        self.device(memory=1)
+        self.assertIn("cma=", self.capture(status=1).stderr)
+
+
+class Damage(FakeDriverTest):
+    def numbers(self):
+        """Without a frame of its own, the driver fills each with its number."""
+        return list(self.read("out.raw")[::FRAME])
+
+    def test_more_damaged_frames_than_buffers(self):
+        for letter in "es10":
+            self.device(script="g" + letter * 40)
+            result = self.capture(frames=3)
+            self.assertEqual(self.numbers(), [0, 41, 42])
+            self.assertEqual([frame["sequence"] for frame in result.frames], [0, 41, 42])
+            self.assertEqual((result.report["frames_in"], result.report["dropped"]), (43, 40))
+            self.assertEqual(result.stderr.count("damaged" if letter == "e" else "cut short"), 1)
+
+    def test_bytesused_larger_than_the_frame(self):
+        self.device(script="lL")
+        self.assertEqual(self.capture(frames=2).report["dropped"], 0)
+        self.assertEqual(self.read("out.raw"), bytes([0] * FRAME + [1] * FRAME))
+
+    def test_gaps_are_counted_across_the_wrap_of_the_sequence(self):
+        self.device(script="gddgdg", sequence=2**32 - 2)
+        result = self.capture(frames=3)
+        self.assertEqual([frame["sequence"] for frame in result.frames], [0, 3, 5])
+        self.assertEqual(result.report["dropped"], 3)
+
+    def test_skipped_frames_are_not_drops(self):
+        self.device()
+        self.assertEqual(self.capture("--skip 25").report["dropped"], 0)
+        self.assertEqual(self.numbers(), [25])
+
+    def test_nothing_but_damage_ends_in_an_error(self):
+        self.device(script="E")
+        self.assertIn("only damaged frames", self.capture("--timeout 1", status=1).stderr)
+
+    def test_mjpeg_is_trimmed_and_cut_frames_are_dropped(self):
+        picture = self.jpeg()
+        self.device(modes="MJPG:64x48@30", frame=picture, script="gs0lLe")
+        self.assertEqual(self.capture(frames=4, output="out.mjpg").report["dropped"], 3)
+        self.assertEqual(self.read("out.mjpg"), picture * 4)
+
+    def test_mjpeg_without_huffman_tables_is_repaired(self):
+        picture = bare = self.jpeg()
+        while (at := bare.find(b"\xff\xc4", 0, bare.find(b"\xff\xda"))) >= 0:
+            bare = bare[:at] + bare[at + 2 + int.from_bytes(bare[at + 2:at + 4], "big"):]
+        self.assertLess(len(bare), len(picture) - 400)
+        self.device(modes="MJPG:64x48@30", frame=bare + b"\0\xff\xd9stale")
+        self.capture(output="out.jpg")
+        self.assertIn(b"\xff\xc4", self.read("out.jpg"))
+        self.assertEqual(self.pixlane("run -i out.jpg -o -").stdout,
+                         self.pixlane("run -i - -o -", stdin=picture).stdout)
+
+    def test_mjpeg_is_decoded_like_a_file(self):
+        self.device(modes="MJPG:64x48@30", frame=self.jpeg())
+        self.capture("-p rotate=90", output="camera.ppm")
+        self.pixlane("run -i video0.frame -p rotate=90 -o file.ppm")
+        self.assertEqual(self.read("camera.ppm"), self.read("file.ppm"))
+
+    def test_latest(self):
+        for script, options, number in (("b", "", 0), ("b", "--latest", 1),
+                                        ("B", "", 0), ("B", "--latest", 20)):
+            self.device(script=script)
+            self.assertEqual(self.capture(options).report["dropped"], number)
+            self.assertEqual(self.numbers(), [number])
+
+
+class Outages(FakeDriverTest):
+    def test_unplugged(self):
+        self.device(script="ggu")
+        result = self.capture(frames=9, status=1)
+        self.assertIn("/dev/video0: the device is unplugged", result.stderr)
+        self.assertEqual(len(self.read("out.raw")), 2 * FRAME)
+
+    def test_silence_is_an_error_and_no_busy_loop(self):
+        for driver, most_calls in (("uvc", 20), ("mxc", 300)):
+            self.device(driver=driver, script="q")
+            self.assertIn("no frame for 0.5 s", self.capture("--timeout 0.5", status=1).stderr)
+            self.assertLess(int(self.driver_log()[-1].split()[2]), most_calls)
+
+    def test_reconnects_at_another_size_with_its_controls(self):
+        self.device(script="ggu", replug="YUYV:32x24@30")
+        result = self.capture("--reconnect --set brightness=7", frames=4, output="f%d.ppm")
+        self.assertEqual([(f["sequence"], f["outputs"][0]["width"]) for f in result.frames],
+                         [(0, 64), (1, 64), (2, 32), (3, 32)])
+        self.assertEqual(result.stderr.count("waiting for the camera"), 1)
+        self.assertIn("capturing 32x24", result.stderr)
+        self.assertEqual(self.driver_log().count("Brightness = 7"), 2)
+
+    def test_reconnects_after_silence(self):
+        self.device(script="gq")
+        result = self.capture("--reconnect --timeout 0.2", frames=3)
+        self.assertIn("the camera is back", result.stderr)
+        self.assertEqual(result.report["frames_out"], 3)
+
+    def test_waits_for_a_camera_that_is_not_there_yet(self):
+        self.device(absent=3)
+        self.assertEqual(self.capture("--reconnect").stderr.count("waiting for the camera"), 1)
+
+    def test_a_signal_ends_each_kind_of_wait(self):
+        for words in ({"script": "gq"}, {"script": "gq", "driver": "mxc"}, {"script": "guE"}):
+            self.device(replug="YUYV:64x48@30", **words)
+            process = self.start("run -i /dev/video0 --reconnect --timeout 3000 -o -")
+            self.assertEqual(len(process.stdout.read(FRAME)), FRAME)
+            process.send_signal(signal.SIGTERM)
+            self.assertEqual(process.wait(600), 0)
+
+    def test_messages_say_what_the_node_is(self):
+        self.assertIn("/dev/video0: no such device", self.capture(status=1).stderr)
+        for driver, words in (("metadata", "a metadata node"), ("busy", "busy: another program"),
+                              ("denied", "no permission"), ("output", "a video output")):
+            self.device(driver=driver)
+            for options in ("", "--reconnect"):
+                message = self.capture(options, status=1).stderr
+                self.assertIn(f"/dev/video0: {words}", message)
+                self.assertEqual(message.count("\n"), 1)
+
+
+class Negotiation(FakeDriverTest):
+    def granted(self, options):
+        self.device(modes=WEBCAM, frame=self.picture + bytes(960 * 540 * 2))
+        self.capture(options, output="null:")
+        return self.driver_log()[0]
+
+    def test_choice_of_format(self):
+        self.picture = self.jpeg()
+        for options, expected in (("", "YUYV 640x480"), ("--in-size 320x240", "YUYV 320x240"),
+                                  ("--in-size 1280x720", "MJPG 1280x720"),
+                                  ("--in-size 1920x1080", "MJPG 1280x720"),
+                                  ("--in-size 960x540", "YUYV 960x540"),
+                                  ("--in-size 960x540 --fps 30", "MJPG 960x540"),
+                                  ("--in-format mjpeg", "MJPG 640x480")):
+            self.assertEqual(self.granted(options), f"format {expected}", options)
+
+    def test_says_its_choice_but_not_what_was_asked(self):
+        self.device()
+        self.assertIn("capturing 64x48 yuyv at 30 fps", self.capture().stderr)
+        self.assertEqual(self.capture("--in-format yuyv --in-size 64x48 --fps 15").stderr, "")
+        self.assertIn("mode 0 at 15", self.driver_log())
+
+    def test_720p_asked_and_vga_granted(self):
+        self.device(modes="YUYV:640x480@30")
+        result = self.capture("--in-format yuyv --in-size 1280x720 --fps 60", frames=3)
+        self.assertEqual(result.stderr.count("640x480 yuyv at 30 fps; the camera did not grant "
+                                             "1280x720, 60 fps"), 1)
+        self.assertEqual(len(self.read("out.raw")), 3 * 640 * 480 * 2)
+
+    def test_refusals(self):
+        self.device(modes=WEBCAM)
+        for options, status, words in (("--in-format nv12", 1, "it offers yuyv, mjpeg, H264"),
+                                       ("--in-offset 3", 2, "no header"),
+                                       ("--in-input 3", 2, "no input 3"),
+                                       ("--in-standard pal", 2, "no video standard"),
+                                       ("--max-pixels 1000", None, "past the limit")):
+            self.assertIn(words, self.capture(options, status=status).stderr)
+        self.assertFalse((self.folder / "out.raw").exists())
+
+
+class NxpDriver(FakeDriverTest):
+    """The stand-in aborts on a zero interval, and lists one format without end."""
+
+    def test_the_size_is_a_capture_mode(self):
+        for size, mode in (("", "0 at 30"), ("320x240", "1 at 30"), ("1280x720", "2 at 30"),
+                           ("1920x1080", "3 at 30"), ("2592x1944", "4 at 15")):
+            self.device(driver="mxc", modes=OV5640)
+            first = self.capture(size and f"--in-size {size}", output="null:").first
+            self.assertEqual(self.driver_log()[:3],
+                             ["input 1", f"mode {mode}", f"format UYVY {size or '640x480'}"])
+            self.assertEqual(f"{first['width']}x{first['height']}", size or "640x480")
+
+    def test_a_rate_that_the_sensor_refuses(self):
+        self.device(driver="mxc", modes=OV5640)
+        self.assertIn("30 fps; the camera did not grant 0.2 fps", self.capture("--fps 0.2").stderr)
+        self.assertIn("at 15 fps", self.capture("--fps 15").stderr)
+
+    def test_unlisted_formats_and_no_stale_stride(self):
+        self.device(driver="mxc", modes="UYVY:64x48@30", stride=64, frame=noise(64 * 72))
+        self.assertEqual(self.capture("--in-format nv12").first["format"], "nv12")
+        self.assertEqual(self.read("out.raw"), noise(64 * 72))
+
+    def test_rgb_needs_the_converting_input(self):
+        self.device(driver="mxc", modes=OV5640)
+        self.capture("--in-format rgb565")
+        self.assertNotIn("input 1", self.driver_log())
+        self.assertIn("up to 1024",
+                      self.capture("--in-format rgb565 --in-size 1280x720", status=1).stderr)
+
+    def test_numbers_and_times_without_the_driver(self):
+        self.device(driver="mxc", field=4)
+        start, wall_start = time.monotonic(), time.time()
+        result = self.capture("--set horizontal_flip=on", frames=4)
+        self.assertEqual([frame["sequence"] for frame in result.frames], [0, 1, 2, 3])
+        for frame in result.frames:
+            self.assertTrue(start - 1 < frame["timestamp"] < time.monotonic() + 1)
+            self.assertTrue(wall_start - 1 < frame["wall_clock"] < time.time() + 1)
+        self.assertEqual(result.first["field"], "top")
+        self.assertIn("Horizontal Flip = 1", self.driver_log())
+
+    def test_info_ends(self):
+        self.device(driver="mxc", modes=OV5640)
+        modes = self.pixlane_json("info -i /dev/video0 --json")["modes"]
+        self.assertEqual([m["width"] for m in modes if m["format"] == "nv12"],
+                         [640, 320, 1280, 1920, 2592])
+
+
+class MainlineDriver(FakeDriverTest):
+    def test_fixed_size_padded_rows_and_sequential_fields(self):
+        buffer = noise(144 * 48)
+        self.device(driver="imx-media", modes="UYVY:68x48@25", field=5, frame=buffer)
+        result = self.capture("--in-size 640x480 --in-standard pal")
+        self.assertIn("68x48 uyvy at 25 fps; the camera did not grant 640x480", result.stderr)
+        self.assertEqual(self.read("out.raw"), rows(buffer, 136, 144, 48))
+        self.assertEqual(result.first["field"], "seq-top")
+        self.assertIn("standard ff", self.driver_log())
+
+    def test_links_that_are_not_set(self):
+        self.device(driver="imx-media", unlinked=1)
+        self.assertIn("media-ctl", self.capture(status=1).stderr)
+
+
+class Questions(FakeDriverTest):
+    def test_list(self):
+        for name, driver in (("video0", "uvc"), ("video1", "metadata"), ("video10", "denied")):
+            self.device(name, driver=driver)
+        cameras = self.pixlane_json("list cameras --json")["cameras"]
+        self.assertEqual([(c["path"], (c["problem"] or "").split(";")[0]) for c in cameras],
+                         [("/dev/video0", ""), ("/dev/video1", "a metadata node"),
+                          ("/dev/video10", "no permission")])
+        self.assertEqual(cameras[0]["name"], 'Fake "%s" camera?, and no end..')
+
+    def test_info_works_on_a_busy_camera(self):
+        self.device(driver="busy", modes=WEBCAM)
+        info = self.pixlane_json("info -i /dev/video0 --json --set brightness=-5")
+        self.assertEqual([(m["fourcc"], m["width"], m["fps"]) for m in info["modes"][2:4]],
+                         [("YUYV", 960, [10, 5]), ("MJPG", 640, [30, 15])])
+        self.assertEqual([(c["name"], c["value"], c["values"]) for c in info["controls"][:3]],
+                         [("brightness", -5, "-64 to 64"), ("horizontal_flip", 0, "on or off"),
+                          ("exposure_auto", 0, "0 (auto_mode), 2 (manual_mode)")])
+
+    def test_controls_are_set_in_order(self):
+        self.device()
+        self.capture("--set 'Exposure, Auto=Manual Mode' --set exposure_absolute=120 "
+                     "--set horizontal_flip=ON --set auto_focus_start")
+        self.assertEqual(self.driver_log()[1:5], ["Exposure, Auto = 2", "Exposure (Absolute) = 120",
+                                                  "Horizontal Flip = 1", "Auto Focus, Start = 0"])
+
+    def test_wrong_controls(self):
+        self.device()
+        for setting, words in (("brigtness=1", "did you mean 'brightness'"),
+                               ("brightness=65", "takes -64 to 64, not '65'"),
+                               ("brightness=4294967297", "takes -64 to 64"),
+                               ("brightness=%n", "not '%n'"),
+                               ("exposure_auto=1", "0 (auto_mode), 2 (manual_mode)"),
+                               ("exposure_absolute=9", "automatic control off"),
+                               ("temperature=3", "only be read")):
+            self.assertIn(words, self.capture(f"--set {setting}", status=2).stderr)
