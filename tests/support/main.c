@@ -1,4 +1,5 @@
 /* Runs a program's suite away from the user's files, and prints its tally. */
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +23,25 @@ void report_skip(const char *test, const char *reason, bool tool_is_missing) {
 void require_failure(pxl_status got, pxl_status status, const char *words, const char *call) {
     REQUIRE(got == status && strstr(pxl_reason(), words), "%s: expected %d '%s', got %d '%s'", call,
             (int)status, words, (int)got, got == PXL_OK ? "" : pxl_reason());
+}
+
+Suite *suite_from_list(const TTest *const *tests) {
+    Suite *suite = suite_create(tests[0]->file);
+    for (; *tests; tests++) {
+        TCase *own = tcase_create((*tests)->name);
+        tcase_add_test(own, *tests);
+        suite_add_tcase(suite, own);
+    }
+    return suite;
+}
+
+const char *text_in(char *room, size_t bytes, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(room, bytes, format, arguments);
+    va_end(arguments);
+    REQUIRE((size_t)length < bytes, "the text is too long: %s", room);
+    return room;
 }
 
 static void isolate(const char *scratch) {

@@ -9,6 +9,19 @@
 /* Each test program defines this. */
 Suite *make_suite(void);
 
+/* Defines it from a list of plain tests, each a case of its own name. */
+#define SUITE(...)                                        \
+    Suite *make_suite(void) {                             \
+        const TTest *const tests[] = {__VA_ARGS__, NULL}; \
+        return suite_from_list(tests);                           \
+    }
+Suite *suite_from_list(const TTest *const *tests);
+
+/* printf into a temporary, for stage text: `FORMATTED("blur=%u", size)`. */
+#define FORMATTED(...) text_in((char[512]){0}, 512, __VA_ARGS__)
+const char *text_in(char *room, size_t bytes, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 /* ---- Verdicts ---- */
 
 /* For loops: unlike ck_assert, a pass makes no system call and allocates nothing. */
