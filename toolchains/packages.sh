@@ -10,7 +10,7 @@ declare -A packages=(
     [test]="check qemu-user g++ make git pkg-config file dpkg-dev musl-tools pocl-opencl-icd oclgrind
             ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil"
     [lint]="check git clang-format clang-tidy shellcheck flake8 mypy"
-    [bench]="g++ pkg-config qemu-user python3 libyuv-dev libopencv-imgproc-dev
+    [bench]="g++ pkg-config qemu-user python3 ffmpeg time libyuv-dev libopencv-imgproc-dev
              libopencv-imgcodecs-dev"
 )
 

@@ -33,8 +33,8 @@ static pxl_format any_format(PxDice *dice) {
 static uint32_t any_side(PxDice *dice, uint32_t most) {
     const uint32_t kind = px_roll(dice, 4);
     if (kind == 0)
-        return 1 + px_roll(dice, 8);
-    if (kind > 1)
+        return 1 + px_roll(dice, PX_MIN(most, 8U));
+    if (kind > 1 || most < 16)
         return 1 + px_roll(dice, most);
     const uint32_t blocks = 1 + px_roll(dice, most / 16);
     return 16 * blocks - 1 + px_roll(dice, 3);
@@ -48,9 +48,10 @@ static void invent_input(PxDice *dice, pxl_desc *desc) {
     desc->format = any_format(dice);
     const PxFormat *format = px_format(desc->format);
     const uint32_t least = format->info.family == PXL_FAMILY_BAYER ? 2 : 1;
-    const bool tall = px_roll(dice, 8) == 0;
-    const uint32_t width = any_side(dice, tall ? 20 : 150);
-    const uint32_t height = any_side(dice, tall ? 70 : 16);
+    static const uint16_t boxes[][2] = {{150, 16}, {150, 16}, {150, 16}, {80, 16},
+                                        {80, 16},  {20, 70},  {20, 140}, {1500, 4}};
+    const uint16_t *box = boxes[px_roll(dice, PX_COUNT(boxes))];
+    const uint32_t width = any_side(dice, box[0]), height = any_side(dice, box[1]);
     desc->width = PX_MAX(width, least);
     desc->height = PX_MAX(height, least);
     desc->matrix = (pxl_matrix)any_tag(dice, PXL_MATRIX_709, 1);

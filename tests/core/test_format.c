@@ -134,6 +134,18 @@ START_TEST(every_pair_of_formats_matrices_and_ranges) {
 }
 END_TEST
 
+/* As in libjpeg, the interpolated chroma is rounded to 8 bits before the matrix. So the error is 1
+ * for each of the two steps, and 2 from the formula that never rounds. */
+static void check_linear_to_rgb(const pxl_frame *input, const Shape *to) {
+    const char *stages = FORMATTED("format=%s", to->name);
+    pxl_frame upsampled = run_chain("format=i444", input, NULL);
+    Image expected = converted(&upsampled, to, spaces[0]);
+    require_result(stages, input, &expected, 1);
+    expected = converted(input, to, spaces[0]);
+    require_result(stages, input, &expected, 2);
+    frame_free(&upsampled);
+}
+
 START_TEST(linear_chroma_at_every_siting) {
     Random random = {2};
     for (const Shape *from = shapes; from < shapes + SHAPE_COUNT; from++) {
@@ -147,7 +159,7 @@ START_TEST(linear_chroma_at_every_siting) {
             check(&input, shape_of(PXL_FORMAT_YUYV), space);
             check(&input, shape_of(PXL_FORMAT_NV12), RANDOM_ITEM(&random, spaces));
             check(&input, shape_of(PXL_FORMAT_I444), RANDOM_ITEM(&random, spaces));
-            check(&input, shape_of(sitings % 2 ? PXL_FORMAT_RGB24 : PXL_FORMAT_BGRA), space);
+            check_linear_to_rgb(&input, shape_of(sitings % 2 ? PXL_FORMAT_RGB24 : PXL_FORMAT_BGRA));
             frame_free(&input);
         }
     }

@@ -1,6 +1,5 @@
 /* The resize stage against its filters in real numbers. */
 #include <math.h>
-#include <stdlib.h>
 
 #include "core/image.h"
 
@@ -85,6 +84,13 @@ START_TEST(simple_ratios) {
 }
 END_TEST
 
+/* The number of taps, which grows with the ratio, picks the horizontal kernel. */
+START_TEST(wide_rows_at_every_ratio_up_to_twenty) {
+    for (uint32_t width = 70; width < 70 * 21; width += 9 + width / 12)
+        check(desc_of(width % 2 ? PXL_FORMAT_GRAY : PXL_FORMAT_NV12, width, 3), 70, 2);
+}
+END_TEST
+
 START_TEST(extreme_ratios) {
     static const uint32_t pairs[][2] = {{32768, 1}, {32767, 3}, {16384, 129}, {4001, 17},
                                         {1, 32768}, {3, 16383}, {8191, 8192}, {8192, 8191}};
@@ -130,12 +136,9 @@ START_TEST(stripes_shrink_to_gray) {
         const char *turned = FORMATTED("rotate=90,resize=1x%u,rotate=270", width);
         pxl_frame output =
             run_chain_everywhere(width % 2 ? turned : FORMATTED("resize=%ux1", width), &input);
-        int low = 255, high = 0;
-        for (uint32_t x = 1; x < width - 1; x++) {
-            low = PX_MIN(low, output.data[0][x]);
-            high = PX_MAX(high, output.data[0][x]);
-        }
-        REQUIRE(high - low <= 8 && low >= 123 && high <= 132, "at %u: %d to %d", width, low, high);
+        for (uint32_t x = 1; x < width - 1; x++)
+            REQUIRE(fabs(output.data[0][x] - 127.5) <= 8, "%u wide: %u at %u", width,
+                    output.data[0][x], x);
         frame_free(&output);
     }
 }
@@ -222,6 +225,7 @@ START_TEST(the_mapping_follows_each_fit) {
 }
 END_TEST
 
-SUITE(every_format_at_random_sizes, simple_ratios, extreme_ratios, flat_pictures_stay_flat,
-      nearest_takes_pixel_centres, stripes_shrink_to_gray, fits_size_and_place_the_picture,
-      bars_through_chroma_cells_keep_their_colour, the_mapping_follows_each_fit)
+SUITE(every_format_at_random_sizes, simple_ratios, wide_rows_at_every_ratio_up_to_twenty,
+      extreme_ratios, flat_pictures_stay_flat, nearest_takes_pixel_centres, stripes_shrink_to_gray,
+      fits_size_and_place_the_picture, bars_through_chroma_cells_keep_their_colour,
+      the_mapping_follows_each_fit)

@@ -1,4 +1,3 @@
-#include <stdio.h>
 #include <string.h>
 
 #include "support/support.h"
@@ -34,9 +33,7 @@ pxl_frame run_chain(const char *stages, const pxl_frame *input,
     return output;
 }
 
-/* A caption may be drawn by scalar code on any back end. */
-static void require_own_kernels(const pxl_pipeline *pipeline, pxl_backend backend,
-                                const char *what) {
+void require_own_kernels(const pxl_pipeline *pipeline, pxl_backend backend, const char *what) {
     pxl_step step;
     for (uint32_t i = 0; pxl_pipeline_step(pipeline, i, &step); i++)
         REQUIRE(step.backend == backend || strcmp(step.stage, "text") == 0, "%s: %s is %s code",
@@ -49,10 +46,9 @@ pxl_frame run_chain_everywhere(const char *stages, const pxl_frame *input) {
     pxl_pipeline_options options = {.backend = PXL_BACKEND_SCALAR, .threads = 1};
     const pxl_frame reference = run_chain(stages, input, &options);
     for (uint32_t i = 1; i < count; i++) {
-        char what[512];
-        snprintf(what, sizeof what, "'%s' on %s %ux%u with %s", stages ? stages : "",
-                 pxl_format_get(input->desc.format)->name, input->desc.width, input->desc.height,
-                 pxl_backend_name(backends[i]));
+        const char *what = FORMATTED("'%.400s' on %s %ux%u with %s", stages ? stages : "",
+                                     pxl_format_get(input->desc.format)->name, input->desc.width,
+                                     input->desc.height, pxl_backend_name(backends[i]));
         options.backend = backends[i];
         pxl_pipeline *pipeline = pipeline_for(stages, input->desc, &options);
         pxl_frame output = run_pipeline(pipeline, input);

@@ -31,7 +31,7 @@ def language(path):
         return "python"
     if path.suffix == ".sh" or re.search(rb"[/ ](ba)?sh\b", interpreter):
         return "shell"
-    return "c" if path.suffix in (".c", ".h", ".cl", ".cpp") else None
+    return "c" if path.suffix in (".c", ".h", ".cl", ".cpp", ".hpp") else None
 
 
 def compiler_flags():

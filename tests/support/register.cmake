@@ -3,10 +3,11 @@
 # pixlane_test_options(FILE... [NATIVE] [UNSANITISED] [THREADED] [COST seconds] [ENVIRONMENT K=V...])
 # For an area.cmake. NATIVE leaves the files out of cross builds and UNSANITISED out of sanitised
 # ones. THREADED also runs them under ThreadSanitizer. Tests with a higher COST start first.
+# FIXTURES_SETUP is ctest's.
 function(pixlane_test_options)
-  cmake_parse_arguments(option "NATIVE;UNSANITISED;THREADED" "COST" "ENVIRONMENT" ${ARGN})
+  cmake_parse_arguments(option "NATIVE;UNSANITISED;THREADED" "COST;FIXTURES_SETUP" "ENVIRONMENT" ${ARGN})
   foreach(file IN LISTS option_UNPARSED_ARGUMENTS)
-    foreach(key NATIVE UNSANITISED THREADED COST ENVIRONMENT)
+    foreach(key NATIVE UNSANITISED THREADED COST ENVIRONMENT FIXTURES_SETUP)
       if(option_${key})
         set_property(GLOBAL APPEND PROPERTY ${AREA}/${file}/${key} ${option_${key}})
       endif()
@@ -17,7 +18,7 @@ endfunction()
 # pixlane_add_test(NAME command...): an entry of the current area. It counts as one test unless it
 # prints a tally; exit status 77 is a skip. Options for NAME must be given first.
 function(pixlane_add_test name)
-  foreach(key NATIVE UNSANITISED THREADED COST ENVIRONMENT)
+  foreach(key NATIVE UNSANITISED THREADED COST ENVIRONMENT FIXTURES_SETUP)
     get_property(${key} GLOBAL PROPERTY ${AREA}/${name}/${key})
   endforeach()
   if((NATIVE AND CMAKE_CROSSCOMPILING) OR (UNSANITISED AND PIXLANE_SANITISED)
@@ -42,9 +43,11 @@ function(pixlane_add_test name)
   add_test(NAME ${test} COMMAND ${ARGN})
   set_tests_properties(${test} PROPERTIES
     ENVIRONMENT "${ENVIRONMENT}" SKIP_RETURN_CODE 77 TIMEOUT ${timeout})
-  if(COST)
-    set_tests_properties(${test} PROPERTIES COST ${COST})
-  endif()
+  foreach(key COST FIXTURES_SETUP)
+    if(${key})
+      set_tests_properties(${test} PROPERTIES ${key} ${${key}})
+    endif()
+  endforeach()
 endfunction()
 
 function(pixlane_add_fuzzers)

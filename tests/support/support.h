@@ -13,7 +13,7 @@ Suite *make_suite(void);
 #define SUITE(...)                                        \
     Suite *make_suite(void) {                             \
         const TTest *const tests[] = {__VA_ARGS__, NULL}; \
-        return suite_from_list(tests);                           \
+        return suite_from_list(tests);                    \
     }
 Suite *suite_from_list(const TTest *const *tests);
 
@@ -102,6 +102,8 @@ pxl_pipeline *pipeline_for(const char *stages, pxl_desc input, const pxl_pipelin
 pxl_frame run_pipeline(pxl_pipeline *pipeline, const pxl_frame *input);
 pxl_frame run_chain(const char *stages, const pxl_frame *input,
                     const pxl_pipeline_options *options);
+/* Every step is code of `backend`, except a caption, which may be scalar anywhere. */
+void require_own_kernels(const pxl_pipeline *pipeline, pxl_backend backend, const char *what);
 /* The scalar result, once every CPU back end has given the same bytes with its own kernels. */
 pxl_frame run_chain_everywhere(const char *stages, const pxl_frame *input);
 

@@ -1,0 +1,67 @@
+"""The source keeps its layers."""
+
+import re
+import unittest
+
+from harness import SOURCE_DIR
+
+SRC = SOURCE_DIR / "src"
+# Each may include its own headers and those of the rows above it.
+LAYERS = [["base", "vec"], ["image"], ["ops"], ["graph"], ["cpu", "opencl"], ["engine"], ["tune"]]
+LAYERS += [["pipeline"]]
+NAMELESS = ["cpu", "opencl", "engine", "tune"]
+
+
+def allowed_modules():
+    allowed = {"io": {"io", "base", "image"}, "cli": {"cli"}, "include": set()}
+    below = set()
+    for layer in LAYERS:
+        allowed |= {module: below | {module} for module in layer}
+        below = below | set(layer)
+    allowed["vec"].add("base")
+    allowed["vec"].add("ops")  # for the declaration of a kernel's variant
+    return allowed
+
+
+def sources(module):
+    return [path for path in (SRC / module).rglob("*") if path.suffix in (".c", ".h")]
+
+
+def code_of(path):
+    return re.sub(r"/\*.*?\*/", "", path.read_text(), flags=re.DOTALL)
+
+
+def includes(path):
+    return re.findall(r'^\s*#\s*include "([^"]+)"', code_of(path), re.MULTILINE)
+
+
+class Layers(unittest.TestCase):
+    def test_includes_point_down(self):
+        allowed = allowed_modules()
+        self.assertEqual({path.name for path in SRC.iterdir() if path.is_dir()}, set(allowed))
+        wrong = [
+            f"{path.relative_to(SRC)} includes {header}"
+            for module in allowed
+            for path in sources(module)
+            for header in includes(path)
+            if not (SRC / "include" / header).exists()
+            and header.partition("/")[0] not in allowed[module]
+        ]
+        self.assertEqual(wrong, [])
+
+    def test_the_command_line_uses_no_internal_symbol(self):
+        users = [path.name for path in sources("cli") if re.search(r"\bpx_", code_of(path))]
+        self.assertEqual(users, [])
+
+    def test_executors_and_the_tuner_name_no_operation(self):
+        names = re.findall(r"\bX\((\w+)\)", code_of(SRC / "ops/list.c"))
+        self.assertIn("sobel", names)
+        either = "|".join(names)
+        naming = re.compile(rf'"({either})["=,]|\bpx_({either})_(op|kernel)\b|"ops/({either})/')
+        wrong = [
+            f"{path.relative_to(SRC)}: {found[0]}"
+            for module in NAMELESS
+            for path in sources(module)
+            for found in naming.finditer(code_of(path))
+        ]
+        self.assertEqual(wrong, [])

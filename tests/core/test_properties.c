@@ -1,0 +1,46 @@
+/* Sizes, strides and ways to run, on every CPU back end. */
+#include "core/properties.h"
+#include "pipeline/selftest_cases.h"
+
+START_TEST(extreme_sizes) {
+    pxl_backend backends[MAX_CPU_BACKENDS];
+    for (uint32_t i = 0, count = cpu_backends(backends); i < count; i++)
+        require_extreme_sizes(backends[i]);
+}
+END_TEST
+
+START_TEST(random_chains) {
+    pxl_backend backends[MAX_CPU_BACKENDS];
+    for (uint32_t i = 0, count = cpu_backends(backends); i < count; i++)
+        require_random_chains(backends[i], TEST_EMULATED || TEST_SANITISED ? 200 : 1500);
+}
+END_TEST
+
+static pxl_status create(void *context) {
+    const PxCase *given = context;
+    const pxl_pipeline_options options = {.threads = 2};
+    pxl_pipeline *pipeline = NULL;
+    const pxl_status status =
+        pxl_pipeline_create(given->stages, &given->input, &options, &pipeline);
+    pxl_pipeline_destroy(pipeline);
+    return status;
+}
+
+/* Wide frames spread a plan over many of the arena's blocks, so that the failure lands anywhere. */
+START_TEST(any_allocation_of_any_operation_may_fail) {
+    PxDice dice = {1};
+    for (uint32_t op = 0; px_op(op); op++) {
+        for (uint32_t done = 0; done < (TEST_EMULATED ? 1 : 4);) {
+            PxCase given;
+            px_invent_case(&dice, px_op(op), 2, &given);
+            given.input.width = 2 + px_roll(&dice, PXL_MAX_SIDE - 1);
+            if (create(&given) != PXL_OK)
+                continue;
+            ck_assert_uint_ge(fail_each_allocation(create, &given), 3);
+            done++;
+        }
+    }
+}
+END_TEST
+
+SUITE(extreme_sizes, random_chains, any_allocation_of_any_operation_may_fail)
