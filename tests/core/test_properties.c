@@ -18,7 +18,7 @@ END_TEST
 
 static pxl_status create(void *context) {
     const PxCase *given = context;
-    const pxl_pipeline_options options = {.threads = 2};
+    const pxl_pipeline_options options = {.threads = 2, .max_pixels = 1 << 20};
     pxl_pipeline *pipeline = NULL;
     const pxl_status status =
         pxl_pipeline_create(given->stages, &given->input, &options, &pipeline);
@@ -30,9 +30,10 @@ static pxl_status create(void *context) {
 START_TEST(any_allocation_of_any_operation_may_fail) {
     PxDice dice = {1};
     for (uint32_t op = 0; px_op(op); op++) {
-        for (uint32_t done = 0; done < (TEST_EMULATED ? 1 : 4);) {
+        for (uint32_t done = 0, tries = 0; done < (TEST_EMULATED ? 1 : 4); tries++) {
+            REQUIRE(tries < 2000, "no request for %s is valid", px_op(op)->name);
             PxCase given;
-            px_invent_case(&dice, px_op(op), 2, &given);
+            px_invent_case(&dice, px_op(op), 1 + tries % 2, &given);
             given.input.width = 2 + px_roll(&dice, PXL_MAX_SIDE - 1);
             if (create(&given) != PXL_OK)
                 continue;
