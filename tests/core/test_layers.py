@@ -38,7 +38,7 @@ def includes(path):
 class Layers(unittest.TestCase):
     def test_includes_point_down(self):
         allowed = allowed_modules()
-        self.assertEqual({path.name for path in SRC.iterdir() if path.is_dir()}, set(allowed))
+        self.assertEqual({path.name for path in SRC.iterdir() if sources(path)}, set(allowed))
         wrong = [
             f"{path.relative_to(SRC)} includes {header}"
             for module in allowed
