@@ -24,6 +24,8 @@ const Command commands[] = {
      "-i /dev/video0", TAKES_INPUT, command_info},
     {"list", "stages|formats|cameras", "what there is to choose from", "stages", TAKES_WORD,
      command_list},
+    {"selftest", "", "every code path here against the scalar one", "--backend cpu", TAKES_NOTHING,
+     command_selftest},
 };
 const size_t command_count = COUNT(commands);
 
