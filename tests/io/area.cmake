@@ -1,0 +1,11 @@
+pixlane_test_options(test_peers.py NATIVE UNSANITISED)
+pixlane_test_options(test_source.c THREADED)
+
+# The tests make their JPEG files, and the reference decodes, with libjpeg itself.
+if(PIXLANE_JPEG)
+  target_include_directories(io_settings SYSTEM INTERFACE
+    ${PIXLANE_JPEG_INCLUDE} ${PIXLANE_JPEG_CONFIG_INCLUDE})
+  target_link_libraries(io_settings INTERFACE ${PIXLANE_JPEG_LIBRARY})
+else()
+  message(FATAL_ERROR "The tests need JPEG: pass -DPIXLANE_JPEG=ON or -DPIXLANE_TESTS=OFF")
+endif()
