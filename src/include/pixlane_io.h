@@ -66,7 +66,8 @@ typedef struct pxl_camera_options {
 } pxl_camera_options;
 
 typedef struct pxl_source_options {
-    /* These describe a raw file, and are asked of a camera or a test source. */
+    /* These describe a raw file, and are asked of a camera or a test source. A Bayer format
+     * without a size gives the order of the mosaic in a PGM. */
     pxl_format format;
     bool mjpeg; /* in place of a format */
     uint32_t width, height;

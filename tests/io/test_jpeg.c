@@ -202,7 +202,8 @@ START_TEST(the_encoder_takes_any_size_and_stride) {
     for (size_t i = 0; i < PX_COUNT(sizes); i++) {
         pxl_desc desc = desc_of(formats[_i], sizes[i][0], sizes[i][1]);
         desc.range = PXL_RANGE_FULL;
-        pxl_frame frame = frame_guarded(desc, (Layout){.padding = i % 3, .bottom_up = i % 2});
+        pxl_frame frame =
+            frame_guarded(desc, (Layout){.padding = (uint32_t)i % 3, .bottom_up = i % 2});
         frame_fill_random(&frame, i);
         pxl_packet packet = {0};
         REQUIRE_OK(pxl_encoder_run(encoder, &frame, &packet));

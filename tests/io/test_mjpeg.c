@@ -189,6 +189,21 @@ START_TEST(checking_agrees_with_decoding) {
 }
 END_TEST
 
+/* The scan is stepped over, so no memory is taken for pixels. */
+START_TEST(checking_a_camera_frame_decodes_nothing) {
+    const Bytes jpeg = make_jpeg((Recipe){99, 50, {0x21}, .restart_interval = (uint32_t)_i});
+    pxl_packet packet;
+    pxl_decoder *decoder = NULL;
+    REQUIRE_OK(pxl_packet_wrap_jpeg(&packet, jpeg.data, jpeg.size));
+    allocations_watch(0);
+    REQUIRE_OK(pxl_decoder_create(&decoder));
+    REQUIRE_OK(pxl_decoder_check(decoder, &packet));
+    const Allocations taken = allocations_stop();
+    ck_assert_uint_eq(taken.live, 1);
+    pxl_decoder_destroy(decoder);
+}
+END_TEST
+
 START_TEST(multipart_is_written_and_read) {
     const Bytes first = picture(1), second = picture(2);
     Bytes expected = {0};
@@ -280,6 +295,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, drops_are_counted_and_reported_once);
     tcase_add_loop_test(tests, a_lone_picture_that_is_cut_is_a_failure, 0, 2);
     tcase_add_loop_test(tests, checking_agrees_with_decoding, 0, 4);
+    tcase_add_loop_test(tests, checking_a_camera_frame_decodes_nothing, 0, 2);
     tcase_add_test(tests, multipart_is_written_and_read);
     tcase_add_test(tests, a_recording_may_start_in_mid_frame);
     tcase_add_test(tests, size_and_subsampling_may_change);

@@ -88,7 +88,7 @@ START_TEST(y4m_damage_and_limits_are_named) {
                     "32768");
     require_refusal(read_bytes(LITERAL("YUV4MPEG2 W32768 H32768\n"), NULL), PXL_ERROR_LIMIT,
                     "--max-pixels");
-    ck_assert_uint_lt(allocations_stop().bytes, 2 << 20);
+    REQUIRE(allocations_stop().bytes < 2 << 20, "memory was taken");
 }
 END_TEST
 

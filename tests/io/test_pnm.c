@@ -98,6 +98,18 @@ START_TEST(pgm_keeps_packed_and_shifted_samples) {
 }
 END_TEST
 
+START_TEST(a_mosaic_is_read_back_from_pgm) {
+    const pxl_source_options options = {PXL_FORMAT_GBRG10P};
+    const Bytes file = LITERAL("P5\n2 2\n4095\n\1\2\3\4\5\6\7\10");
+    const pxl_frame frame = read_good(file, &options, 1).frame[0];
+    ck_assert_int_eq(frame.desc.format, PXL_FORMAT_GBRG12);
+    require_bytes(file, saved_as("a.pgm", &frame, NULL));
+    require_refusal(read_bytes(LITERAL("P6 1 1 255 abc"), &options), PXL_ERROR_USAGE,
+                    "not a mosaic");
+    require_refusal(read_bytes(LITERAL("abcd"), &options), PXL_ERROR_USAGE, "--in-size");
+}
+END_TEST
+
 START_TEST(pnm_is_full_range) {
     const pxl_frame frame = frame_new(desc_of(PXL_FORMAT_YUYV, 2, 1));
     memcpy(frame.data[0], (uint8_t[]){16, 128, 235, 128}, 4);
@@ -147,7 +159,7 @@ START_TEST(limits_are_refused_before_memory_is_taken) {
                                     &(pxl_source_options){.max_pixels = UINT64_MAX});
     require_refusal(vast, sizeof(size_t) == 4 ? PXL_ERROR_LIMIT : PXL_ERROR_DATA,
                     sizeof(size_t) == 4 ? "address limit" : "expected 6442450944 bytes");
-    ck_assert_uint_lt(allocations_stop().bytes, 1 << 20);
+    REQUIRE(allocations_stop().bytes < 1 << 20, "memory was taken");
 }
 END_TEST
 
@@ -158,6 +170,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, a_file_may_hold_several_pictures);
     tcase_add_test(tests, depth_is_kept_to_pnm_and_scaled_to_eight_bits);
     tcase_add_loop_test(tests, pgm_keeps_packed_and_shifted_samples, 0, 4);
+    tcase_add_test(tests, a_mosaic_is_read_back_from_pgm);
     tcase_add_test(tests, pnm_is_full_range);
     tcase_add_test(tests, damage_is_named);
     tcase_add_test(tests, limits_are_refused_before_memory_is_taken);

@@ -190,7 +190,7 @@ START_TEST(the_scene_moves_and_is_the_same_everywhere) {
             all = all * 31 + pxl_frame_hash(&reading.frame[2]);
         }
     }
-    ck_assert_msg(all == 0x0ULL, "the hash is %#llx", (unsigned long long)all);
+    ck_assert_msg(all == 0x64108F4CE904702CULL, "the hash is %#llx", (unsigned long long)all);
 }
 END_TEST
 

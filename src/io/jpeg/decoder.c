@@ -13,6 +13,7 @@ struct pxl_decoder {
     struct jpeg_decompress_struct jpeg;
     PxJpegErrors errors;
     PxBuffer pixels;
+    bool only_checking;
 };
 
 pxl_status pxl_decoder_create(pxl_decoder **decoder) {
@@ -148,6 +149,9 @@ static pxl_status decode(pxl_decoder *decoder, const pxl_packet *packet,
         desc->reduced_from.height = stored->height;
     }
     jpeg_start_decompress(jpeg);
+    if (decoder->only_checking && !jpeg->arith_code && !jpeg_has_multiple_scans(jpeg) &&
+        px_jpeg_scan_is_whole(jpeg))
+        return PXL_OK;
     return jpeg->raw_data_out ? read_planes(decoder, frame) : read_rows(decoder, frame);
 }
 
@@ -179,9 +183,13 @@ pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
     return PXL_OK;
 }
 
-/* Only the entropy decoder can tell that data ends early. This asks for little else. */
+/* Only its codes can tell that a scan ends early. Where stepping over them proves nothing, the
+ * cheapest decode gives the verdict. */
 pxl_status pxl_decoder_check(pxl_decoder *decoder, const pxl_packet *packet) {
     static const pxl_decode_request least = {.divisor = 8, .luma_only = true};
     pxl_frame unused;
-    return pxl_decoder_run(decoder, packet, &least, &unused);
+    decoder->only_checking = true;
+    const pxl_status status = pxl_decoder_run(decoder, packet, &least, &unused);
+    decoder->only_checking = false;
+    return status;
 }

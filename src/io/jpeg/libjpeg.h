@@ -29,3 +29,7 @@ typedef struct PxJpegErrors {
 /* After this, a failure or a sign of lost data sets `status` and the reason, and jumps to
  * `escape`. Nothing is printed. */
 struct jpeg_error_mgr *px_jpeg_catch_errors(PxJpegErrors *errors);
+
+/* For a picture of one sequential Huffman scan, straight after jpeg_start_decompress. True proves
+ * that its data holds every block. It leaves libjpeg's state as it is. */
+bool px_jpeg_scan_is_whole(j_decompress_ptr jpeg);

@@ -115,7 +115,7 @@ static size_t find_intruder(const PxJpegWalk *walk, const uint8_t *data, size_t 
     const uint8_t marker = data[walk->at + 1];
     const bool metadata = marker >= APP0 && walk->scans == 0;
     if (metadata && end + 1 < size && data[end] == FILL && data[end + 1] >= SOF0)
-        return 0;
+        return memcmp(data + end - 2, data, PX_JPEG_START_BYTES) == 0 ? end - 2 : 0;
     const size_t limit = PX_MIN(end, size - (PX_JPEG_START_BYTES - 1));
     for (size_t at = walk->at + 2; at < limit; at++) {
         at += px_jpeg_find_start(data + at, limit - at);

@@ -126,8 +126,8 @@ static pxl_status recognise(PxFile *file) {
     const pxl_source_options *options = &file->source->options;
     PxStream *stream = &file->stream;
     if (options->format != PXL_FORMAT_NONE) {
-        file->type = &px_raw_file;
-        return PXL_OK;
+        file->type = options->width != 0 ? &px_raw_file : &px_pnm_file;
+        return options->width != 0 || at_pnm(stream) ? PXL_OK : px_raw_needs_size();
     }
     if (px_stream_peek(stream) < 0)
         return px_fail(PXL_ERROR_DATA, "it is empty");

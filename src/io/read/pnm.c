@@ -4,6 +4,7 @@
 
 #include "base/maths.h"
 #include "image/desc.h"
+#include "image/format.h"
 #include "io/read/file.h"
 
 typedef struct Pnm {
@@ -88,12 +89,22 @@ static pxl_status end_binary_header(Pnm *pnm) {
     return px_file_expect(pnm->file, pnm->raster_bytes);
 }
 
-static pxl_format format_for(const Pnm *pnm) {
-    if (!pnm->keeps_depth)
-        return pnm->channels == 3 ? PXL_FORMAT_RGB24 : PXL_FORMAT_GRAY;
-    if (pnm->max_value < 1U << 10)
-        return PXL_FORMAT_GRAY10;
-    return pnm->max_value < 1U << 12 ? PXL_FORMAT_GRAY12 : PXL_FORMAT_GRAY16;
+/* A Bayer format in the options gives the order of a gray picture's mosaic, not its depth. */
+static pxl_status choose_format(const Pnm *pnm, pxl_desc *desc) {
+    static const pxl_format formats[][2] = {{PXL_FORMAT_GRAY, PXL_FORMAT_RGGB8},
+                                            {PXL_FORMAT_GRAY10, PXL_FORMAT_RGGB10},
+                                            {PXL_FORMAT_GRAY12, PXL_FORMAT_RGGB12},
+                                            {PXL_FORMAT_GRAY16, PXL_FORMAT_RGGB16}};
+    const PxFormat *mosaic = px_format(pnm->file->source->options.format);
+    const uint32_t white = pnm->max_value;
+    const size_t depth = (size_t)(white >= 1U << 8) + (white >= 1U << 10) + (white >= 1U << 12);
+    if (mosaic && pnm->channels == 3)
+        return px_fail(PXL_ERROR_USAGE, "it is a colour picture, not a mosaic; drop --in-format");
+    if (mosaic)
+        desc->format = px_bayer_with_phase(formats[depth][1], mosaic->bayer_phase);
+    else
+        desc->format = pnm->channels == 3 ? PXL_FORMAT_RGB24 : formats[depth][0];
+    return PXL_OK;
 }
 
 static pxl_status read_header(Pnm *pnm, pxl_desc *desc) {
@@ -117,7 +128,7 @@ static pxl_status read_header(Pnm *pnm, pxl_desc *desc) {
 
     const uint32_t sample_bytes = pnm->max_value > UINT8_MAX ? 2 : 1;
     pnm->keeps_depth = sample_bytes == 2 && pnm->channels == 1;
-    desc->format = format_for(pnm);
+    PX_TRY(choose_format(pnm, desc));
     desc->max_value = pnm->keeps_depth ? pnm->max_value : 0;
     const uint32_t row_samples = desc->width * pnm->channels;
     if (!px_checked_size(row_samples, desc->height, &pnm->samples) ||

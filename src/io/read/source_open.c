@@ -103,8 +103,9 @@ static pxl_status check_raw_options(const pxl_source_options *options) {
                                             "give --in-format and --in-size too");
         return PXL_OK;
     }
-    if (options->width == 0)
-        return px_fail(PXL_ERROR_USAGE, "raw input needs a size; give --in-size WxH");
+    if (options->width == 0) /* a mosaic may be in a PGM, which has its own */
+        return pxl_format_get(options->format)->family == PXL_FAMILY_BAYER ? PXL_OK
+                                                                           : px_raw_needs_size();
     const pxl_desc desc = {options->format, options->width, options->height,
                            .shift = options->shift};
     return pxl_frame_wrap(NULL, &desc, NULL, options->stride, options->rows, NULL);

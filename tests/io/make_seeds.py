@@ -1,0 +1,48 @@
+"""Writes the fuzzers' seeds into the folders beside this file. Needs cjpeg."""
+
+import struct
+import subprocess
+from pathlib import Path
+
+
+def cjpeg(*options):
+    picture = b"P6 19 11 255\n" + bytes(i * i // 7 % 256 for i in range(19 * 11 * 3))
+    command = ["cjpeg", "-quality", "20", "-baseline", *options]
+    return subprocess.run(command, input=picture, capture_output=True, check=True).stdout
+
+
+def tiff(order):
+    entries = struct.pack(order + "HHIHH" * 2, 0x100, 3, 1, 7, 0, 0x112, 3, 1, 6, 0)
+    return (b"MM" if order == ">" else b"II") + struct.pack(order + "HIH", 42, 8, 2) + entries
+
+
+def with_exif(jpeg, thumbnail):
+    body = b"Exif\0\0" + tiff(">") + thumbnail
+    return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(body) + 2) + body + jpeg[2:]
+
+
+small = cjpeg("-optimize", "-grayscale")
+usual = cjpeg("-sample", "2x1", "-restart", "1B")
+seeds = {
+    "pnm": {
+        "plain": b"1 3 1 101\nP2 # two\r\n2 1 1023 7 1023\nP3 1 1 15 1 2 3\n",
+        "binary": b"4 9 1 abP5\r\n1 2\r\n4095\r\nabcdP6 1 1 255 abcP6 1 1 999 abcdef",
+    },
+    "y4m": {
+        "colour": b" W3 H1 F30000:1001 It A1:1 C420mpeg2 XCOLORRANGE=FULL\nFRAME Ip\nabcdefg",
+        "joined": b" W1 H1 Cmono16\nFRAME\nabYUV4MPEG2 W1 H1 C444\nFRAME\nabc",
+    },
+    "exif": {"big": tiff(">"), "little": tiff("<")},
+    "mjpeg": {
+        "camera": usual[: usual.index(b"\xff\xc4")] + usual[usual.index(b"\xff\xdd"):],
+        "photo": with_exif(cjpeg("-optimize", "-sample", "1x2"), small),
+        "progressive": cjpeg("-progressive"),
+        "arithmetic": cjpeg("-arithmetic", "-rgb"),
+        "stream": b"--frame\r\n\r\n" + small[:-9] + small + b"\0\xff\xd9",
+    },
+}
+for fuzzer, files in seeds.items():
+    folder = Path(__file__).with_name(f"fuzz_{fuzzer}.seeds")
+    folder.mkdir(exist_ok=True)
+    for name, data in files.items():
+        (folder / name).write_bytes(data)
