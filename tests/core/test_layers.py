@@ -18,8 +18,7 @@ def allowed_modules():
     for layer in LAYERS:
         allowed |= {module: below | {module} for module in layer}
         below = below | set(layer)
-    allowed["vec"].add("base")
-    allowed["vec"].add("ops")  # for the declaration of a kernel's variant
+    allowed["vec"] |= {"base", "ops"}  # ops declares what a kernel's variant is
     return allowed
 
 
@@ -35,6 +34,14 @@ def includes(path):
     return re.findall(r'^\s*#\s*include "([^"]+)"', code_of(path), re.MULTILINE)
 
 
+def module_of(includer, header):
+    """None for a public or a generated header."""
+    for found in (includer.parent / header, SRC / header):
+        if found.exists() and found.parent != SRC / "include":
+            return found.resolve().relative_to(SRC).parts[0]
+    return None
+
+
 class Layers(unittest.TestCase):
     def test_includes_point_down(self):
         allowed = allowed_modules()
@@ -44,8 +51,7 @@ class Layers(unittest.TestCase):
             for module in allowed
             for path in sources(module)
             for header in includes(path)
-            if not (SRC / "include" / header).exists()
-            and header.partition("/")[0] not in allowed[module]
+            if module_of(path, header) not in allowed[module] | {None}
         ]
         self.assertEqual(wrong, [])
 
