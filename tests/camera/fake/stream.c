@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -25,18 +26,25 @@ static uint32_t place(const Fake *fake, uint32_t index) {
     return (fake->open.buffer_bytes + PAGE - 1) / PAGE * PAGE * index;
 }
 
+/* Not the heap, which tests watch. */
+static uint8_t *map(const Fake *fake, uint32_t index) {
+    void *memory = mmap(NULL, fake->open.buffer_bytes, PROT_READ | PROT_WRITE, MAP_SHARED, fake->fd,
+                        place(fake, index));
+    if (memory == MAP_FAILED)
+        abort();
+    return memory;
+}
+
 static void paint(const Fake *fake, const FakeBuffer *buffer) {
     const size_t size = fake->open.image_bytes;
-    uint8_t *bytes = malloc(size);
+    uint8_t *memory = map(fake, buffer->index);
+    uint8_t *pixels = memory + fake_number(fake, "offset", 0, 0);
     FILE *file = fopen(fake_word(fake, "frame", ""), "rb");
-    if (!bytes || (file && (fread(bytes, 1, size, file) != size || fclose(file))))
-        abort();
     if (!file)
-        memset(bytes, (uint8_t)buffer->sequence, size);
-    const uint32_t start = place(fake, buffer->index) + fake_number(fake, "offset", 0, 0);
-    if (pwrite(fake->fd, bytes, size, start) != (ssize_t)size)
+        memset(pixels, (uint8_t)buffer->sequence, size);
+    else if (fread(pixels, 1, size, file) != size || fclose(file))
         abort();
-    free(bytes);
+    (void)munmap(memory, fake->open.buffer_bytes);
 }
 
 /* Fills the next buffer. Without one the frame is lost, as in a real driver. */
@@ -128,14 +136,11 @@ static int locate(const Fake *fake, struct v4l2_buffer *buffer) {
 }
 
 static void show(const Fake *fake, const struct v4l2_buffer *buffer) {
-    const size_t size = buffer->bytesused;
-    uint8_t *bytes = malloc(size);
+    uint8_t *memory = map(fake, buffer->index);
     FILE *file = fopen(fake_word(fake, "sink", "/dev/null"), "ab");
-    if (!bytes || !file ||
-        pread(fake->fd, bytes, size, place(fake, buffer->index)) != (ssize_t)size ||
-        fwrite(bytes, 1, size, file) != size || fclose(file))
+    if (!file || fwrite(memory, 1, buffer->bytesused, file) != buffer->bytesused || fclose(file))
         abort();
-    free(bytes);
+    (void)munmap(memory, fake->open.buffer_bytes);
 }
 
 static int enqueue(Fake *fake, const struct v4l2_buffer *buffer) {
