@@ -26,7 +26,7 @@ static bool check_write(Delivery *delivery, pxl_status status) {
 }
 
 static bool fail_log(Delivery *delivery) {
-    if (errno == EPIPE)
+    if (errno == EPIPE || errno == EINTR)
         return check_write(delivery, PXL_ERROR_CLOSED);
     say_error("%s: cannot write the log: %s", delivery->session->job->log, strerror(errno));
     keep_status(delivery, EXIT_FAILED);

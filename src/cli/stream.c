@@ -12,6 +12,7 @@
 
 #include "cli/message.h"
 #include "cli/sample.h"
+#include "cli/signals.h"
 
 enum { MAX_WORKERS = 33, STACK_BYTES = 8 << 20 /* OpenCL compilers need the usual size */ };
 
@@ -217,6 +218,7 @@ static void write_batch(Worker *worker) {
     Stream *stream = worker->stream;
     uint32_t good = 0;
     await_turn(worker, &stream->writing);
+    signals_interrupt_writes(true);
     for (Slot *slot = worker->slots; slot < worker->slots + worker->count; slot++) {
         if (!stream->stopped && !deliver(stream->delivery, slot)) {
             stream->stopped = true;
@@ -225,6 +227,7 @@ static void write_batch(Worker *worker) {
         good += slot->state == SLOT_GOOD;
         slot_release(slot, stream->session);
     }
+    signals_interrupt_writes(false);
     pthread_mutex_lock(&stream->lock);
     stream->good += good;
     stream->claimed -= worker->count - good;
