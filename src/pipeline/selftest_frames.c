@@ -73,7 +73,7 @@ static Guarded place(const PxGuardedMemory *memory, size_t first_slot, const pxl
 static void paint(const pxl_frame *frame, PxDice *dice) {
     const uint32_t kind = px_roll(dice, 8);
     const uint32_t base = px_roll(dice, 256);
-    for (uint32_t p = 0; p < PXL_MAX_PLANES; p++) {
+    for (uint32_t p = 0; p < PXL_MAX_PLANES && frame->data[p]; p++) {
         const uint32_t bytes = (uint32_t)pxl_plane_row_bytes(&frame->desc, p);
         for (uint32_t y = 0; y < pxl_plane_rows(&frame->desc, p); y++) {
             uint8_t *row = frame->data[p] + (ptrdiff_t)y * frame->stride[p];
