@@ -40,6 +40,8 @@ static void print_verdict(pxl_verdict verdict, pxl_flat_cause cause, double spre
                      spread < 2 ? 2 : 1, spread, best[0], best[1]);
     else if (verdict == PXL_VERDICT_NO_EFFECT)
         (void)printf("local size has no effect: all sizes lie within 5%% of each other");
+    else if (spread <= 0)
+        (void)printf("inconclusive: no size was timed");
     else
         (void)printf("inconclusive: the timings are too noisy or too few to tell; try an idle "
                      "machine or a larger --budget");
@@ -64,7 +66,7 @@ static void print_sweep(const pxl_sweep *sweep) {
         print_size(&sweep->sizes[i], slowest_us);
     if (sweep->wall_clock)
         (void)puts("    Timed by the wall clock, which contradicts the driver's event times.");
-    (void)fputs("    For this kernel, ", stdout);
+    (void)fputs("    Verdict: ", stdout);
     print_verdict(sweep->verdict, sweep->cause, sweep->slowest_over_fastest, sweep->best);
 }
 

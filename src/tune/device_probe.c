@@ -73,8 +73,9 @@ static pxl_status open_trial(Trial *trial, PxClDevice *device, bool compute,
     }
     for (size_t i = PERIOD; i < input_words; i++)
         trial->words[i] = trial->words[i - PERIOD];
-    const PxClTrialSetup setup = {.source = px_cl_kernel_source("probe"),
-                                  .name = compute ? "probe_compute" : "probe_memory",
+    const char *name = compute ? "probe_compute" : "probe_memory";
+    const PxClTrialSetup setup = {.source = px_cl_kernel_source(name),
+                                  .name = name,
                                   .input = trial->words,
                                   .input_bytes = input_words * sizeof(uint32_t),
                                   .output_bytes = (trial->items + 2) * sizeof(uint32_t),
@@ -141,7 +142,7 @@ static pxl_status sweep_kernel(Trial *trial, PxDeviceProbe *probe, PxClDevice *d
         const double ns = time_briefly(trial, sweep);
         if (i == 0)
             probe->launch_ns = ns;
-        else if (ns > PX_MAX(LONG_LAUNCH_NS, 8 * probe->launch_ns))
+        else if (ns <= 0 || ns > PX_MAX(LONG_LAUNCH_NS, 8 * probe->launch_ns))
             break;
     }
     launcher.launch = launch;
@@ -167,8 +168,9 @@ pxl_status px_probe_device(PxWatch *watch, PxDeviceProbe *probe, PxClDevice *dev
     if (status == PXL_OK && !probe->sweep[1].done)
         status = sweep_kernel(&trial, probe, device, true, limits);
     close_trial(&trial);
-    if (status == PXL_OK && px_sweep_failure(&probe->sweep[0]))
-        return px_fail(PXL_ERROR_DEVICE, "%s", px_sweep_failure(&probe->sweep[0]));
+    for (uint32_t i = 0; status == PXL_OK && i < PX_PROBE_KERNELS; i++)
+        if (px_sweep_failure(&probe->sweep[i]))
+            return px_fail(PXL_ERROR_DEVICE, "%s", px_sweep_failure(&probe->sweep[i]));
     return status;
 }
 

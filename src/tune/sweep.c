@@ -162,8 +162,9 @@ static bool launch(Run *run, PxSize *size, uint32_t repeats, PxLaunchTimes *time
     px_watch_step(run->watch, size->failure);
     const int64_t start = px_watch_now(run->watch);
     const pxl_status status = run->launcher->launch(run->launcher->context, size, repeats, times);
+    size->cost_ns = px_watch_now(run->watch) - start;
     if (size->repeats > 0)
-        run->sweep->spent_ns += px_watch_now(run->watch) - start;
+        run->sweep->spent_ns += size->cost_ns;
     if (status != PXL_OK) {
         px_line_set(size->failure, "%s", pxl_reason());
         size->repeats = 0;
@@ -190,8 +191,8 @@ static double warm_up(Run *run) {
         size->repeats = 1;
         if (!launch(run, size, 1, &times))
             continue;
-        const bool believable = times.event_ns > 0 && times.event_ns <= times.wall_ns;
-        size->launch_ns = (double)PX_MAX(believable ? times.event_ns : times.wall_ns, 1);
+        const bool by_wall = run->launcher->alone || times.event_ns <= 0;
+        size->launch_ns = (double)PX_MAX(by_wall ? times.wall_ns : times.event_ns, 1);
         shortest = PX_MIN(shortest, size->launch_ns);
         run->controlled = run->controlled ? run->controlled : size;
     }
@@ -224,8 +225,8 @@ static bool time_round(Run *run) {
         PxLaunchTimes times;
         if (size->repeats == 0)
             continue;
-        /* The margin is for reading the output and for a busy machine. */
-        if (!has_time(run, 2 * size->launch_ns * size->repeats + 0.02 * (double)sweep->spent_ns))
+        /* The margin is for a busy machine. */
+        if (!has_time(run, 1.5 * (double)size->cost_ns + 0.02 * (double)sweep->spent_ns))
             return false;
         if (!launch(run, size, size->repeats, &times))
             continue;

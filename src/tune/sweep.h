@@ -11,6 +11,7 @@ typedef struct PxSize {
     uint32_t asked[2], got[2];
     uint32_t repeats; /* launches in one timing; 0 once it is no longer timed */
     double launch_ns; /* a first estimate */
+    int64_t cost_ns;  /* of its latest timing, with the checks */
     PxSeries event, wall;
     double median_ns;
     PxLine failure;
