@@ -81,7 +81,7 @@ typedef struct Recipe {
 
 Bytes make_jpeg(Recipe recipe);
 /* RGB as djpeg gives it, at 1/divisor scale. */
-pxl_frame reference_decode(Bytes jpeg, uint32_t divisor);
+pxl_frame reference_decode(Bytes bytes, uint32_t divisor);
 /* The offset of the first such marker among the headers, or 0. */
 size_t find_marker(Bytes jpeg, uint8_t marker);
 Bytes without_segments(Bytes jpeg, uint8_t marker);

@@ -60,24 +60,29 @@ static const struct {
     {{.space = GRAY, .sampling = {0x22}}, PXL_FORMAT_GRAY},
 };
 
-START_TEST(every_kind_is_within_two_levels_of_libjpeg) {
+static void compare_with_libjpeg(size_t index) {
     static const uint32_t sizes[][2] = {{1, 1}, {33, 33}, {48, 16}, {7, 50}};
     for (size_t i = 0; i < PX_COUNT(sizes); i++) {
-        Recipe recipe = kinds[_i].recipe;
+        Recipe recipe = kinds[index].recipe;
         recipe.width = sizes[i][0];
         recipe.height = sizes[i][1];
         const Bytes jpeg = make_jpeg(recipe);
         const pxl_frame expected = reference_decode(jpeg, 1);
         const pxl_frame got = decode(jpeg, (pxl_decode_request){0});
-        ck_assert_int_eq(got.desc.format, kinds[_i].format);
+        ck_assert_int_eq(got.desc.format, kinds[index].format);
         require_close(&expected, &got, 2);
         require_same_frames(&got, &read_good(jpeg, NULL, 1).frame[0], "from a source");
     }
 }
+
+START_TEST(every_kind_is_within_two_levels_of_libjpeg) {
+    for (size_t i = 0; i < PX_COUNT(kinds); i++)
+        compare_with_libjpeg(i);
+}
 END_TEST
 
-START_TEST(a_scaled_decode_with_odd_sides_has_right_edges) {
-    Recipe recipe = kinds[_i].recipe;
+static void check_scaled_edges(size_t index) {
+    Recipe recipe = kinds[index].recipe;
     recipe.width = 99;
     recipe.height = 51;
     recipe.colour = 0xC03090;
@@ -87,7 +92,7 @@ START_TEST(a_scaled_decode_with_odd_sides_has_right_edges) {
         pxl_frame got = decode(jpeg, (pxl_decode_request){.divisor = divisor});
         ck_assert_uint_eq(got.desc.reduced_from.divisor, divisor);
         ck_assert_uint_eq(got.desc.reduced_from.width, 99);
-        ck_assert_int_eq(got.desc.reduced_from.format, kinds[_i].format);
+        ck_assert_int_eq(got.desc.reduced_from.format, kinds[index].format);
         const pxl_frame small = run_chain("resize=11x5", &got, NULL);
         const uint8_t *first = expected.data[0];
         const pxl_frame flat =
@@ -96,6 +101,11 @@ START_TEST(a_scaled_decode_with_odd_sides_has_right_edges) {
         got.desc.reduced_from.divisor = 0;
         require_close(&expected, &got, 2);
     }
+}
+
+START_TEST(a_scaled_decode_with_odd_sides_has_right_edges) {
+    for (size_t i = 0; i < PX_COUNT(kinds); i++)
+        check_scaled_edges(i);
 }
 END_TEST
 
@@ -265,8 +275,8 @@ END_TEST
 
 Suite *make_suite(void) {
     TCase *tests = tcase_create("jpeg");
-    tcase_add_loop_test(tests, every_kind_is_within_two_levels_of_libjpeg, 0, PX_COUNT(kinds));
-    tcase_add_loop_test(tests, a_scaled_decode_with_odd_sides_has_right_edges, 0, PX_COUNT(kinds));
+    tcase_add_test(tests, every_kind_is_within_two_levels_of_libjpeg);
+    tcase_add_test(tests, a_scaled_decode_with_odd_sides_has_right_edges);
     tcase_add_loop_test(tests, luma_only_gives_the_same_luma, 0, 2);
     tcase_add_loop_test(tests, inks_are_never_a_negative, 0, 2);
     tcase_add_loop_test(tests, exif_orientation_comes_out_upright, 0, 2);

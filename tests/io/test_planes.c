@@ -27,11 +27,11 @@ static const struct {
     {" Cmono XCOLORRANGE=LIMITED", "abcdef", {PXL_FORMAT_GRAY, .range = PXL_RANGE_LIMITED}},
 };
 
-START_TEST(y4m_tags_are_read_and_written) {
-    const Bytes pixels = text(y4m[_i].pixels);
-    const Bytes file = JOIN(LITERAL("YUV4MPEG2 W3 H2"), text(y4m[_i].tags), LITERAL("\nFRAME\n"),
+static void check_tags(size_t index) {
+    const Bytes pixels = text(y4m[index].pixels);
+    const Bytes file = JOIN(LITERAL("YUV4MPEG2 W3 H2"), text(y4m[index].tags), LITERAL("\nFRAME\n"),
                             pixels, LITERAL("FRAME Ip Xw=1 W9\n"), pixels);
-    pxl_desc expected = y4m[_i].desc;
+    pxl_desc expected = y4m[index].desc;
     expected.width = 3;
     expected.height = 2;
     const pxl_frame frame = read_good(file, NULL, 2).frame[1];
@@ -40,6 +40,11 @@ START_TEST(y4m_tags_are_read_and_written) {
     const pxl_frame again = read_good(saved_as("a.y4m", &frame, NULL), NULL, 1).frame[0];
     ck_assert(px_desc_equal(&expected, &again.desc));
     require_pixels(&again, pixels);
+}
+
+START_TEST(y4m_tags_are_read_and_written) {
+    for (size_t i = 0; i < PX_COUNT(y4m); i++)
+        check_tags(i);
 }
 END_TEST
 
@@ -235,7 +240,7 @@ END_TEST
 
 Suite *make_suite(void) {
     TCase *tests = tcase_create("planes");
-    tcase_add_loop_test(tests, y4m_tags_are_read_and_written, 0, PX_COUNT(y4m));
+    tcase_add_test(tests, y4m_tags_are_read_and_written);
     tcase_add_test(tests, rate_and_aspect_pass_to_y4m_output);
     tcase_add_test(tests, y4m_damage_and_limits_are_named);
     tcase_add_loop_test(tests, raw_planes_may_be_padded, 0, 2);

@@ -36,12 +36,18 @@ static const struct {
     CASE("P6 1 1 65535 \377\377\x80\x80\0\0", "\377\x80\0"),
 };
 
-START_TEST(every_spelling_is_read) {
+static void check_spelling(size_t index) {
     const Reading reading =
-        read_good(bytes_of(readable[_i].file, readable[_i].file_bytes), NULL, 1);
-    require_pixels(&reading.frame[0], bytes_of(readable[_i].pixels, readable[_i].pixel_bytes));
+        read_good(bytes_of(readable[index].file, readable[index].file_bytes), NULL, 1);
+    require_pixels(&reading.frame[0],
+                   bytes_of(readable[index].pixels, readable[index].pixel_bytes));
     ck_assert_str_eq(reading.info.kind, "pnm");
-    ck_assert_uint_eq(reading.notes.count, strstr(readable[_i].file, "P6 1 1 65535") != NULL);
+    ck_assert_uint_eq(reading.notes.count, strstr(readable[index].file, "P6 1 1 65535") != NULL);
+}
+
+START_TEST(every_spelling_is_read) {
+    for (size_t i = 0; i < PX_COUNT(readable); i++)
+        check_spelling(i);
 }
 END_TEST
 
@@ -165,7 +171,7 @@ END_TEST
 
 Suite *make_suite(void) {
     TCase *tests = tcase_create("pnm");
-    tcase_add_loop_test(tests, every_spelling_is_read, 0, PX_COUNT(readable));
+    tcase_add_test(tests, every_spelling_is_read);
     tcase_add_test(tests, a_line_feed_that_the_file_needs_is_a_pixel);
     tcase_add_test(tests, a_file_may_hold_several_pictures);
     tcase_add_test(tests, depth_is_kept_to_pnm_and_scaled_to_eight_bits);

@@ -134,7 +134,8 @@ START_TEST(a_wait_ends_by_cancelling_or_in_time) {
     pxl_source *source = NULL;
     REQUIRE_OK(pxl_source_open(fifo.text, NULL, &source));
     waiting = source;
-    (void)signal(SIGUSR1, cancel_on_signal);
+    const struct sigaction action = {.sa_handler = cancel_on_signal, .sa_flags = SA_RESTART};
+    ck_assert_int_eq(sigaction(SIGUSR1, &action, NULL), 0);
     pthread_t thread;
     ck_assert_int_eq(pthread_create(&thread, NULL, cancel_soon, _i ? &thread : NULL), 0);
     pxl_frame frame;

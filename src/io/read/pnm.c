@@ -169,10 +169,11 @@ static pxl_status read_plain(Pnm *pnm, uint8_t *pixels) {
 }
 
 /* In place: bits spread from the end, and words shrink from the start. */
-static void convert_raster(const Pnm *pnm, uint8_t *pixels, uint32_t width) {
+static void convert_raster(const Pnm *pnm, uint8_t *pixels, const pxl_desc *desc) {
+    const size_t width = desc->width;
     if (pnm->bitmap) {
         const size_t row_bytes = (width + 7) / 8;
-        for (size_t y = pnm->samples / width; y-- > 0;)
+        for (size_t y = desc->height; y-- > 0;)
             for (size_t x = width; x-- > 0;)
                 store(pnm, pixels, y * width + x, pixels[y * row_bytes + x / 8] & 0x80U >> x % 8);
     } else if (pnm->max_value > UINT8_MAX) {
@@ -198,7 +199,7 @@ static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
     if (pnm.plain)
         return read_plain(&pnm, pixels);
     PX_TRY(px_file_read(file, pixels, pnm.raster_bytes));
-    convert_raster(&pnm, pixels, desc.width);
+    convert_raster(&pnm, pixels, &desc);
     return PXL_OK;
 }
 

@@ -155,19 +155,19 @@ static pxl_status set_up(pxl_source *source, const char *const *names, size_t co
 }
 
 pxl_status pxl_source_open_list(const char *const *names, size_t count,
-                                const pxl_source_options *options, pxl_source **opened) {
+                                const pxl_source_options *options, pxl_source **source) {
     static const pxl_source_options defaults = {0};
-    *opened = NULL;
-    pxl_source *source = calloc(1, sizeof *source);
-    if (!source)
+    *source = NULL;
+    pxl_source *made = calloc(1, sizeof *made);
+    if (!made)
         return px_out_of_memory();
-    source->wake = -1;
-    pthread_mutex_init(&source->lock, NULL);
-    const pxl_status status = set_up(source, names, count, options ? options : &defaults);
+    made->wake = -1;
+    pthread_mutex_init(&made->lock, NULL);
+    const pxl_status status = set_up(made, names, count, options ? options : &defaults);
     if (status == PXL_OK)
-        *opened = source;
+        *source = made;
     else
-        pxl_source_close(source);
+        pxl_source_close(made);
     return status;
 }
 

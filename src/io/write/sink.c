@@ -159,20 +159,20 @@ static pxl_status destroy(pxl_sink *sink, bool complete) {
     return status;
 }
 
-pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **opened) {
-    *opened = NULL;
-    pxl_sink *sink = calloc(1, sizeof *sink + strlen(name) + 1);
-    if (!sink)
+pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink) {
+    *sink = NULL;
+    pxl_sink *made = calloc(1, sizeof *made + strlen(name) + 1);
+    if (!made)
         return px_out_of_memory();
-    memcpy(sink->name, name, strlen(name) + 1);
+    memcpy(made->name, name, strlen(name) + 1);
     if (options)
-        sink->options = *options;
-    const pxl_status status = set_up(sink);
+        made->options = *options;
+    const pxl_status status = set_up(made);
     if (status == PXL_OK) {
-        *opened = sink;
+        *sink = made;
     } else {
-        sink->writer = NULL;
-        pxl_sink_abandon(sink);
+        made->writer = NULL;
+        pxl_sink_abandon(made);
     }
     return status;
 }
