@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "cli/json.h"
 #include "cli/message.h"
@@ -145,17 +146,28 @@ static void report(const Delivery *delivery) {
     wipe_progress();
     if (delivery->session->job->json)
         report_json(delivery, &info, latency_ms);
-    else if (delivery->status == EXIT_DONE || delivery->session->live ||
-             delivery->session->several_inputs)
+    else if (delivery->status == EXIT_DONE || delivery->session->live)
         say_note("%" PRIu64 " frame%s in, %" PRIu64 " out, %" PRIu64
                  " dropped, %.1f frames/s, latency %.1f ms (at most %.1f)",
                  in, in == 1 ? "" : "s", delivery->out, info.dropped, frames_per_second(delivery),
                  latency_ms, delivery->latency_max_ms);
 }
 
+/* Frames from a camera or a pipe cannot be had again, so they are worth more than an older file. */
+static bool can_be_repeated(const Session *session) {
+    const Texts *inputs = &session->job->inputs;
+    struct stat file;
+    for (uint32_t i = 0; i < inputs->count; i++)
+        if (strcmp(inputs->items[i], "-") == 0 ||
+            (stat(inputs->items[i], &file) == 0 && S_ISFIFO(file.st_mode)))
+            return false;
+    return !session->live;
+}
+
 int delivery_finish(Delivery *delivery) {
     Session *session = delivery->session;
-    for (uint32_t i = 0; i < session->branch_count && !delivery->failed; i++) {
+    const bool completes = delivery->status == EXIT_DONE || !can_be_repeated(session);
+    for (uint32_t i = 0; i < session->branch_count && completes && !delivery->failed; i++) {
         check_write(delivery, pxl_sink_close(session->branches[i].sink));
         session->branches[i].sink = NULL;
     }

@@ -9,7 +9,7 @@ typedef struct Delivery {
     Session *session;
     FILE *log;
     int status;       /* the exit status so far */
-    bool failed;      /* and not just for one input: existing outputs are to stay as they were */
+    bool failed;      /* and not just for one input */
     bool reader_left; /* a pipe was closed, or stalled after a signal */
     uint64_t good, out, written[MAX_OUTPUTS];
     int64_t first_ns, last_ns, progress_ns;

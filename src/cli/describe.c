@@ -25,6 +25,8 @@ void print_desc(FILE *file, const pxl_desc *desc) {
         (void)fprintf(file, ", interlaced (%s)", field_names[desc->field]);
     if (desc->orientation > 1)
         (void)fprintf(file, ", EXIF orientation %u", desc->orientation);
+    if (desc->orientation >= 5)
+        (void)fprintf(file, " (%ux%u upright)", desc->height, desc->width);
 }
 
 void json_desc(Json *json, const pxl_desc *desc) {

@@ -58,6 +58,7 @@ static void end_summary(Survey *survey, uint64_t dropped) {
     survey->dropped_before = dropped;
     if (survey->summary.frames > 0)
         (survey->job->json ? json_summary : print_summary)(&survey->summary);
+    (void)fflush(stdout);
     survey->summary = (Summary){0};
 }
 

@@ -57,6 +57,12 @@ static int dispatch(const Job *job) {
     if (!command)
         return fail(EXIT_USAGE, "no command; try 'pixlane run -i INPUT -p STAGES -o OUTPUT', or "
                                 "'pixlane --help'");
+    if (job->operand && command->takes == TAKES_INPUT && job->inputs.count == 0) {
+        const char *input = job->operand;
+        Job with_input = *job;
+        with_input.inputs = (Texts){&input, 1};
+        return command->run(&with_input);
+    }
     if (job->operand && command->takes != TAKES_WORD)
         return job_refuse_word(job, job->operand);
     if (command->takes == TAKES_INPUT || command->takes == TAKES_JOB ||

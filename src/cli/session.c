@@ -111,12 +111,29 @@ pxl_pipeline_options job_pipeline_options(const Job *job) {
     };
 }
 
+/* A job written for a camera can be tried on a file, so these are no errors. */
+static void note_camera_options(const Job *job) {
+    const struct {
+        bool given;
+        const char *name;
+    } only_for_cameras[] = {{job->controls.count, "--set"},
+                            {job->in_input, "--in-input"},
+                            {job->in_standard, "--in-standard"},
+                            {job->latest, "--latest"},
+                            {job->reconnect, "--reconnect"}};
+    for (size_t i = 0; i < COUNT(only_for_cameras); i++)
+        if (only_for_cameras[i].given)
+            say_note("%s has no effect, because the input is no camera", only_for_cameras[i].name);
+}
+
 int session_open(Session *session, const Job *job, uint32_t held) {
     *session = (Session){.job = job};
     TRY(open_source(job, held, &session->source));
     pxl_source_info info;
     pxl_source_get_info(session->source, &info);
     session->live = info.live;
+    if (!info.live)
+        note_camera_options(job);
     session->several_inputs = info.inputs > 1;
     session->batch = job->batch ? job->batch : 1;
     if (info.live && session->batch > MAX_HELD_LIVE) {

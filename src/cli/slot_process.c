@@ -69,6 +69,10 @@ bool slot_plan(Slot *slot, Session *session, uint32_t output) {
     pxl_plan plan;
     pxl_pipeline_plan(branch->pipeline, &plan);
     branch->on_device = plan.device != NULL;
+    if (!plan.device && !branch->device_failed &&
+        (branch->options.local_size[0] || branch->options.transfer))
+        say_once("%s has no effect, because the job runs on the CPU; add --backend opencl",
+                 branch->options.transfer ? "--transfer" : "--local-size");
     if (session->shows_plans) {
         wipe_progress();
         print_output_plan(stderr, session, slot, output);

@@ -16,6 +16,9 @@
 
 enum { MAX_WORKERS = 33, STACK_BYTES = 8 << 20 /* OpenCL compilers need the usual size */ };
 
+/* The next file may be far larger than the one that the count is judged by. */
+enum { WORKERS_FOR_FILES = 8 };
+
 typedef struct Stream Stream;
 
 typedef struct Worker {
@@ -32,7 +35,7 @@ typedef struct Worker {
 struct Stream {
     Session *session;
     Delivery *delivery;
-    uint32_t batch;
+    uint32_t batch, most_workers;
     pthread_mutex_t reading; /* held while a worker reads, so maybe for long */
     /* These belong to the worker whose turn it is to process. */
     bool begun;
@@ -78,7 +81,9 @@ static uint32_t useful_workers(const Stream *stream, const Slot *slot) {
     if (!session->job->threads && pixels < (coding ? 4096U : 65536U))
         return 1;
     /* Without coding there are only reading, processing (of two frames on a GPU) and writing. */
-    uint32_t count = least(coding ? MAX_WORKERS : 4, most_workers(session->job));
+    uint32_t count = least(coding ? MAX_WORKERS : 4, stream->most_workers);
+    if (session->several_inputs)
+        count = least(WORKERS_FOR_FILES, count);
     count = least(2 + (16U << 20) / pixels * 2, count);
     return session->live ? least(MAX_HELD_LIVE / stream->batch, count) : count;
 }
@@ -272,11 +277,11 @@ static bool init_worker(Worker *worker, Stream *stream) {
     return worker->slots && pthread_cond_init(&worker->wake, NULL) == 0;
 }
 
-/* Where memory or threads run out, fewer do the work. Signals are left to the first worker. */
+/* Where memory or threads run out, fewer do the work. Signals are left to the first. */
 static void start_helpers(Stream *stream, uint32_t total) {
     pthread_attr_t attributes;
     sigset_t all, before;
-    if (total < 2 || pthread_attr_init(&attributes) != 0)
+    if (total <= stream->worker_count || pthread_attr_init(&attributes) != 0)
         return;
     pthread_attr_setstacksize(&attributes, STACK_BYTES);
     sigfillset(&all);
@@ -292,6 +297,8 @@ static void start_helpers(Stream *stream, uint32_t total) {
         }
     }
     pthread_mutex_unlock(&stream->lock);
+    if (stream->worker_count < total)
+        stream->most_workers = stream->worker_count;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
 }
@@ -300,6 +307,7 @@ void stream_frames(Delivery *delivery) {
     Stream stream = {.session = delivery->session,
                      .delivery = delivery,
                      .batch = delivery->session->batch,
+                     .most_workers = most_workers(delivery->session->job),
                      .reading = PTHREAD_MUTEX_INITIALIZER,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .worker_count = 1};
@@ -308,11 +316,11 @@ void stream_frames(Delivery *delivery) {
         delivery->status = fail_memory();
         return;
     }
-    for (bool alone = true; read_batch(first); carry_batch(first)) {
-        if (alone && stream.begun && first->slots->state == SLOT_GOOD) {
-            alone = false;
+    while (read_batch(first)) {
+        /* Only the first worker begins the job, so it may look without a turn. */
+        if (stream.begun && first->slots->state == SLOT_GOOD)
             start_helpers(&stream, useful_workers(&stream, first->slots));
-        }
+        carry_batch(first);
     }
     for (uint32_t i = 1; i < stream.worker_count; i++)
         pthread_join(stream.workers[i].thread, NULL);

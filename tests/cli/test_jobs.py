@@ -76,7 +76,7 @@ class Inputs(CommandTest):
                            ("d", b""), ("e", jpeg(24, 50))]:
             self.write(f"{name}.jpg", data)
         result = self.pixlane("run -i '*.jpg' --threads 3 -p crop=9x9+0+0 -o {name}.ppm", status=1)
-        self.assertEqual([line.split()[1] for line in result.stderr.splitlines()[:3]],
+        self.assertEqual([line.split()[1] for line in result.stderr.splitlines()],
                          ["b.jpg:", "c.jpg:", "d.jpg:"])
         self.assertEqual([name for name in self.files() if "ppm" in name], ["a.ppm", "e.ppm"])
 
@@ -103,6 +103,15 @@ class Inputs(CommandTest):
     def test_a_short_raw_file_gives_its_whole_frames(self):
         self.write("in.raw", noise(250))
         self.refused("run -i in.raw --in-format gray --in-size 10x10 -o out.raw", 1, "100", "50")
+        self.assertEqual(self.read("out.raw"), noise(250)[:200])
+
+    def test_they_replace_an_earlier_output_only_if_they_cannot_be_had_again(self):
+        self.write("in.raw", noise(250))
+        self.write("out.raw", b"earlier")
+        job = "--in-format gray --in-size 10x10 -o out.raw"
+        self.refused(f"run -i in.raw {job}", 1)
+        self.assertEqual(self.read("out.raw"), b"earlier")
+        self.refused(f"run -i - {job}", 1, stdin=noise(250))
         self.assertEqual(self.read("out.raw"), noise(250)[:200])
 
     def test_an_output_that_is_the_input_loses_nothing(self):
@@ -153,7 +162,7 @@ class Reports(CommandTest):
         keys = ("type", "width", "height", "format", "frames", "damaged", "varies")
         self.assertEqual([first[key] for key in keys], ["jpeg", 40, 30, "i420", 3, 1, True])
         self.assertEqual([second[key] for key in keys], ["pnm", 3, 1, "gray", 1, 0, False])
-        self.assertEqual(self.pixlane("info -i b.pgm").stdout,
+        self.assertEqual(self.pixlane("info b.pgm").stdout,
                          b"b.pgm: pnm, 3x1 gray, full range, 1 frame\n")
 
     def test_names_stay_text(self):

@@ -9,12 +9,11 @@ from pictures import CommandTest, json_lines, size_of
 
 FRAMES = 4
 STAND_INS = {
-    # A later --frames or --in-size overrides these.
+    # A later --frames overrides this one.
     "pixlane": f"""for word; do
     shift
     case $word in
     /dev/video0) set -- "$@" test:scene --frames {FRAMES} ;;
-    --latest) ;;
     *) set -- "$@" "$word" ;;
     esac
 done

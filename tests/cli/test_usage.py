@@ -43,6 +43,11 @@ class Grammar(CommandTest):
         self.assertRegex(verbose.stderr, r"\n +blur ")
         self.assertEqual(verbose.stdout, b"")
 
+    def test_an_option_without_effect_gets_a_note(self):
+        for option in ("--set gain=3", "--latest", "--local-size 8x8"):
+            said = self.pixlane(f"run {TINY} {option} -o null:").stderr
+            self.assertIn(f"{option.split()[0]} has no effect", said)
+
 
 class WrongUsage(CommandTest):
     def test_nearest_names(self):
