@@ -62,6 +62,9 @@ static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_acc
     if (graph->input.reduced_from.divisor > graph->decode_divisor)
         return px_fail(PXL_ERROR_USAGE, "these stages do not allow a picture decoded at 1/%u scale",
                        graph->input.reduced_from.divisor);
+    if (picture.desc.field >= PXL_FIELD_SEQ_TOP)
+        px_graph_note(graph, "the fields are stored one after the other, so the picture shows two "
+                             "halves; add the deinterlace stage first");
     PX_TRY(px_fit_to_consumer(graph, &picture, accept));
     px_picture_pack(graph, &picture);
     graph->output = px_desc_resolve(&picture.desc);

@@ -157,6 +157,16 @@ START_TEST(the_heaviest_matrices_do_not_overflow) {
 }
 END_TEST
 
+START_TEST(gains_lift_the_lowest_bit_of_sixteen) {
+    pxl_frame in =
+        flat_mosaic(desc_of(PXL_FORMAT_RGGB16, 34, 4), (const double[]){1 / 65535.0, 0, 1});
+    pxl_frame out = run_chain_everywhere("demosaic:wb=32/32/2:gamma=2.2", &in);
+    ck_assert_mem_eq(pixel_at(&out, 5, 1), "\x08\0\xff", 3); /* 255 * (32 / 65535)^(1 / 2.2) */
+    frame_free(&in);
+    frame_free(&out);
+}
+END_TEST
+
 START_TEST(twelve_bits_reach_the_curve) {
     static const double gammas[] = {0, 2.2, 0.4, 0.5, 0.8, 1.2, 1.8, 2.4, 3, 4};
     pxl_frame ramp = frame_new(desc_of(PXL_FORMAT_GBRG12, 2 * 4096, 2));
@@ -249,6 +259,7 @@ Suite *make_suite(void) {
     TCase *all = tcase_create("demosaic");
     tcase_add_test(all, every_format_follows_the_formula);
     tcase_add_test(all, the_heaviest_matrices_do_not_overflow);
+    tcase_add_test(all, gains_lift_the_lowest_bit_of_sixteen);
     tcase_add_test(all, twelve_bits_reach_the_curve);
     tcase_add_test(all, defaults_round_the_exact_filter_of_bytes);
     tcase_add_test(all, red_stays_red_through_any_geometry);

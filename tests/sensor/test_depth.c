@@ -238,6 +238,17 @@ START_TEST(normalize_follows_each_frame) {
 }
 END_TEST
 
+START_TEST(fields_left_apart_get_a_note) {
+    const pxl_desc input = {F(UYVY), 8, 8, .field = PXL_FIELD_SEQ_TOP};
+    pxl_pipeline *apart = pipeline_for("flip=h", input, NULL);
+    pxl_pipeline *woven = pipeline_for("deinterlace", input, NULL);
+    ck_assert_ptr_nonnull(strstr(pxl_pipeline_note(apart, 0), "deinterlace"));
+    ck_assert_ptr_null(pxl_pipeline_note(woven, 0));
+    pxl_pipeline_destroy(apart);
+    pxl_pipeline_destroy(woven);
+}
+END_TEST
+
 START_TEST(impossible_requests_name_the_mend) {
     const pxl_desc mosaic = desc_of(F(RGGB10), 8, 8), yuyv = desc_of(F(YUYV), 8, 8);
     require_refusal("format=bggr12", mosaic, "write rggb12");
@@ -245,6 +256,7 @@ START_TEST(impossible_requests_name_the_mend) {
     require_refusal("crop=1x4", mosaic, "each side is 2 or more");
     require_refusal("normalize", yuyv, "put format=gray before it");
     require_refusal("format=f32-nchw", yuyv, "only the tensor stage");
+    require_refusal("tensor=u8,flip=h", yuyv, "nothing can follow a tensor");
     require_refusal("", desc_of(F(U8_NCHW), 8, 8), "only be an output");
     require_refusal("", (pxl_desc){F(RGGB10), 8, 8, .shift = 7}, "a shift of 0 to 6");
 }
@@ -260,6 +272,7 @@ Suite *make_suite(void) {
     tcase_add_test(all, byte_stages_scale_deep_gray_and_say_so);
     tcase_add_test(all, consumers_get_what_loses_least);
     tcase_add_test(all, normalize_follows_each_frame);
+    tcase_add_test(all, fields_left_apart_get_a_note);
     tcase_add_test(all, impossible_requests_name_the_mend);
     suite_add_tcase(suite, all);
     return suite;

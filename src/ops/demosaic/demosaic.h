@@ -14,13 +14,13 @@ enum {
 /* mosaic_levels: with d = min(max(v - black, 0) >> halves, limit), a sample becomes
  * min(d * whole + px_mul_q15(d, fraction), white). The limit keeps that sum within 16 bits.
  * There is a limit, a whole and a fraction for each place in a cell: column + 2 * row. */
-enum { PX_MOSAIC_HALVES };
 enum {
     PX_MOSAIC_BLACK = PX_SAMPLE_SHIFT + 1,
     PX_MOSAIC_WHITE,
     PX_MOSAIC_LIMIT,
     PX_MOSAIC_WHOLE = PX_MOSAIC_LIMIT + 4,
-    PX_MOSAIC_FRACTION = PX_MOSAIC_WHOLE + 4
+    PX_MOSAIC_FRACTION = PX_MOSAIC_WHOLE + 4,
+    PX_MOSAIC_HALVES = PX_MOSAIC_FRACTION + 4 /* 1 where d would need 16 bits */
 };
 
 /* The context of such a node. It lives as long as the graph. */

@@ -13,7 +13,7 @@ static uint32_t pair(int32_t even, int32_t odd) {
 static void levels_row(const PxRows *rows) {
     const int32_t *k = rows->node->value;
     const int32_t *cell = k + 2 * (size_t)(rows->y % 2);
-    const int32_t halves = rows->node->shape[PX_MOSAIC_HALVES];
+    const int32_t halves = k[PX_MOSAIC_HALVES];
     const uint32_t constants[8] = {
         pair(k[PX_MOSAIC_BLACK], k[PX_MOSAIC_BLACK]),
         pair(cell[PX_MOSAIC_LIMIT], cell[PX_MOSAIC_LIMIT + 1]),
@@ -33,7 +33,7 @@ PX_VEC_VARIANT(mosaic_levels, levels_row, 2 * VEC_BYTES);
 PX_INLINE void levels_as(const PxRows *rows, uint32_t bits) {
     const int32_t *k = rows->node->value;
     const int32_t *cell = k + 2 * (size_t)(rows->y % 2);
-    const int32_t shift = k[PX_SAMPLE_SHIFT], halves = rows->node->shape[PX_MOSAIC_HALVES];
+    const int32_t shift = k[PX_SAMPLE_SHIFT], halves = k[PX_MOSAIC_HALVES];
     const vw black = vw_splat(k[PX_MOSAIC_BLACK]), white = vw_splat(k[PX_MOSAIC_WHITE]);
     const vw limit = vw_alternate(cell[PX_MOSAIC_LIMIT], cell[PX_MOSAIC_LIMIT + 1]);
     const vw whole = vw_alternate(cell[PX_MOSAIC_WHOLE], cell[PX_MOSAIC_WHOLE + 1]);
