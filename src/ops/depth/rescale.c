@@ -40,7 +40,7 @@ PxView px_write_words(PxGraph *graph, PxNode *node) {
 void px_set_rescale(PxNode *node, PxLevels from, PxLevels to) {
     /* Rounded up, so that ties go up. */
     const uint64_t ratio =
-        from.span == 0 ? 0 : (((uint64_t)to.span << 32) + from.span - 1) / from.span;
+        from.span == 0 ? 0 : (to.span * (UINT64_C(1) << 32) + from.span - 1) / from.span;
     int32_t *k = node->value;
     k[PX_RESCALE_OFFSET] = (int32_t)from.start;
     k[PX_RESCALE_SPAN] = (int32_t)from.span;
