@@ -329,6 +329,12 @@ class Questions(FakeDriverTest):
                          [("brightness", -5, "-64 to 64"), ("horizontal_flip", 0, "on or off"),
                           ("exposure_auto", 0, "0 (auto_mode), 2 (manual_mode)")])
 
+    def test_plan_and_bench_take_a_camera(self):
+        self.device()
+        job = "-i /dev/video0 --timeout 300 -p resize=32x0 --json"
+        self.assertEqual(self.pixlane_json(f"plan {job}")["outputs"][0]["height"], 24)
+        self.assertEqual(self.pixlane_json(f"bench {job} --frames 5")["frames"], 5)
+
     def test_controls_are_set_in_order(self):
         self.device()
         self.capture("--set 'Exposure, Auto=Manual Mode' --set exposure_absolute=120 "

@@ -1,3 +1,7 @@
+/* A buffer's timestamp is part of the requests' numbers, and kernels before 5.6 know only the
+ * 32-bit form. Newer toolchains default to the other. No time_t leaves this file. */
+#undef _TIME_BITS
+
 #include "io/device/queue.h"
 
 #include <errno.h>
@@ -6,6 +10,10 @@
 #include <sys/mman.h>
 
 #include "base/maths.h"
+
+#if defined(__arm__) && defined(__GLIBC__)
+_Static_assert(sizeof(struct v4l2_buffer) == 68, "the form that old kernels know");
+#endif
 
 typedef struct Message {
     struct v4l2_buffer buffer;

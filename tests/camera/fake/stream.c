@@ -1,4 +1,6 @@
 /* Buffers, and the frames that a script puts in them. */
+#undef _TIME_BITS /* as a kernel before 5.6 */
+
 #include <errno.h>
 #include <poll.h>
 #include <stdio.h>
