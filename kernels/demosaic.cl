@@ -33,26 +33,30 @@ absent = clamp(absent + (excess >> 1) + (absent_rest >> 2), 0, 32767);
 const int red = blue_row ? absent : own, blue = blue_row ? own : absent;
 
 #if SHAPE(1)
-#define MIX(light, r, g, b) clamp((red * (r) + green * (g) + blue * (b)) >> 11, 0, 65535)
+#define MIX(plain, r, g, b) clamp((red * (r) + green * (g) + blue * (b)) >> 11, 0, 65535)
 #else
-#define MIX(light, r, g, b) light
+#define MIX(plain, r, g, b) plain
 #endif
-const int red_light = MIX(red, VALUE(0), VALUE(1), VALUE(2));
-const int green_light = MIX(green, VALUE(3), VALUE(4), VALUE(5));
-const int blue_light = MIX(blue, VALUE(6), VALUE(7), VALUE(8));
+int light = MIX(red, VALUE(0), VALUE(1), VALUE(2));
+int next_light = MIX(green, VALUE(3), VALUE(4), VALUE(5));
+const int last_light = MIX(blue, VALUE(6), VALUE(7), VALUE(8));
 
+/* The channels take turns, so that a lean kernel holds the curve once. */
+int levels = 0;
+UNROLL
+for (int channel = 0; channel < 3; channel++) {
 #if SHAPE(2)
-#define TONE(output, light)                                                        \
-    do {                                                                           \
-        const int octave = clz((light) | 1) - 16, s = ((light) << octave) - 65536; \
-        const int share = MUL_Q15(s, VALUE(9) + MUL_Q15(s, VALUE(10)));            \
-        const int drop = MUL_Q15(share, 2 * (int)TABLE(0, uchar, 16 + octave));    \
-        OUT(output, 0, 0, (light) == 0 ? 0 : (int)TABLE(0, uchar, octave) - drop); \
-    } while (0)
+    const int octave = clz(light | 1) - 16, s = (light << octave) - 65536;
+    const int share = MUL_Q15(s, VALUE(9) + MUL_Q15(s, VALUE(10)));
+    const int drop = MUL_Q15(share, 2 * (int)TABLE(0, uchar, 16 + octave));
+    const int level = (int)TABLE(0, uchar, octave) - drop;
+    levels = levels << 8 | (light == 0 ? 0 : level);
 #else
-#define TONE(output, light) \
-    OUT(output, 0, 0, min(((light) + (64 << SHAPE(1))) >> (7 + SHAPE(1)), 255))
+    levels = levels << 8 | min((light + (64 << SHAPE(1))) >> (7 + SHAPE(1)), 255);
 #endif
-TONE(0, red_light);
-TONE(1, green_light);
-TONE(2, blue_light);
+    light = next_light;
+    next_light = last_light;
+}
+OUT(0, 0, 0, levels >> 16);
+OUT(1, 0, 0, levels >> 8);
+OUT(2, 0, 0, levels);
