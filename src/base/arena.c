@@ -5,6 +5,16 @@
 
 #include "base/maths.h"
 
+/* AddressSanitizer sees each piece as an allocation of its own, with a gap after it. */
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 1 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { MIN_BLOCK_BYTES = 256 * 1024 };
 
 /* The pieces start one cache line after the header. */
@@ -23,14 +33,15 @@ static Block *add_block(PxArena *arena, size_t capacity) {
         last = &(*last)->next;
     *last = memory;
     **last = (Block){.capacity = capacity};
+    ASAN_POISON_MEMORY_REGION((uint8_t *)memory + PX_CACHE_LINE, capacity);
     return *last;
 }
 
 void *px_arena_pixels(PxArena *arena, uint64_t rows, uint64_t row_bytes) {
-    size_t bytes = 0;
-    if (!px_checked_size(rows, row_bytes, &bytes))
+    size_t asked = 0;
+    if (!px_checked_size(rows, row_bytes, &asked))
         return NULL;
-    bytes = px_round_up(bytes, PX_CACHE_LINE);
+    const size_t bytes = px_round_up(asked + GAP_BYTES, PX_CACHE_LINE);
 
     Block *block = arena->blocks;
     while (block && block->capacity - block->used < bytes)
@@ -42,6 +53,7 @@ void *px_arena_pixels(PxArena *arena, uint64_t rows, uint64_t row_bytes) {
     uint8_t *piece = (uint8_t *)block + PX_CACHE_LINE + block->used;
     block->used += bytes;
     arena->used += bytes;
+    ASAN_UNPOISON_MEMORY_REGION(piece, asked);
     return piece;
 }
 
@@ -61,8 +73,10 @@ bool px_arena_reserve(PxArena *arena, size_t bytes) {
 }
 
 void px_arena_reset(PxArena *arena) {
-    for (Block *block = arena->blocks; block; block = block->next)
+    for (Block *block = arena->blocks; block; block = block->next) {
+        ASAN_POISON_MEMORY_REGION((uint8_t *)block + PX_CACHE_LINE, block->used);
         block->used = 0;
+    }
     arena->used = 0;
 }
 
