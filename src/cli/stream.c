@@ -36,7 +36,6 @@ struct Stream {
     Session *session;
     Delivery *delivery;
     uint32_t batch, most_workers;
-    pthread_mutex_t reading; /* held while a worker reads, so maybe for long */
     /* These belong to the worker whose turn it is to process. */
     bool begun;
     Worker *airborne; /* whose frame is still on a GPU */
@@ -44,10 +43,11 @@ struct Stream {
     bool stopped;
 
     pthread_mutex_t lock; /* for all below */
+    pthread_cond_t source_free;
     uint64_t next_ticket, processing, writing;
     uint64_t claimed, good; /* towards --frames: those that may yet be good, and those that were */
     bool ended;             /* nothing more is to be read */
-    Worker *reader;         /* who waits to hear whether --frames is reached */
+    Worker *reader;         /* who has the source, or NULL */
     uint32_t worker_count;
     Worker workers[MAX_WORKERS];
 };
@@ -119,10 +119,8 @@ static bool claim_frame(Worker *worker) {
     Stream *stream = worker->stream;
     const uint64_t limit = stream->session->job->frames ? stream->session->job->frames : UINT64_MAX;
     pthread_mutex_lock(&stream->lock);
-    stream->reader = worker;
     while (!stream->ended && stream->claimed == limit && stream->good < limit && !worker->count)
         pthread_cond_wait(&worker->wake, &stream->lock);
-    stream->reader = NULL;
     const bool claimed = !stream->ended && stream->claimed < limit;
     stream->claimed += claimed;
     pthread_mutex_unlock(&stream->lock);
@@ -133,7 +131,12 @@ static bool claim_frame(Worker *worker) {
 static bool read_batch(Worker *worker) {
     Stream *stream = worker->stream;
     bool last = false;
-    pthread_mutex_lock(&stream->reading);
+    pthread_mutex_lock(&stream->lock);
+    while (stream->reader)
+        pthread_cond_wait(&stream->source_free, &stream->lock);
+    stream->reader = worker;
+    pthread_mutex_unlock(&stream->lock);
+
     for (worker->count = 0; !last && worker->count < stream->batch && claim_frame(worker);) {
         Slot *slot = &worker->slots[worker->count];
         slot_read(slot, stream->session);
@@ -146,8 +149,9 @@ static bool read_batch(Worker *worker) {
     stream->ended |= last;
     if (worker->count > 0)
         worker->ticket = stream->next_ticket++;
+    stream->reader = NULL;
     pthread_mutex_unlock(&stream->lock);
-    pthread_mutex_unlock(&stream->reading);
+    pthread_cond_signal(&stream->source_free);
     return worker->count > 0;
 }
 
@@ -237,7 +241,7 @@ static void write_batch(Worker *worker) {
     stream->good += good;
     stream->claimed -= worker->count - good;
     stream->ended |= stream->stopped;
-    if (stream->reader)
+    if (stream->reader) /* it may be waiting to hear whether --frames is reached */
         pthread_cond_signal(&stream->reader->wake);
     pthread_mutex_unlock(&stream->lock);
     pass_turn(stream, &stream->writing);
@@ -308,7 +312,7 @@ void stream_frames(Delivery *delivery) {
                      .delivery = delivery,
                      .batch = delivery->session->batch,
                      .most_workers = most_workers(delivery->session->job),
-                     .reading = PTHREAD_MUTEX_INITIALIZER,
+                     .source_free = PTHREAD_COND_INITIALIZER,
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .worker_count = 1};
     Worker *first = stream.workers;
