@@ -128,7 +128,7 @@ START_TEST(a_size_past_the_address_space_is_refused) {
     size_t bytes = 0;
     const pxl_status status = pxl_frame_wrap(NULL, &huge, NULL, 0, 0, &bytes);
     ck_assert(sizeof bytes == 4 ? status == PXL_ERROR_LIMIT
-                                : status == PXL_OK && bytes == UINT64_C(1) << 32);
+                                : status == PXL_OK && bytes / 4 == 1U << 30);
     ck_assert_int_ne(pxl_frame_wrap(NULL, &huge, NULL, SIZE_MAX / 2, 0, &bytes), PXL_OK);
 }
 END_TEST
