@@ -235,7 +235,7 @@ static void take_steps(PxSearch *search) {
             continue;
         const int64_t now = px_watch_now(&search->watch), left = device->until - now;
         device->best = px_race_run(search, &race, 2, now + left / 3);
-        if (before == search->best && device->best)
+        if (before && before == search->best && device->best)
             search->best = device->best;
         else if (device->best != before)
             challenge(search, px_watch_now(&search->watch) + left / 6);

@@ -1,0 +1,66 @@
+#include "simulation.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/cpu_features.h"
+#include "cpu/cpu.h"
+
+static Simulation *simulation;
+
+Simulation *simulate(Model model, bool with_device) {
+    simulation =
+        mmap(NULL, sizeof *simulation, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (simulation == MAP_FAILED)
+        abort();
+    simulation->model = model;
+    simulation->now_ns = 1;
+    if (!with_device)
+        return simulation;
+    void *layer = dlopen(TIMINGS_LIBRARY, RTLD_NOW);
+    Simulation **shared = layer ? (Simulation **)dlsym(layer, "timings_simulation") : NULL;
+    if (!shared)
+        return NULL;
+    *shared = simulation;
+    setenv("PIXLANE_OPENCL_LIBRARY", TIMINGS_LIBRARY, 1);
+    /* PoCL would compile each kernel again for each local size. */
+    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1);
+    return simulation;
+}
+
+/* While the driver hangs, a second passes each time that the watching parent looks. */
+int64_t simulated_clock(void *context, bool processor_time) {
+    (void)context;
+    if (simulation->hanging)
+        simulation->now_ns += 1000000000;
+    return processor_time ? simulation->cpu_ns : simulation->now_ns;
+}
+
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__typeof__(px_cpu_run) __real_px_cpu_run, __wrap_px_cpu_run;
+
+void __wrap_px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
+                       const pxl_frame *output) {
+    __real_px_cpu_run(plan, pool, input, output);
+    if (!simulation)
+        return;
+    const Model *model = &simulation->model;
+    pxl_plan facts = {0};
+    pxl_step first = {.kernel = ""};
+    px_cpu_describe(plan, &facts);
+    px_cpu_describe_step(plan, 0, &first);
+    double ns = (double)model->cpu_ns;
+    pxl_step step;
+    for (uint32_t i = 1; model->cpu_by_step && px_cpu_describe_step(plan, i, &step); i++)
+        ns += (double)model->cpu_ns;
+    ns *= facts.backend == px_best_cpu_backend() ? 1 : 3;
+    ns *= facts.strip_rows == model->best_strip ? 0.75 : 1;
+    ns *= model->uncached && strcmp(first.kernel, "copy") == 0 ? 0.5 : 1;
+    ns /= facts.threads > 1 && model->thread_gain > 0 ? model->thread_gain : 1;
+    const int64_t charged = with_noise(simulation, ns);
+    simulation->now_ns += charged;
+    simulation->cpu_ns += charged * facts.threads;
+}
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
