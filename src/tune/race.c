@@ -6,13 +6,14 @@
 #include "tune/search.h"
 
 enum { TIMING_NS = 2000000, MOST_REPEATS = 256, FEWEST_ROUNDS = 2, SETTLE_NS = 150000 };
+enum { COLD_COUNTS_BELOW_NS = 20000000 };
 
 static const double LEAST_GAIN = 1.02, FAR_APART = 1.5, Z_GAIN = 2.0;
 
 typedef struct Lane {
     PxCandidate *candidate;
     PxEngine *engine; /* NULL once it is out */
-    uint32_t repeats;
+    uint32_t repeats, warm_ups;
     PxSeries time, cpu;
     const PxSeries *cost; /* one of those two */
 } Lane;
@@ -126,19 +127,20 @@ static void fail(PxSearch *search, Lane *lane, pxl_status status) {
  * threads. Other threads' processor time is only booked once they sleep, hence the pause. */
 static pxl_status time_once(PxSearch *search, Lane *lane, double *ns, double *cpu_ns) {
     const PxWatch *watch = &search->watch;
-    const uint32_t warm_ups = lane->repeats > 1;
+
     blame(search, lane->candidate);
     const int64_t cpu_start = px_watch_cpu_time(watch);
-    if (warm_ups > 0)
+    if (lane->warm_ups > 0)
         PX_TRY(px_rig_run(search->rig, lane->engine));
     const int64_t start = px_watch_now(watch);
     for (uint32_t i = 0; i < lane->repeats; i++)
         PX_TRY(px_rig_run(search->rig, lane->engine));
     const double frames = search->rig->batch;
     *ns = (double)(px_watch_now(watch) - start) / (frames * lane->repeats);
-    nanosleep(&(struct timespec){.tv_nsec = SETTLE_NS}, NULL);
-    *cpu_ns =
-        (double)(px_watch_cpu_time(watch) - cpu_start) / (frames * (lane->repeats + warm_ups));
+    if (!watch->options.clock)
+        nanosleep(&(struct timespec){.tv_nsec = SETTLE_NS}, NULL);
+    *cpu_ns = (double)(px_watch_cpu_time(watch) - cpu_start) /
+              (frames * (lane->repeats + lane->warm_ups));
     return PXL_OK;
 }
 
@@ -164,6 +166,7 @@ static void start_lane(PxSearch *search, Lane *lane) {
         fail(search, lane, status);
         return;
     }
+    lane->warm_ups = ns * search->rig->batch < COLD_COUNTS_BELOW_NS;
     lane->repeats += (uint32_t)PX_MIN(TIMING_NS / (ns * search->rig->batch + 1), MOST_REPEATS);
     if (candidate->plan == 0) {
         candidate->choice = *px_engine_choice(lane->engine);
@@ -183,6 +186,9 @@ static void time_lane(PxSearch *search, Lane *lane) {
     }
     px_series_add(&lane->time, ns);
     px_series_add(&lane->cpu, cpu_ns);
+    if (lane->time.rounds < PX_MIN(lane->candidate->rounds, (uint32_t)PX_MIN_ROUNDS))
+        return;
+    lane->candidate->rounds = lane->time.rounds;
     lane->candidate->ns = px_series_median(&lane->time);
     lane->candidate->cpu_ns = px_series_median(&lane->cpu);
 }
@@ -228,14 +234,16 @@ static PxCandidate *pick_winner(Lane *lanes, uint32_t count) {
     return (lanes[0].engine && !beats(leader, &lanes[0]) ? &lanes[0] : leader)->candidate;
 }
 
-PxCandidate *px_race_run(PxSearch *search, const PxRace *race, uint32_t needed, int64_t until) {
+PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share) {
     PxWatch *watch = &search->watch;
+    const int64_t start = px_watch_now(watch);
+    const int64_t aim = start + (int64_t)(share * (double)(search->until - start));
     Lane lanes[PX_MAX_LANES] = {{0}};
     uint32_t count = 0;
     for (uint32_t i = 0; i < race->count && !watch->cancelled; i++) {
         PxCandidate *entrant = race->entrants[i];
         if (entrant->failure[0] != '\0' || entrant->redundant ||
-            (i >= needed && px_watch_now(watch) > until))
+            (i >= 2 && px_watch_now(watch) > aim))
             continue;
         Lane *lane = &lanes[count];
         *lane = (Lane){.candidate = entrant};
@@ -251,6 +259,8 @@ PxCandidate *px_race_run(PxSearch *search, const PxRace *race, uint32_t needed, 
         for (uint32_t i = 0; i < count; i++)
             if (lanes[order[i]].engine)
                 time_lane(search, &lanes[order[i]]);
+        /* With too few rounds, the builds would have been for nothing. */
+        const int64_t until = round < PX_MIN_ROUNDS ? search->until : aim;
         if (!thin_out(search, lanes, count, round) ||
             (round >= FEWEST_ROUNDS && px_watch_now(watch) > until))
             break;

@@ -58,15 +58,14 @@ static pxl_status search_cpu(PxSearch *search, PxChoice choice, int64_t until) {
                                        confirm};
     PxWatch *watch = &search->watch;
     choice.opencl = false;
+    search->until = until;
     search->standard = px_candidate(search, &choice);
-    search->best = px_race_run(search, &(PxRace){1, {search->standard}}, 1, 0);
+    search->best = px_race_run(search, &(PxRace){1, {search->standard}}, 0);
     for (uint32_t step = 0; search->best && step < PX_COUNT(steps); step++) {
         PxRace race = {1, {search->best}};
         steps[step](search, search->best->choice, &race);
-        const int64_t now = px_watch_now(watch);
-        if (race.count > 1 && now < until)
-            search->best = px_race_run(search, &race, 2,
-                                       now + (until - now) / (int64_t)(PX_COUNT(steps) - step));
+        if (race.count > 1 && px_watch_now(watch) < until)
+            search->best = px_race_run(search, &race, 1.0 / (double)(PX_COUNT(steps) - step));
     }
     if (watch->cancelled)
         return px_fail(PXL_INTERRUPTED, "interrupted");
@@ -85,7 +84,7 @@ static pxl_status try_device(PxSearch *search, uint32_t index, PxChoice base, in
     PxDeviceSearch *device = &search->device;
     memset(device, 0, sizeof *device);
     device->index = base.cl.device = index;
-    device->until = until;
+    search->until = until;
     device->base = base;
     const pxl_status status = px_watch_persist(&search->watch, px_search_device);
     px_drop_failed(search);
@@ -95,6 +94,11 @@ static pxl_status try_device(PxSearch *search, uint32_t index, PxChoice base, in
         px_line_set(px_search_note(search), "device %u (%.40s): its search ended early: %s", index,
                     search->devices.info[index].name, pxl_reason());
     return PXL_OK;
+}
+
+/* A device that is the CPU again seldom beats the CPU's own code. */
+static int64_t weight_of(const PxClDeviceInfo *info) {
+    return info->is_gpu ? 8 : 1;
 }
 
 static pxl_status search_devices(PxSearch *search, PxChoice base, int64_t until) {
@@ -111,10 +115,15 @@ static pxl_status search_devices(PxSearch *search, PxChoice base, int64_t until)
     base.cpu = search->best->choice.cpu;
     const uint32_t first = watch->options.one_device ? base.cl.device : 0;
     const uint32_t end = watch->options.one_device ? first + 1 : devices->count;
+    int64_t weights = 0;
+    for (uint32_t index = first; index < end; index++)
+        weights += weight_of(&devices->info[index]);
     for (uint32_t index = first; index < end; index++) {
-        const int64_t now = px_watch_now(watch);
-        if (now < until)
-            PX_TRY(try_device(search, index, base, now + (until - now) / (end - index)));
+        const int64_t now = px_watch_now(watch), weight = weight_of(&devices->info[index]);
+        const int64_t share = (until - now) / PX_MAX(weights, weight) * weight;
+        weights -= weight;
+        if (share > 0)
+            PX_TRY(try_device(search, index, base, now + share));
         else
             px_line_set(px_search_note(search), "device %u was not tried: the budget ran out",
                         index);

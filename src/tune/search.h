@@ -11,7 +11,8 @@ typedef struct PxCandidate {
     uint64_t asked;    /* identifies the choice as it was first given */
     uint64_t plan;     /* identifies the work that it came to; 0 before it has run */
     bool redundant;    /* an earlier candidate comes to the same work */
-    double ns, cpu_ns; /* of one frame, in its latest race; 0 before that */
+    double ns, cpu_ns; /* of one frame, in its latest full race; 0 before any */
+    uint32_t rounds;   /* that those are from */
     PxLine failure;
     pxl_status status; /* of a failure that came back */
 } PxCandidate;
@@ -19,7 +20,6 @@ typedef struct PxCandidate {
 /* Where the search of one device stands. */
 typedef struct PxDeviceSearch {
     uint32_t index, step;
-    int64_t until;
     PxCandidate *best; /* NULL while none has worked */
     PxChoice base;     /* what is varied until then */
     PxLine failure;
@@ -32,6 +32,7 @@ typedef struct PxSearch {
     PxWatch watch;
     const pxl_pipeline_options *options; /* what they set is not varied */
     PxRig *rig;                          /* each process has its own copy */
+    int64_t until; /* the end of the CPU's or the current device's share of the budget */
     PxCandidate *standard, *cpu_best, *best;
     uint32_t candidate_count, note_count;
     PxCandidate candidates[PX_MAX_CANDIDATES];
@@ -66,5 +67,6 @@ PxCandidate *px_candidate(PxSearch *search, const PxChoice *choice);
 void px_race_enter(PxRace *race, PxCandidate *candidate);
 
 /* Checks the entrants and times them in turns. The first one that works wins, unless another beats
- * it by more than the noise. NULL if none works. The first `needed` run even after `until`. */
-PxCandidate *px_race_run(PxSearch *search, const PxRace *race, uint32_t needed, int64_t until);
+ * it by more than the noise. NULL if none works. It aims at `share` of the time that is left,
+ * but always times the first two. */
+PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share);

@@ -4,6 +4,8 @@
 
 /* A kernel with less of the kernels' time than this is not worth a sweep. */
 static const double LEAST_SHARE = 0.05;
+/* Nor is a candidate that took this many times as long as the best worth a race against it. */
+static const double HOPELESS = 4;
 
 typedef void Step(PxSearch *search, PxChoice choice, PxRace *race);
 
@@ -17,7 +19,9 @@ static void try_whole(PxSearch *search, PxChoice choice, PxRace *race) {
 
 /* A back end that is named runs every stage or fails. */
 static void try_cuts(PxSearch *search, PxChoice choice, PxRace *race) {
-    if (search->device.best || search->options->backend == PXL_BACKEND_OPENCL)
+    const PxCandidate *whole = px_candidate(search, &choice);
+    if (!whole || whole->status != PXL_ERROR_UNAVAILABLE ||
+        search->options->backend == PXL_BACKEND_OPENCL)
         return;
     choice.cut = PX_CUT_GPU_FIRST;
     enter(search, race, &choice);
@@ -86,7 +90,7 @@ static pxl_status weigh_kernels(const PxRig *rig, Kernels *kernels) {
 /* A share of the time that is left, keeping some for the races that follow. */
 static PxLauncher limits_for(const PxSearch *search, double share) {
     const int64_t now = px_watch_now(&search->watch);
-    const int64_t ns = (int64_t)(0.75 * share * (double)(search->device.until - now));
+    const int64_t ns = (int64_t)(0.75 * share * (double)(search->until - now));
     return (PxLauncher){
         .device = &search->devices.info[search->device.index], .budget_ns = ns, .until = now + ns};
 }
@@ -193,7 +197,7 @@ static void vary_local_sizes(PxSearch *search, PxChoice choice, PxRace *race) {
 /* ---- The steps in turn ---- */
 
 /* The default runs too, so that the report's times are from the same minute. */
-static void challenge(PxSearch *search, int64_t until) {
+static void challenge(PxSearch *search) {
     PxCandidate *own = search->device.best;
     if (!own || own == search->best)
         return;
@@ -201,10 +205,12 @@ static void challenge(PxSearch *search, int64_t until) {
         search->best = own;
         return;
     }
+    if (px_cost(search, own) > HOPELESS * px_cost(search, search->best))
+        return;
     PxRace race = {2, {search->best, own}};
     if (search->options->backend != PXL_BACKEND_OPENCL)
         px_race_enter(&race, search->standard);
-    PxCandidate *winner = px_race_run(search, &race, 2, until);
+    PxCandidate *winner = px_race_run(search, &race, 0.2);
     search->best = winner ? winner : search->cpu_best;
 }
 
@@ -221,7 +227,7 @@ static void take_steps(PxSearch *search) {
     PxDeviceSearch *device = &search->device;
     for (; device->step < PX_COUNT(steps) && !search->watch.cancelled; device->step++) {
         px_drop_failed(search);
-        if (px_watch_now(&search->watch) > device->until) {
+        if (px_watch_now(&search->watch) > search->until) {
             px_line_set(px_search_note(search),
                         "device %u: the budget ran out before the end of its search",
                         device->index);
@@ -233,12 +239,11 @@ static void take_steps(PxSearch *search) {
         steps[device->step](search, before ? before->choice : device->base, &race);
         if (race.count == (before != NULL))
             continue;
-        const int64_t now = px_watch_now(&search->watch), left = device->until - now;
-        device->best = px_race_run(search, &race, 2, now + left / 3);
+        device->best = px_race_run(search, &race, 0.4);
         if (before && before == search->best && device->best)
             search->best = device->best;
         else if (device->best != before)
-            challenge(search, px_watch_now(&search->watch) + left / 6);
+            challenge(search);
     }
 }
 

@@ -120,13 +120,17 @@ static bool events_are_possible(const PxSweep *sweep, const PxClDeviceInfo *devi
 static void judge(PxSweep *sweep, const PxLauncher *launcher) {
     const pxl_verdict by_wall = judge_by(sweep, true);
     pxl_verdict by_events = judge_by(sweep, false);
+    summarise(sweep, false);
+    const double event_spread = sweep->result.slowest_over_fastest;
     summarise(sweep, true);
+    const double wall_spread = sweep->result.slowest_over_fastest;
+    const bool too_flat = by_events == PXL_VERDICT_NO_EFFECT || wall_spread > 2 * event_spread;
     sweep->result.verdict = by_wall;
     if (!events_are_possible(sweep, launcher->device) ||
-        (by_events == PXL_VERDICT_NO_EFFECT && by_wall == PXL_VERDICT_MATTERS) ||
+        (too_flat && by_wall == PXL_VERDICT_MATTERS) ||
         (by_events == PXL_VERDICT_MATTERS && by_wall == PXL_VERDICT_NO_EFFECT && launcher->alone))
         return;
-    if (by_events == PXL_VERDICT_NO_EFFECT && sweep->result.slowest_over_fastest > 1.25)
+    if (by_events == PXL_VERDICT_NO_EFFECT && wall_spread > 1.25)
         by_events = PXL_VERDICT_INCONCLUSIVE;
     summarise(sweep, false);
     sweep->result.verdict = by_events;

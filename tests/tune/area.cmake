@@ -1,4 +1,5 @@
 pixlane_test_options(test_statistics.c NATIVE COST 10)
+pixlane_test_options(test_commands.py NATIVE COST 20)
 pixlane_test_options(test_probe.c test_device_search.c NATIVE UNSANITISED COST 20)
 
 # The simulation charges for the CPU executor's runs, and a layer on the stand-in for the device's.

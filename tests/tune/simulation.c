@@ -25,7 +25,9 @@ Simulation *simulate(Model model, bool with_device) {
         return NULL;
     *shared = simulation;
     setenv("PIXLANE_OPENCL_LIBRARY", TIMINGS_LIBRARY, 1);
-    /* PoCL would compile each kernel again for each local size. */
+    /* PoCL would compile each kernel again for each local size, and wake threads for each launch.
+     */
+    setenv("POCL_DEVICES", "basic", 1);
     setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1);
     return simulation;
 }
@@ -53,8 +55,8 @@ void __wrap_px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *inp
     px_cpu_describe_step(plan, 0, &first);
     double ns = (double)model->cpu_ns;
     pxl_step step;
-    for (uint32_t i = 1; model->cpu_by_step && px_cpu_describe_step(plan, i, &step); i++)
-        ns += (double)model->cpu_ns;
+    for (uint32_t i = 0; model->slow_blur && px_cpu_describe_step(plan, i, &step); i++)
+        ns *= strcmp(step.kernel, "blur") == 0 ? 4 : 1;
     ns *= facts.backend == px_best_cpu_backend() ? 1 : 3;
     ns *= facts.strip_rows == model->best_strip ? 0.75 : 1;
     ns *= model->uncached && strcmp(first.kernel, "copy") == 0 ? 0.5 : 1;

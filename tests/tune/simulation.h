@@ -7,13 +7,13 @@
 
 typedef enum Fault { NO_FAULT, REFUSE, DO_NOTHING, CRASH, EXIT, HANG } Fault;
 typedef enum Events { TRUE_EVENTS, ZERO_EVENTS, CONSTANT_EVENTS } Events;
-typedef enum Place { AT_SIZE, AT_EVERY_LAUNCH, AT_LOAD, AT_READ_BACK_BY_COPY } Place;
+typedef enum Place { AT_SIZE, AT_EVERY_LAUNCH, AT_LOAD, AT_MAP_FOR_READING } Place;
 
 enum { LAUNCH_NS = 20000, BEST_X = 8, BEST_Y = 8 };
 
 typedef struct Model {
     int64_t cpu_ns;          /* a frame, for the best instructions on one thread */
-    bool cpu_by_step;        /* `cpu_ns` is for each kernel of the frame */
+    bool slow_blur;          /* a frame that the CPU blurs takes 4 times as long */
     double thread_gain;      /* how many times faster several threads are; 0 for no faster */
     uint32_t best_strip;     /* this strip height saves a quarter */
     bool uncached;           /* copying the input first halves the time */

@@ -124,7 +124,7 @@ END_TEST
 START_TEST(a_stage_without_a_usable_kernel_goes_to_the_cpu) {
     Model model = fast_flat;
     model.refused_text = "falling"; /* in sobel.cl */
-    model.cpu_by_step = true;
+    model.slow_blur = true;
     const char *stages = _i ? "sobel,blur=3" : "blur=3,sobel";
     TUNE(model, stages);
     ck_assert_ptr_nonnull(
@@ -133,7 +133,7 @@ START_TEST(a_stage_without_a_usable_kernel_goes_to_the_cpu) {
 }
 END_TEST
 
-static const char *const complaints[] = {[REFUSE] = "CL_OUT_OF_RESOURCES",
+static const char *const complaints[] = {[REFUSE] = "out of resources",
                                          [DO_NOTHING] = "wrong pixels",
                                          [CRASH] = "crashed",
                                          [EXIT] = "ended the process",
@@ -154,16 +154,19 @@ END_TEST
 
 START_TEST(a_candidate_that_kills_the_process_costs_only_itself) {
     Model model = fast_flat;
-    model.fault = (Fault)_i;
-    model.fault_place = AT_READ_BACK_BY_COPY;
+    how.fast_output = false;
+    model.fault = CRASH;
+    model.fault_place = AT_MAP_FOR_READING;
     TUNE(model, "blur=3");
-    ck_assert(has_rejection(complaints[_i]));
-    ck_assert_int_ne(follow("blur=3", true).transfer, PXL_TRANSFER_COPY);
+    ck_assert(has_rejection("crashed"));
+    ck_assert_int_ne(follow("blur=3", true).transfer, PXL_TRANSFER_MAPPED);
 }
 END_TEST
 
 START_TEST(a_device_that_always_fails_is_never_chosen) {
     how.budget_s = 60;
+    if (_i == CRASH || _i == EXIT)
+        options.transfer = PXL_TRANSFER_COPY; /* fewer candidates, each of which loads PoCL anew */
     TUNE(((Model){.cpu_ns = 20000000, .fault = (Fault)_i, .fault_place = AT_EVERY_LAUNCH}),
          "blur=3");
     ck_assert(has_rejection(complaints[_i]));
@@ -190,8 +193,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, a_named_opencl_back_end_is_tuned_though_it_is_slower);
     tcase_add_loop_test(tests, a_stage_without_a_usable_kernel_goes_to_the_cpu, 0, 2);
     tcase_add_loop_test(tests, a_local_size_that_fails_costs_only_itself, REFUSE, HANG + 1);
-    tcase_add_loop_test(tests, a_candidate_that_kills_the_process_costs_only_itself, CRASH,
-                        CRASH + 1);
+    tcase_add_test(tests, a_candidate_that_kills_the_process_costs_only_itself);
     tcase_add_loop_test(tests, a_device_that_always_fails_is_never_chosen, REFUSE, HANG + 1);
     tcase_add_test(tests, the_budget_ends_a_hang_before_the_time_out_does);
     suite_add_tcase(suite, tests);

@@ -111,7 +111,7 @@ START_TEST(a_slow_device_is_judged_within_ten_seconds) {
 }
 END_TEST
 
-static const char *const complaints[] = {[REFUSE] = "CL_OUT_OF_RESOURCES",
+static const char *const complaints[] = {[REFUSE] = "out of resources",
                                          [DO_NOTHING] = "wrong",
                                          [CRASH] = "crashed",
                                          [EXIT] = "ended the process",

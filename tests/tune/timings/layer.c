@@ -32,8 +32,10 @@ static bool strikes(Place place, cl_int *code) {
     const Model *model = &timings_simulation->model;
     if (model->fault == NO_FAULT || model->fault_place != place)
         return false;
-    if (model->fault == CRASH)
+    if (model->fault == CRASH) {
+        (void)signal(SIGSEGV, SIG_DFL); /* PoCL's compiler catches it */
         (void)raise(SIGSEGV);
+    }
     if (model->fault == EXIT)
         exit(EXIT_SUCCESS);
     timings_simulation->hanging = model->fault == HANG;
@@ -135,9 +137,7 @@ static void charge_read_back(void) {
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t bytes, void *to, cl_uint wait_count, const cl_event *waits,
                            cl_event *event) {
-    cl_int code = CL_SUCCESS;
-    if (strikes(AT_READ_BACK_BY_COPY, &code))
-        return code;
+
     charge_read_back();
     return NEXT(clEnqueueReadBuffer)(queue, buffer, blocking, offset, bytes, to, wait_count, waits,
                                      event);
@@ -146,7 +146,9 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
                          cl_map_flags flags, size_t offset, size_t bytes, cl_uint wait_count,
                          const cl_event *waits, cl_event *event, cl_int *code) {
-    if (flags & CL_MAP_READ)
+    if (flags == CL_MAP_READ && strikes(AT_MAP_FOR_READING, code))
+        return NULL;
+    if (flags == CL_MAP_READ)
         charge_read_back();
     return NEXT(clEnqueueMapBuffer)(queue, buffer, blocking, flags, offset, bytes, wait_count,
                                     waits, event, code);
