@@ -1,6 +1,8 @@
 /* pixlane tune, and --tune */
 #include "cli/tune.h"
 
+#include <sys/stat.h>
+
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/message.h"
@@ -13,12 +15,19 @@ static bool show_progress(void *context, const char *doing) {
     return !stop_requested();
 }
 
+static bool reads_device(const Job *job) {
+    struct stat facts;
+    return job->inputs.count > 0 && stat(job->inputs.items[0], &facts) == 0 &&
+           S_ISCHR(facts.st_mode);
+}
+
 pxl_tune_options job_tune_options(const Job *job, double default_s, uint32_t parts) {
     return (pxl_tune_options){
         .budget_s = (job->budget_s > 0 ? job->budget_s : default_s) / (parts > 0 ? parts : 1),
         .optimize = job->optimize == OPTIMIZE_CPU ? PXL_OPTIMIZE_CPU : PXL_OPTIMIZE_TIME,
         .one_device = job->cl_device != 0,
         .fast_output = true,
+        .ordinary_input = !reads_device(job),
         .isolate = true,
         .timeout_s = job->driver_timeout_s,
         .progress = show_progress};

@@ -25,7 +25,10 @@ typedef struct pxl_tune_options {
     pxl_optimize optimize;
     bool one_device;  /* try only the pipeline options' cl_device, not every device */
     bool fast_output; /* the application's output frames come from pxl_fast_frames_alloc */
-    bool if_missing;  /* do not tune a job that the profile already has a usable entry for */
+    /* The sample lies in ordinary memory, not a camera's, so copies of it may take turns: one frame
+     * alone would sit in the cache. */
+    bool ordinary_input;
+    bool if_missing; /* do not tune a job that the profile already has a usable entry for */
     /* Measure in a child process (fork), to survive a driver that crashes, exits or hangs. Drivers
      * do not survive a fork, so this has no effect once the process has loaded one. */
     bool isolate;

@@ -6,7 +6,7 @@
 #include "base/hash.h"
 #include "image/desc.h"
 
-enum { READ_CHUNK_BYTES = 4096 };
+enum { READ_CHUNK_BYTES = 4096, MOST_TURNS = 4, MOST_PIXELS_IN_TURNS = 16 << 20 };
 
 /* An engine's clock takes no context. */
 static _Thread_local const PxWatch *timing_watch;
@@ -50,8 +50,8 @@ static pxl_frame *outputs_for(const PxRig *rig, const PxEngine *engine) {
 
 static pxl_status run_frames(const PxRig *rig, PxEngine *engine, bool decoy, pxl_timing *timing) {
     timing_watch = rig->watch;
-    return px_engine_run(engine, decoy ? &rig->decoy : rig->inputs, outputs_for(rig, engine),
-                         decoy ? 1 : rig->batch, timing);
+    return px_engine_run(engine, decoy ? &rig->decoy : rig->inputs + rig->turn,
+                         outputs_for(rig, engine), decoy ? 1 : rig->batch, timing);
 }
 
 static uint64_t hash_results(const PxRig *rig, const PxEngine *engine, bool decoy) {
@@ -74,7 +74,12 @@ pxl_status px_rig_run_timed(const PxRig *rig, PxEngine *engine, bool decoy, bool
 }
 
 static pxl_status make_frames(PxRig *rig, const PxGraph *graph, const pxl_frame *sample) {
-    rig->inputs = PX_NEW(&rig->arena, pxl_frame, rig->batch);
+    const uint64_t fitting =
+        MOST_PIXELS_IN_TURNS / ((uint64_t)graph->input.width * graph->input.height);
+    const bool ordinary = rig->watch->options.ordinary_input || !sample->data[0];
+    rig->turns = ordinary ? (uint32_t)px_clamp((int32_t)fitting, 1, MOST_TURNS) : 1;
+    const uint32_t count = rig->batch + rig->turns - 1;
+    rig->inputs = PX_NEW(&rig->arena, pxl_frame, count);
     rig->outputs = PX_NEW(&rig->arena, pxl_frame, (uint64_t)2 * rig->batch);
     if (!rig->inputs || !rig->outputs)
         return px_out_of_memory();
@@ -88,8 +93,11 @@ static pxl_status make_frames(PxRig *rig, const PxGraph *graph, const pxl_frame 
     }
     /* A caption's clock must stand still. */
     rig->inputs[0].wall_clock_ns = rig->decoy.wall_clock_ns = px_wall_clock_ns();
-    for (uint32_t i = 1; i < rig->batch; i++)
-        rig->inputs[i] = rig->inputs[0];
+    PX_TRY(lay_frames(rig, &graph->input, NULL, rig->inputs + 1, rig->turns - 1));
+    for (uint32_t i = 1; i < rig->turns; i++)
+        PX_TRY(pxl_frame_copy(rig->inputs, &rig->inputs[i]));
+    for (uint32_t i = rig->turns; i < count; i++)
+        rig->inputs[i] = rig->inputs[i - rig->turns];
     return PXL_OK;
 }
 
@@ -166,7 +174,8 @@ static void read_every_byte(const pxl_frame *frame) {
         copy(chunk, frame->data[0] + at, PX_MIN(bytes - at, sizeof chunk));
 }
 
-pxl_status px_rig_run(const PxRig *rig, PxEngine *engine) {
+pxl_status px_rig_run(PxRig *rig, PxEngine *engine) {
+    rig->turn = (rig->turn + 1) % rig->turns;
     const pxl_tune_options *options = &rig->watch->options;
     PX_TRY(run_frames(rig, engine, false, NULL));
     for (uint32_t i = 0; i < rig->batch; i++) {

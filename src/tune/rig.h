@@ -10,8 +10,9 @@ typedef struct PxRig {
     PxRequest request;
     PxArena arena;
     uint32_t batch;
-    pxl_frame decoy;      /* unlike the sample, so that no stale result can pass for a new one */
-    pxl_frame *inputs;    /* the sample, `batch` times */
+    pxl_frame decoy;   /* unlike the sample, so that no stale result can pass for a new one */
+    pxl_frame *inputs; /* the sample and its copies in turn, `turns` - 1 more than a batch */
+    uint32_t turns, turn;
     pxl_frame *outputs;   /* `batch` in ordinary memory, then `batch` for the device */
     uint64_t expected[2]; /* the scalar code's results for the decoy, and then for the sample */
     bool remembers;       /* a result may depend on earlier frames */
@@ -35,7 +36,7 @@ void px_rig_release_device(PxRig *rig);
 /* An engine that has just given the scalar code's bytes. */
 pxl_status px_rig_engine(const PxRig *rig, const PxChoice *choice, PxEngine **engine);
 /* The whole job for one batch, with the reading of its results. */
-pxl_status px_rig_run(const PxRig *rig, PxEngine *engine);
+pxl_status px_rig_run(PxRig *rig, PxEngine *engine);
 /* The decoy or the sample, in phases. `check` needs a job that does not remember. */
 pxl_status px_rig_run_timed(const PxRig *rig, PxEngine *engine, bool decoy, bool check,
                             pxl_timing *timing);

@@ -97,6 +97,7 @@ START_TEST(on_a_sensitive_device_each_kernel_gets_its_best_size) {
     Model model = fast_flat;
     model.sensitive = true;
     options.batch = (uint32_t)_i * 3;
+    how.ordinary_input = true;
     TUNE(model, "blur=3,blur=3");
     ck_assert(has_note("local size: matters") && !has_note("skipped"));
     follow("blur=3,blur=3", true);

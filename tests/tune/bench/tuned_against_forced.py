@@ -9,7 +9,6 @@ a job misses.
 import argparse
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -75,14 +74,15 @@ def compare(program: Program, name: str, job: list[str], budget: float, rounds: 
     first = {flags: program.time(job, flags, 8) for flags in forced_choices(backends)}
     if first.get("--backend opencl", float("inf")) < 2 * min(first.values()):
         first.update({flags: program.time(job, flags, 8) for flags in opencl_choices()})
-    near = [flags for flags in sorted(first, key=first.__getitem__)[:3]
+    near = [flags for flags in sorted(first, key=first.__getitem__)[:2]
             if first[flags] < 1.5 * min(first.values())]
-    frames = max(8, min(400, int(80 / min(first.values()))))
+    frames = max(12, min(400, int(80 / min(first.values()))))
     times: dict[str, list[float]] = {flags: [] for flags in ["--backend auto", *near]}
     for _ in range(rounds):
         for flags, series in times.items():
             series.append(program.time(job, flags, frames))
-    medians = {flags: statistics.median(series) for flags, series in times.items()}
+    # Whole processes differ by chance, and only ever for the worse, so each choice's best counts.
+    medians = {flags: min(series) for flags, series in times.items()}
     best = min(near, key=medians.__getitem__)
     ratio = medians["--backend auto"] / medians[best]
     print(f"{name:10} {medians['--backend auto']:8.3f} {medians[best]:9.3f} {ratio:6.2f}"
@@ -95,7 +95,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("jobs", nargs="*", help=f"of {', '.join([*JOBS, *HEAVY])}")
     parser.add_argument("--program", type=Path, default=Path("build/desktop/pixlane"))
-    parser.add_argument("--budget", type=float, default=4, help="seconds of tuning for each job")
+    parser.add_argument("--budget", type=float, default=3, help="seconds of tuning for each job")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
     print("job        tuned ms forced ms  ratio  tuned choice | best forced choice")
