@@ -177,7 +177,7 @@ static Slot *run_batch(Slot *first, const Slot *limit, Session *session, uint32_
         lane_free_block(lane);
     }
     if (!make_room(first, session, output, count))
-        return end;
+        return first + 1; /* the others try for themselves, so none is left with an old output */
 
     pxl_frame *frame = owner->block + owner->room;
     for (const Slot *slot = first; slot < end; slot++)

@@ -101,6 +101,7 @@ typedef struct Scenario {
 
 static Scenario scenarios[] = {
     {command_run, "-i in.mjpg --threads 2 --batch 2 --log log -p stats -o a.jpg -o b.mjpg"},
+    {command_run, "-i in.mjpg -i wide.mjpg --threads 1 --batch 2 --quality 50 -o a.jpg"},
     {command_plan, "-i in.mjpg -p flip=h -o a.jpg"},
     {command_bench, "-i in.mjpg --frames 2 --threads 1 -o a.ppm"},
     {command_info, "-i in.mjpg -i in.mjpg"},
@@ -115,6 +116,7 @@ static pxl_status play(void *context) {
 
 START_TEST(each_allocation_may_fail) {
     ck_assert(!call(command_run, "-i test:scene --in-size 32x16 --frames 6 -o in.mjpg"));
+    ck_assert(!call(command_run, "-i test:scene --in-size 48x16 --frames 2 -o wide.mjpg"));
     ck_assert_ptr_nonnull(freopen("report", "w", stdout));
     ck_assert_uint_gt(fail_each_allocation(play, &scenarios[_i]), 5);
 }

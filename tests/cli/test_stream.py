@@ -53,6 +53,12 @@ class Order(CommandTest):
         np.testing.assert_allclose([line["motion"]["changed"] for line in log[1:]], changed)
         np.testing.assert_allclose([line["stats"]["mean"] for line in log], frames.mean((1, 2)))
 
+    def test_a_change_of_subsampling_still_fits_one_file(self):
+        self.write("in.mjpg", b"".join(jpeg(32, 32, subsampling=2 - i % 3) for i in range(6)))
+        self.pixlane("run -i in.mjpg --threads 3 -o a.y4m -o a.raw")
+        self.assertEqual(self.read("a.y4m").count(b"FRAME\n"), 6)
+        self.assertEqual(len(self.read("a.raw")), 6 * 32 * 32 * 3 // 2)
+
     def test_frames_counts_good_ones_and_reads_no_further(self):
         good = jpeg(32, 32)
         for way in WAYS:
