@@ -1,5 +1,6 @@
 """Options, help and the manual."""
 
+import os
 import re
 import shlex
 
@@ -47,6 +48,13 @@ class Grammar(CommandTest):
         for option in ("--set gain=3", "--latest", "--local-size 8x8"):
             said = self.pixlane(f"run {TINY} {option} -o null:").stderr
             self.assertIn(f"{option.split()[0]} has no effect", said)
+
+    def test_closed_standard_streams_let_no_message_into_a_file(self):
+        self.pixlane(f"run {TINY} --in-range full -o a.raw -o b.raw --log log",
+                     preexec_fn=lambda: os.closerange(0, 3))
+        self.assertEqual(self.read("a.raw"), self.read("b.raw"))
+        self.assertNotIn(b"pixlane:", self.read("a.raw") + self.read("log"))
+        self.refused(f"run {TINY} -o -", 1, "Bad file descriptor", preexec_fn=lambda: os.close(1))
 
 
 class WrongUsage(CommandTest):
