@@ -42,21 +42,23 @@ int next_light = MIX(green, VALUE(3), VALUE(4), VALUE(5));
 const int last_light = MIX(blue, VALUE(6), VALUE(7), VALUE(8));
 
 /* The channels take turns, so that a lean kernel holds the curve once. */
-int levels = 0;
+int red_level = 0, green_level = 0, blue_level = 0;
 UNROLL
 for (int channel = 0; channel < 3; channel++) {
+    red_level = green_level;
+    green_level = blue_level;
 #if SHAPE(2)
-    const int octave = clz(light | 1) - 16, s = (light << octave) - 65536;
+    const int zeros = clz(light | 1), s = (int)((uint)light << zeros) >> 16;
     const int share = MUL_Q15(s, VALUE(9) + MUL_Q15(s, VALUE(10)));
-    const int drop = MUL_Q15(share, 2 * (int)TABLE(0, uchar, 16 + octave));
-    const int level = (int)TABLE(0, uchar, octave) - drop;
-    levels = levels << 8 | (light == 0 ? 0 : level);
+    const int drop = (share * (int)TABLE(0, uchar, zeros) + 8192) >> 14;
+    const int level = (int)TABLE(0, uchar, zeros - 16) - drop;
+    blue_level = light == 0 ? 0 : level;
 #else
-    levels = levels << 8 | min((light + (64 << SHAPE(1))) >> (7 + SHAPE(1)), 255);
+    blue_level = min((light + (64 << SHAPE(1))) >> (7 + SHAPE(1)), 255);
 #endif
     light = next_light;
     next_light = last_light;
 }
-OUT(0, 0, 0, levels >> 16);
-OUT(1, 0, 0, levels >> 8);
-OUT(2, 0, 0, levels);
+OUT(0, 0, 0, red_level);
+OUT(1, 0, 0, green_level);
+OUT(2, 0, 0, blue_level);
