@@ -1,0 +1,129 @@
+/* Runs invented requests for every operation on OpenCL device 0, in one variant, against scalar
+ * code. A device compiles each kernel that it meets, so only requests that bring a new one run:
+ *
+ *   opencl_sweep kernels|shapes|chains PIXELS [tiles] [unfused] [mapped] [in-place] [batch]
+ *
+ * `shapes` also counts each set of build-time constants as new, and `chains` adds random chains.
+ * It prints each kernel that ran, and exits with 1 at a difference. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "engine/state.h"
+#include "pipeline/pipeline.h"
+#include "pipeline/selftest_frames.h"
+
+enum { TRIES_PER_OP = 3000, CHAINS = 40, MAX_SEEN = 4096, LEAST_WIDTH = 40 };
+
+typedef struct Sweep {
+    int argc;
+    char **argv;
+    PxChoice choice;
+    PxGuardedMemory memory;
+    uint64_t seen[MAX_SEEN];
+    uint32_t seen_count, failures;
+} Sweep;
+
+static bool given(const Sweep *sweep, const char *word) {
+    for (int i = 1; i < sweep->argc; i++)
+        if (strcmp(sweep->argv[i], word) == 0)
+            return true;
+    return false;
+}
+
+static bool is_new(Sweep *sweep, const PxNode *node) {
+    uint64_t key = px_hash(PX_HASH_START, node->kernel->name, strlen(node->kernel->name));
+    for (size_t i = 0; !given(sweep, "kernels") && i < PX_NODE_SHAPES; i++)
+        key = px_hash(key, &(int32_t){PX_MIN(node->shape[i], 18)}, sizeof(int32_t));
+    for (uint32_t i = 0; i < sweep->seen_count; i++)
+        if (sweep->seen[i] == key)
+            return false;
+    sweep->seen[sweep->seen_count++ % MAX_SEEN] = key;
+    return true;
+}
+
+static pxl_status run_one(const Sweep *sweep, PxEngine *engine, uint64_t seed, uint64_t *hash) {
+    const PxGraph *graph = px_engine_graph(engine);
+    pxl_pipeline pipeline = {.engine = engine, .input = graph->input, .output = graph->output};
+    return px_guarded_run(&sweep->memory, &pipeline, seed, &(PxDice){seed}, hash);
+}
+
+static pxl_status compare(Sweep *sweep, const PxRequest *request, PxEngine *scalar, uint64_t seed) {
+    PxEngine *device = NULL;
+    uint64_t expected = 0, got = 0;
+    PX_TRY(run_one(sweep, scalar, seed, &expected));
+    /* The engine's own check would hide a wrong variant behind a leaner one. */
+    PX_TRY(px_engine_make(request, &sweep->choice, true, &device));
+    const pxl_status status = run_one(sweep, device, seed, &got);
+    pxl_step step;
+    for (uint32_t i = 0; px_engine_describe_step(device, i, &step); i++)
+        if (step.backend == PXL_BACKEND_OPENCL && step.calls > 0)
+            printf("%s %u %s\n", step.kernel, step.item_pixels, step.tiled ? "tiled" : "plain");
+    px_engine_destroy(device);
+    PX_TRY(status);
+    return got == expected ? PXL_OK : px_fail(PXL_ERROR_DATA, "differs from scalar code");
+}
+
+/* True if it ran. Chains have any size; the others are wide enough for a wide work-item. */
+static bool try_case(Sweep *sweep, PxDice *dice, const PxOp *op) {
+    PxCase invented;
+    px_invent_case(dice, op, op ? 1 : 3, &invented);
+    const PxRequest request = {
+        invented.stages,
+        invented.input,
+        {.max_pixels = PX_GUARDED_PIXELS, .batch = given(sweep, "batch") ? 2 : 1}};
+    PxEngine *scalar = NULL;
+    if ((op && invented.input.width < LEAST_WIDTH) ||
+        px_engine_create(&request, &(PxChoice){.cpu = {PXL_BACKEND_SCALAR, 1}}, &scalar) != PXL_OK)
+        return false;
+    PxArena arena = {0};
+    PxMemory memory = {0};
+    PxGraph *graph = NULL; /* the engine's has the CPU's own copies in it */
+    bool runs = !op;
+    if (px_build_graph(&arena, &memory, &scalar->current->chain, &request.input, &request.options,
+                       &graph) == PXL_OK)
+        for (const PxNode *node = graph->nodes; node; node = node->next)
+            runs |= is_new(sweep, node);
+    px_arena_free(&arena);
+    px_arena_free(&memory.arena);
+    if (runs && compare(sweep, &request, scalar, invented.seed) != PXL_OK) {
+        (void)fprintf(stderr, "%s on %s %ux%u: %s\n%s", invented.stages,
+                      pxl_format_get(invented.input.format)->name, invented.input.width,
+                      invented.input.height, pxl_reason(), pxl_opencl_build_log());
+        sweep->failures++;
+    }
+    px_engine_destroy(scalar);
+    return runs;
+}
+
+int main(int argc, char **argv) {
+    static Sweep sweep;
+    PxClDevice *device = NULL;
+    sweep.argc = argc;
+    sweep.argv = argv;
+    if (argc < 3 || px_cl_device_open(0, &device) != PXL_OK ||
+        px_guarded_create(&sweep.memory) != PXL_OK) {
+        (void)fprintf(stderr, "%s\n", argc < 3 ? "see sweep.c for the arguments" : pxl_reason());
+        return 2;
+    }
+    sweep.choice = (PxChoice){.opencl = true,
+                              .cl = {.item_pixels = (uint32_t)strtoul(argv[2], NULL, 10),
+                                     .tiles = given(&sweep, "tiles"),
+                                     .no_fusion = given(&sweep, "unfused")}};
+    for (pxl_transfer way = PXL_TRANSFER_COPY; pxl_transfer_name(way); way++)
+        if (given(&sweep, pxl_transfer_name(way)))
+            sweep.choice.cl.transfer = way;
+
+    for (uint32_t op = 0; px_op(op); op++) {
+        PxDice dice = {op};
+        for (uint32_t i = 0; i < TRIES_PER_OP; i++)
+            try_case(&sweep, &dice, px_op(op));
+    }
+    PxDice dice = {sweep.choice.cl.item_pixels};
+    for (uint32_t ran = 0; given(&sweep, "chains") && ran < CHAINS;)
+        ran += try_case(&sweep, &dice, NULL);
+    px_guarded_destroy(&sweep.memory);
+    px_cl_device_close(device);
+    return sweep.failures > 0;
+}
