@@ -14,6 +14,6 @@ UNROLL for (int i = -RADIUS; i <= RADIUS; i++) {
 #if RADIUS > 2
     column += PAIR(3, i);
 #endif
-    sum += WEIGHT(i < 0 ? -i : i) * column;
+    sum += WEIGHT(ABS(i)) * column;
 }
 OUT(0, 0, 0, sum >> 4 * RADIUS);

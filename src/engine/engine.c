@@ -69,8 +69,9 @@ static pxl_status plan_version(PxEngine *engine, PxVersion *version) {
         return plan_on_cpu(engine, version, version->graph);
     const pxl_pipeline_options *options = &engine->request.options;
     if (!engine->executor)
-        PX_TRY(px_cl_executor_create(&choice->cl, options->batch,
-                                     options->overlap ? PXL_MAX_IN_FLIGHT : 1, &engine->executor));
+        PX_TRY(px_cl_executor_create(
+            &choice->cl, options->batch, options->overlap ? PXL_MAX_IN_FLIGHT : 1,
+            choice->cpu.bands ? choice->cpu.bands : px_allowed_cores(), &engine->executor));
     PxGraph *device_side = version->graph, *cpu_side = NULL;
     if (choice->cut != PX_CUT_NONE)
         PX_TRY(

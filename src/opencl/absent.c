@@ -41,7 +41,7 @@ FAILS(px_cl_trial_write_output(PxClTrial *trial, const void *from))
 FAILS(px_cl_trial_read_output(PxClTrial *trial, void *to))
 GIVES(const char *, px_cl_kernel_source(const char *name), NULL)
 
-FAILS(px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots,
+FAILS(px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots, uint32_t threads,
                             PxClExecutor **created))
 IGNORES(px_cl_executor_destroy(PxClExecutor *executor))
 GIVES(PxClDevice *, px_cl_executor_device(const PxClExecutor *executor), NULL)

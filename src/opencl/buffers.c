@@ -1,7 +1,7 @@
 /* Where planes and tables lie, and the buffers that hold them. Buffers only ever grow. */
 #include "opencl/plan.h"
 
-enum { ROW_ALIGNMENT = 64 };
+enum { ROW_ALIGNMENT = 64, MAX_COPIERS = 4 };
 
 static void lay_out_frame(PxClFrameLayout *layout, const pxl_desc *desc) {
     for (uint32_t i = 0; i < PXL_MAX_PLANES; i++) {
@@ -124,6 +124,18 @@ static pxl_status reserve_gate(const PxClPlan *plan, PxClGate *gate,
     return PXL_OK;
 }
 
+static pxl_status hire_copiers(const PxClPlan *plan) {
+    PxClExecutor *executor = plan->executor;
+    const size_t bytes = PX_MAX(plan->layout[PX_CL_IN].bytes, plan->layout[PX_CL_OUT].bytes);
+    const uint32_t most = PX_MIN(executor->most_threads, (uint32_t)MAX_COPIERS);
+    const uint32_t count = (uint32_t)PX_MIN(bytes * plan->batch / PX_CL_BYTES_PER_COPIER, most);
+    if (executor->copiers || count < 2 || !executor->slots[0].gate[PX_CL_IN].staging)
+        return PXL_OK;
+    PX_TRY(px_pool_create(count, &executor->copiers));
+    executor->copier_count = count;
+    return PXL_OK;
+}
+
 pxl_status px_cl_reserve(PxClPlan *plan) {
     PxClExecutor *executor = plan->executor;
     Pool pool = {0};
@@ -137,7 +149,7 @@ pxl_status px_cl_reserve(PxClPlan *plan) {
         for (size_t work = 0; work < PX_CL_WORK_BUFFERS; work++)
             PX_TRY(grow(executor->device, &slot->work[work], 0, pool.bytes[work]));
     }
-    return PXL_OK;
+    return hire_copiers(plan);
 }
 
 uint64_t px_cl_device_bytes(const PxClExecutor *executor) {

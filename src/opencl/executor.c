@@ -27,13 +27,14 @@ static pxl_status set_up(PxClExecutor *executor, PxClOptions *options) {
 }
 
 pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots,
-                                 PxClExecutor **created) {
+                                 uint32_t threads, PxClExecutor **created) {
     PxClExecutor *executor = calloc(1, sizeof *executor);
     if (!executor)
         return px_out_of_memory();
     executor->options = options;
     executor->batch = batch;
     executor->slot_count = slots;
+    executor->most_threads = threads;
     const pxl_status status = set_up(executor, options);
     if (status == PXL_OK)
         *created = executor;
@@ -63,6 +64,7 @@ void px_cl_executor_destroy(PxClExecutor *executor) {
         release_slot(&executor->slots[i]);
     px_cl_release_buffer(&executor->tables.memory);
     px_cl_device_close(executor->device);
+    px_pool_destroy(executor->copiers);
     free(executor->body.data);
     free(executor->source.data);
     free(executor);
@@ -84,6 +86,7 @@ void px_cl_describe(const PxClPlan *plan, pxl_plan *description) {
     const PxClExecutor *executor = plan->executor;
     description->backend = PXL_BACKEND_OPENCL;
     description->passes = PX_MAX(description->passes, plan->graph->pass_count);
+    description->threads = PX_MAX(description->threads, executor->copier_count);
     description->device = executor->device->info.name;
     description->transfer = executor->options->transfer;
     description->batch = plan->batch;

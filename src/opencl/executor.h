@@ -9,10 +9,10 @@
 typedef struct PxClExecutor PxClExecutor;
 typedef struct PxClPlan PxClPlan;
 
-/* `slots` sets of buffers, each for `batch` frames. Fills in the defaults of `options`, which
- * must outlive the executor. */
+/* `slots` sets of buffers, each for `batch` frames; up to `threads` copy frames. Fills in the
+ * defaults of `options`, which must outlive the executor. */
 pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots,
-                                 PxClExecutor **created);
+                                 uint32_t threads, PxClExecutor **created);
 /* Waits for what is running. Its plans are released first. NULL is accepted. */
 void px_cl_executor_destroy(PxClExecutor *executor);
 PxClDevice *px_cl_executor_device(const PxClExecutor *executor);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/maths.h"
+#include "base/thread_pool.h"
 #include "opencl/executor.h"
 #include "opencl/program.h"
 
@@ -9,6 +10,7 @@ enum {
     PX_CL_MAX_MEMBERS = 12,
     PX_CL_MAX_ARGUMENTS = 250,
     PX_CL_WORK_BUFFERS = 32,
+    PX_CL_BYTES_PER_COPIER = 400 * 1024,
     PX_CL_WIDEST_ACCESS = 16, /* bytes */
     /* A node's tables, then the first rows of each of its ports. */
     PX_CL_NODE_TABLES = PX_NODE_TABLES + PX_MAX_PORTS
@@ -140,6 +142,9 @@ struct PxClExecutor {
     PxClSlot slots[PXL_MAX_IN_FLIGHT];
     PxClBuffer tables;
     uint64_t plans_made, plan_in_tables;
+    /* One core copies far more slowly than a bus to a card carries. */
+    PxThreadPool *copiers;
+    uint32_t copier_count, most_threads;
     PxClText body, source;
 };
 

@@ -80,8 +80,9 @@ static void build(PxClProgram *program, const char *name) {
     cl_int code =
         px_cl.BuildProgram(program->program, 1, &program->device->id, build_options, NULL, NULL);
     if (code == CL_SUCCESS) {
-        program->refusal = "it is too large for the device";
         program->spare[0] = px_cl.CreateKernel(program->program, name, &code);
+        if (code == CL_OUT_OF_RESOURCES)
+            program->refusal = "it is too large for the device";
     }
     if (code == CL_SUCCESS) {
         program->spare_count = 1;

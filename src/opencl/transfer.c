@@ -97,20 +97,49 @@ static pxl_status move_frames(const PxClFrameLayout *layout, PxClSlot *slot,
 }
 
 /* Between the caller's frames and a block that is laid out as on the device. */
-static void copy_frames(const PxClFrameLayout *layout, const PxClSlot *slot,
-                        PxClDirection direction, uint8_t *block) {
-    for (uint32_t at = 0; at < slot->in_hand.count * PXL_MAX_PLANES; at++) {
-        const uint32_t i = at % PXL_MAX_PLANES;
-        const pxl_frame *frame = frames_of(slot, direction) + at / PXL_MAX_PLANES;
-        const bool unpadded = frame->stride[i] == (ptrdiff_t)layout->row_bytes[i];
-        const size_t bytes = layout->row_bytes[i] * (unpadded ? layout->rows[i] : 1);
-        for (size_t y = 0; layout->plane[i] && y < (unpadded ? 1 : layout->rows[i]); y++) {
-            uint8_t *own = frame->data[i] + (ptrdiff_t)y * frame->stride[i];
-            uint8_t *other =
-                block + at / PXL_MAX_PLANES * layout->bytes + layout->offset[i] + y * bytes;
-            memcpy(direction == PX_CL_IN ? other : own, direction == PX_CL_IN ? own : other, bytes);
-        }
+typedef struct Copy {
+    const PxClFrameLayout *layout;
+    const pxl_frame *frames;
+    uint32_t count, parts;
+    PxClDirection direction;
+    uint8_t *block;
+} Copy;
+
+static void copy_plane(const Copy *copy, uint32_t frame, uint32_t plane, uint32_t part) {
+    const PxClFrameLayout *layout = copy->layout;
+    const size_t row_bytes = layout->row_bytes[plane];
+    const ptrdiff_t stride = copy->frames[frame].stride[plane];
+    const size_t first = layout->rows[plane] * part / copy->parts;
+    const size_t end = layout->rows[plane] * (part + 1) / copy->parts;
+    const size_t at_once = stride == (ptrdiff_t)row_bytes ? end - first : 1;
+    const bool in = copy->direction == PX_CL_IN;
+    for (size_t y = first; y < end; y += at_once) {
+        uint8_t *own = copy->frames[frame].data[plane] + (ptrdiff_t)y * stride;
+        uint8_t *other =
+            copy->block + frame * layout->bytes + layout->offset[plane] + y * row_bytes;
+        memcpy(in ? other : own, in ? own : other, at_once * row_bytes);
     }
+}
+
+static void copy_part(void *context, uint32_t part) {
+    const Copy *copy = context;
+    for (uint32_t frame = 0; frame < copy->count; frame++)
+        for (uint32_t plane = 0; plane < PXL_MAX_PLANES; plane++)
+            if (copy->layout->plane[plane])
+                copy_plane(copy, frame, plane, part);
+}
+
+static void copy_frames(const PxClPlan *plan, const PxClSlot *slot, PxClDirection direction,
+                        uint8_t *block) {
+    const PxClFrameLayout *layout = &plan->layout[direction];
+    const size_t shares = layout->used_bytes * slot->in_hand.count / PX_CL_BYTES_PER_COPIER;
+    Copy copy = {layout, frames_of(slot, direction), slot->in_hand.count,
+                 (uint32_t)PX_MAX(PX_MIN(shares, plan->executor->copier_count), 1U), direction};
+    copy.block = block;
+    if (copy.parts > 1)
+        px_pool_run(plan->executor->copiers, copy_part, &copy, copy.parts);
+    else
+        copy_part(&copy, 0);
 }
 
 /* A driver may write back all of a lent output, so it must have no padding. */
@@ -187,19 +216,19 @@ static pxl_status unmap(const PxClSlot *slot, PxClDirection direction, void *map
                        actions[direction]);
 }
 
-static pxl_status send_mapped(const PxClFrameLayout *layout, PxClSlot *slot,
-                              PxClDirection direction) {
+static pxl_status send_mapped(const PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
     const bool in = direction == PX_CL_IN;
     cl_int code = CL_SUCCESS;
-    uint8_t *mapping = px_cl.EnqueueMapBuffer(
-        slot->queue, slot->gate[direction].in_use, in, in ? CL_MAP_WRITE : CL_MAP_READ, 0,
-        slot->in_hand.count * layout->bytes, 0, NULL, in ? NULL : event_for(slot), &code);
+    uint8_t *mapping = px_cl.EnqueueMapBuffer(slot->queue, slot->gate[direction].in_use, in,
+                                              in ? CL_MAP_WRITE : CL_MAP_READ, 0,
+                                              slot->in_hand.count * plan->layout[direction].bytes,
+                                              0, NULL, in ? NULL : event_for(slot), &code);
     PX_CL_TRY(code, actions[direction]);
     if (!in) {
         slot->gate[direction].arrival = mapping;
         return PXL_OK;
     }
-    copy_frames(layout, slot, direction, mapping);
+    copy_frames(plan, slot, direction, mapping);
     return unmap(slot, direction, mapping);
 }
 
@@ -213,12 +242,12 @@ pxl_status px_cl_send(PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
     switch (gate->route) {
     case PX_CL_STAGED:
         if (direction == PX_CL_IN)
-            copy_frames(layout, slot, direction, gate->staging_data);
+            copy_frames(plan, slot, direction, gate->staging_data);
         else
             gate->arrival = gate->staging_data;
         return move_block(layout, slot, direction, gate->in_use, 0, gate->staging_data);
     case PX_CL_MAPPED:
-        return send_mapped(layout, slot, direction);
+        return send_mapped(plan, slot, direction);
     case PX_CL_SHARED:
         return move_block(layout, slot, direction, gate->in_use, gate->offset, frame->data[0]);
     case PX_CL_WRAPPED:
@@ -240,6 +269,6 @@ pxl_status px_cl_deliver(const PxClPlan *plan, PxClSlot *slot, bool arrived) {
     for (size_t i = 0; i < (size_t)2 * PXL_MAX_PLANES; i++)
         px_cl_release_buffer(&slot->gate[i % 2].wraps[i / 2]);
     if (arrival && arrived)
-        copy_frames(&plan->layout[PX_CL_OUT], slot, PX_CL_OUT, arrival);
+        copy_frames(plan, slot, PX_CL_OUT, arrival);
     return arrival && gate->route == PX_CL_MAPPED ? unmap(slot, PX_CL_OUT, arrival) : PXL_OK;
 }

@@ -1,3 +1,12 @@
+set(no_driver_leaks LSAN_OPTIONS=suppressions=${AREA_DIR}/driver-leaks.txt:print_suppressions=0)
+pixlane_test_options(test_frames.c test_faults.c test_threads.c NATIVE COST 10)
+pixlane_test_options(test_frames.c test_faults.c test_threads.c test_drivers.py
+  ENVIRONMENT ${no_driver_leaks} "PIXLANE_OPENCL_ROOT=${CMAKE_FIND_ROOT_PATH}-opencl")
+pixlane_test_options(test_threads.c THREADED ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+pixlane_test_options(test_kernels.py NATIVE UNSANITISED COST 100)
+pixlane_test_options(fuzz_cache.c ENVIRONMENT PIXLANE_FUZZ_RUNS=2000)
+target_link_libraries(opencl_settings INTERFACE ${CMAKE_DL_LIBS})
+
 if(PIXLANE_WITHOUT_OPENCL OR PIXLANE_FUZZING)
   return()
 endif()
@@ -10,10 +19,14 @@ set_target_properties(vivante_standin PROPERTIES
 target_include_directories(vivante_standin SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/opencl)
 target_compile_options(vivante_standin PRIVATE -fno-sanitize=all)
 target_link_libraries(vivante_standin PRIVATE ${CMAKE_DL_LIBS} -pthread -Wl,-Bsymbolic)
+foreach(test frames faults threads)
+  add_dependencies(opencl_test_${test} vivante_standin)
+endforeach()
 
 add_executable(opencl_sweep ${AREA_DIR}/sweep/sweep.c)
+add_executable(opencl_bad_kernel ${AREA_DIR}/sweep/bad_kernel.c)
 add_executable(opencl_bench ${AREA_DIR}/bench/gpu_bench.c)
-foreach(program opencl_sweep opencl_bench)
+foreach(program opencl_sweep opencl_bad_kernel opencl_bench)
   target_link_libraries(${program} PRIVATE pixlane)
   set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()

@@ -10,6 +10,16 @@ enum { MEMORY_BYTES = 96 << 20, LOCAL_BYTES = 1024, ARGUMENT_BYTES = 256, MAX_GL
 static _Thread_local size_t local_bytes, argument_bytes;
 static _Thread_local bool spoil_next_read, fail_next_wait;
 
+static cl_int count_event(cl_int code, const cl_event *event) {
+    COUNT(live_events, code == CL_SUCCESS && event);
+    return code;
+}
+
+cl_int clReleaseEvent(cl_event event) {
+    COUNT(live_events, -1);
+    return REAL(clReleaseEvent)(event);
+}
+
 cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host,
                       cl_int *code) {
     cl_mem buffer = NULL;
@@ -68,7 +78,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     }
     if (group > group_limit())
         return CL_INVALID_WORK_GROUP_SIZE;
-    const bool tiled = local_bytes > 0, too_much_local = local_bytes > LOCAL_BYTES;
+    const bool too_much_local = local_bytes > LOCAL_BYTES;
     local_bytes = 0;
     if (too_much_local)
         return CL_OUT_OF_RESOURCES;
@@ -80,17 +90,14 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         fail_next_wait |= setting_is("STANDIN_FAULT", "late");
         spoil_next_read |= fail_next_wait || setting_is("STANDIN_FAULT", "wrong");
     }
-    const size_t own[3] = {global[0] % 2 == 0 ? 2 : 1, 1, 1};
-    const bool ignores = setting("STANDIN_IGNORE_LOCAL", 0) && !tiled;
-    const cl_int code = REAL(clEnqueueNDRangeKernel)(
-        queue, kernel, dimensions, offset, global, ignores ? own : local, waits, wait_list, event);
+    const cl_int code = REAL(clEnqueueNDRangeKernel)(queue, kernel, dimensions, offset, global,
+                                                     local, waits, wait_list, event);
     if (code != CL_SUCCESS)
         return code;
     COUNT(launches, 1);
     if ((int64_t)items > COUNT(largest_launch, 0))
         __atomic_store_n(&standin_counts.largest_launch, (int64_t)items, __ATOMIC_RELAXED);
-    simulate_launch(items, ignores ? NULL : local, event);
-    return CL_SUCCESS;
+    return count_event(code, event);
 }
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events) {
@@ -109,12 +116,10 @@ static size_t bytes_copied(cl_mem buffer, size_t offset, size_t bytes, const voi
 static cl_int after_upload(cl_int code, size_t copied, const cl_event *event) {
     COUNT(uploads, 1);
     COUNT(copied_bytes, copied);
-    simulate_transfer(copied, false, code == CL_SUCCESS ? event : NULL);
-    return code;
+    return count_event(code, event);
 }
 
-/* Reading is as slow when nothing is copied, since the memory is uncached. */
-static cl_int after_read(cl_int code, cl_command_queue queue, unsigned char *host, size_t bytes,
+static cl_int after_read(cl_int code, cl_command_queue queue, unsigned char *host,
                          const cl_event *event) {
     COUNT(reads, 1);
     if (code == CL_SUCCESS && spoil_next_read) {
@@ -122,8 +127,7 @@ static cl_int after_read(cl_int code, cl_command_queue queue, unsigned char *hos
         host[0] ^= 0x55;
     }
     spoil_next_read = false;
-    simulate_transfer(bytes, true, code == CL_SUCCESS ? event : NULL);
-    return code;
+    return count_event(code, event);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
@@ -140,7 +144,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
     COUNT(copied_bytes, bytes_copied(buffer, offset, bytes, host));
     return after_read(REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, bytes, host, waits,
                                                 wait_list, event),
-                      queue, host, bytes, event);
+                      queue, host, event);
 }
 
 #define RECTANGLE_PARAMETERS(pointer)                                                        \
@@ -157,8 +161,7 @@ cl_int clEnqueueWriteBufferRect(RECTANGLE_PARAMETERS(const void *)) {
 
 cl_int clEnqueueReadBufferRect(RECTANGLE_PARAMETERS(void *)) {
     COUNT(copied_bytes, region[0] * region[1]);
-    return after_read(REAL(clEnqueueReadBufferRect)(RECTANGLE), queue, host, region[0] * region[1],
-                      event);
+    return after_read(REAL(clEnqueueReadBufferRect)(RECTANGLE), queue, host, event);
 }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
@@ -166,8 +169,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            cl_event *event) {
     const cl_int code = REAL(clEnqueueCopyBuffer)(queue, from, to, from_offset, to_offset, bytes,
                                                   waits, wait_list, event);
-    simulate_transfer(bytes, false, code == CL_SUCCESS ? event : NULL);
-    return code;
+    return count_event(code, event);
 }
 
 void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -177,8 +179,8 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                                           wait_list, event, code);
     COUNT(maps, 1);
     if (flags == CL_MAP_READ)
-        after_read(*code, queue, host, bytes, event);
+        after_read(*code, queue, host, event);
     else
-        simulate_transfer(bytes, false, host ? event : NULL);
+        count_event(*code, event);
     return host;
 }

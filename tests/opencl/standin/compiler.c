@@ -31,7 +31,15 @@ static const char *source_of(cl_program program) {
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char **sources,
                                      const size_t *lengths, cl_int *code) {
-    COUNT(source_builds, 1);
+    char path[512];
+    const char *folder = getenv("STANDIN_SOURCES");
+    (void)snprintf(path, sizeof path, "%s/%lld.cl", folder ? folder : "",
+                   (long long)COUNT(source_builds, 1));
+    FILE *copy = folder ? fopen(path, "w") : NULL;
+    if (copy) {
+        (void)fputs(sources[0], copy);
+        (void)fclose(copy);
+    }
     return REAL(clCreateProgramWithSource)(context, count, sources, lengths, code);
 }
 

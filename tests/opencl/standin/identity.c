@@ -149,6 +149,8 @@ PASS(cl_command_queue, clCreateCommandQueue, (cl_context a, cl_device_id b,
      cl_command_queue_properties c, cl_int *d), (a, b, c, d))
 PASS(cl_int, clEnqueueUnmapMemObject, (cl_command_queue a, cl_mem b, void *c, cl_uint d,
      const cl_event *e, cl_event *f), (a, b, c, d, e, f))
+PASS(cl_int, clGetEventProfilingInfo, (cl_event a, cl_profiling_info b, size_t c, void *d,
+     size_t *e), (a, b, c, d, e))
 PASS(cl_int, clReleaseContext, (cl_context a), (a))
 PASS(cl_int, clReleaseCommandQueue, (cl_command_queue a), (a))
 PASS(cl_int, clReleaseKernel, (cl_kernel a), (a))

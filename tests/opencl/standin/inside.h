@@ -19,7 +19,3 @@ bool fault_names(const char *kernel);
 /* Exits, crashes or hangs if that is the fault. */
 void suffer(void);
 bool is_stale(cl_kernel kernel);
-
-/* These advance the clock, and give the event its times. */
-void simulate_launch(size_t items, const size_t *local, const cl_event *event);
-void simulate_transfer(size_t bytes, bool reading, const cl_event *event);
