@@ -10,14 +10,10 @@
 #define TABLE(n, type, i) ENTRY_(PASTE_(TABLE_, n), type, i)
 #define IN(port, tap, i) (PASTE_(IN_, port)(tap, i))
 #define AT(port, tap, i) (PASTE_(AT_, port)(tap, i))
-#define IN16(port, tap, i) (IN(port, tap, 2 * (i)) | IN(port, tap, 2 * (i) + 1) << 8)
-#define AT16(port, tap, i) (AT(port, tap, 2 * (i)) | AT(port, tap, 2 * (i) + 1) << 8)
+#define IN16(port, tap, i) (PASTE_(IN16_, port)(tap, i))
+#define AT16(port, tap, i) (PASTE_(AT16_, port)(tap, i))
 #define OUT(output, row, i, v) do { PASTE_(OUT_, output)(row, i, v); } while (0)
-#define OUT16(output, row, i, v) do { \
-    const uint two_ = (v); \
-    OUT(output, row, 2 * (i), two_); \
-    OUT(output, row, 2 * (i) + 1, two_ >> 8); \
-} while (0)
+#define OUT16(output, row, i, v) do { const uint two_ = (v); PASTE_(OUT16_, output)(row, i, two_); } while (0)
 #define OUT32(output, row, i, v) do { \
     const uint four_ = (v); \
     OUT16(output, row, 2 * (i), four_); \
@@ -28,6 +24,8 @@
 #define MUL_Q15(a, b) (((a) * (b) + 16384) >> 15)
 
 #define BYTES_(pixels, bits) ((bits) % 8 ? (pixels) * (bits) >> 3 : (pixels) * ((bits) / 8))
+#define READ_TWO_(READ, t, i) (READ(t, 2 * (i)) | READ(t, 2 * (i) + 1) << 8)
+#define WRITE_TWO_(WRITE, r, i, v) WRITE(r, 2 * (i), v); WRITE(r, 2 * (i) + 1, v >> 8)
 #define ENTRY_(table, type, i) (((__global const type *)(table))[i])
 
 /* Borders. Each gives 0..last for any index; MIRROR_ is right only within `last` of the edge. */
@@ -82,4 +80,5 @@
         STORE_##word(row + item_ * span + i_, made, i_) \
 }
 #define STORE_BYTE_(row, i, v) (row)[i] = (uchar)(v)
+#define STORE_WORD_(row, i, v) *(__global ushort *)((row) + (i)) = (ushort)(v)
 // clang-format on

@@ -3,7 +3,11 @@
 #include "opencl/executor.h"
 #include "opencl/trial.h"
 
-// NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
+#ifndef PX_NO_OPENCL_REASON
+#define PX_NO_OPENCL_REASON "it was left out"
+#endif
+
+// NOLINTBEGIN(bugprone-macro-parentheses,misc-unused-parameters,readability-non-const-parameter)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static pxl_status absent(void) {
@@ -63,4 +67,4 @@ GIVES(uint32_t, px_cl_step_count(const PxClPlan *plan), 0)
 IGNORES(px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step))
 IGNORES(px_cl_reset_times(PxClPlan *plan))
 // clang-format on
-// NOLINTEND(misc-unused-parameters,readability-non-const-parameter)
+// NOLINTEND(bugprone-macro-parentheses,misc-unused-parameters,readability-non-const-parameter)

@@ -10,7 +10,7 @@ static pxl_status fill_defaults(const PxClDeviceInfo *info, PxClOptions *options
         return px_fail(PXL_ERROR_USAGE, "OpenCL: there is no such variant or kind of transfer");
     /* A compiler for a CPU spreads lean work-items over its vectors by itself. */
     if (pixels == 0)
-        options->item_pixels = info->is_gpu && !info->embedded_profile ? 8 : 1;
+        options->item_pixels = info->is_gpu && !info->embedded_profile ? PX_CL_MAX_ITEM_PIXELS : 1;
     if (options->transfer == PXL_TRANSFER_DEFAULT)
         options->transfer = info->shares_memory ? PXL_TRANSFER_COPY : PXL_TRANSFER_MAPPED;
     if (options->transfer == PXL_TRANSFER_IN_PLACE && !info->shares_memory)

@@ -7,9 +7,13 @@
 enum {
     MAX_STEP_UNITS = 4,
     NARROW_PIXELS = 4,
+    ROW_READ_WEIGHT = 6,
+    MAX_EMBEDDED_WEIGHT = 26,
     /* Past these a wide work-item runs out of registers, or takes long to compile. */
     MAX_ITEM_READS = 800,
-    MAX_ITEM_BYTES = 64
+    MAX_ITEM_BYTES = 64,
+    /* Past this, the stores of neighbouring work-items lie too far apart to be merged. */
+    MAX_STORE_BYTES = 32
 };
 
 static uint32_t unit_pixels(const PxNode *node) {
@@ -68,6 +72,25 @@ static uint32_t pixels_taken(const PxClLaunch *launch, const PxNode *node, uint3
     return reads == 0 && pixels <= MAX_STEP_UNITS * unit_pixels(node) ? pixels : 0;
 }
 
+/* A rough measure of a step's code: the samples that it reads and the bytes that it writes. */
+static uint32_t weight_of(const PxNode *node, uint32_t pixels) {
+    uint32_t weight = 0;
+    for (const PxPort *port = node->in; port < node->in + node->input_count; port++)
+        weight += port->access == PX_ACCESS_STREAM ? port->taps * (1 + port->left + port->right)
+                                                   : ROW_READ_WEIGHT;
+    for (uint32_t i = 0; i < node->output_count; i++)
+        weight += node->out_bits[i] / 8;
+    return weight * pixels;
+}
+
+/* A refusal would cost a small GPU a slow build at every start, so it is not offered much. */
+static bool is_too_heavy(const PxClPlan *plan, const PxClLaunch *launch, uint32_t scale,
+                         uint32_t added) {
+    for (uint32_t i = 0; i < launch->member_count; i++)
+        added += weight_of(launch->member[i].node, launch->member[i].pixels * scale);
+    return plan->executor->device->info.embedded_profile && added > MAX_EMBEDDED_WEIGHT;
+}
+
 static bool join(PxClPlan *plan, PxClLaunch *launch, const PxNode *node, uint32_t reads) {
     const PxNode *root = px_cl_root(launch);
     if (launch->member_count == PX_CL_MAX_MEMBERS || root->pass != node->pass ||
@@ -75,7 +98,7 @@ static bool join(PxClPlan *plan, PxClLaunch *launch, const PxNode *node, uint32_
         return false;
     for (uint32_t scale = 1; scale <= MAX_STEP_UNITS; scale *= 2) {
         const uint32_t pixels = pixels_taken(launch, node, reads, scale);
-        if (pixels == 0)
+        if (pixels == 0 || is_too_heavy(plan, launch, scale, weight_of(node, pixels)))
             continue;
         for (uint32_t i = 0; i < launch->member_count; i++)
             launch->member[i].pixels *= scale;
@@ -113,7 +136,8 @@ static bool fits_an_item(const PxClMember *member, uint32_t steps) {
     }
     for (uint32_t i = 0; i < node->output_count; i++) {
         const bool reduces = reads_rows && node->out[i]->role == PX_PLANE_HOST;
-        fits &= !reduces && pixels * node->out_bits[i] * node->group <= 8 * MAX_ITEM_BYTES;
+        const uint32_t bytes = pixels * node->out_bits[i] / 8;
+        fits &= !reduces && bytes <= MAX_STORE_BYTES && bytes * node->group <= MAX_ITEM_BYTES;
     }
     return fits;
 }

@@ -148,13 +148,36 @@ void px_cl_write_loads(PxClWriter *writer, PxClEnd end) {
                 port->taps, word);
 }
 
+static bool has_aligned_words(const PxClWriter *writer, const PxNode *node, const PxPlane *plane,
+                              uint32_t bits, uint32_t row_bytes) {
+    return writer->plan->places[plane->id].alignment >= 2 && bits % 16 == 0 &&
+           !px_cl_sticks_out(node, bits, row_bytes);
+}
+
+static void write_word_reads(PxClWriter *writer, PxClEnd end, const char *macro) {
+    const PxPort *port = port_of(end);
+    const PxView *view = &port->view;
+    const uint32_t id = end.id;
+    px_cl_print(writer, "#define %s16_%u(t, i) ", macro, end.index);
+    if (way_of(writer, end) == DIRECT && port->access == PX_ACCESS_STREAM &&
+        view->sample_bytes == 2 &&
+        has_aligned_words(writer, end.member->node, view->plane, port->bits, view->row_bytes))
+        px_cl_print(writer,
+                    "(int)ENTRY_(PLANE%u_ + (ROW%u_(FIRST%u_ + (t)) + BYTE%u_(BYTES_(X, %u) + 2 * "
+                    "(i))), ushort, 0)\n",
+                    id, id, id, id, port->bits);
+    else
+        px_cl_print(writer, "READ_TWO_(%s_%u, t, i)\n", macro, end.index);
+}
+
 void px_cl_write_reads(PxClWriter *writer, PxClEnd end) {
     const PxPort *port = port_of(end);
     const uint32_t id = end.id, bits = port->bits;
     const Way way = way_of(writer, end);
+    const char *macro = port->access == PX_ACCESS_STREAM ? "IN" : "AT";
+    write_word_reads(writer, end, macro);
     px_cl_print(writer, "#define TAPS_%u %u\n#define BITS_%u %u\n#define %s_%u(t, i) (int)",
-                end.index, port->taps, end.index, bits,
-                port->access == PX_ACCESS_STREAM ? "IN" : "AT", end.index);
+                end.index, port->taps, end.index, bits, macro, end.index);
     if (way == FUSED) {
         const uint32_t maker = (uint32_t)px_cl_maker(writer->launch, port->view.plane);
         uint32_t output = 0;
@@ -209,7 +232,15 @@ void px_cl_write_writes(PxClWriter *writer, PxClEnd end) {
     const PxNode *node = end.member->node;
     const PxPlane *plane = node->out[end.index];
     const uint32_t bits = node->out_bits[end.index];
-    px_cl_print(writer, "#define OUT_%u(r, i, v) ", end.index);
+    px_cl_print(writer, "#define OUT16_%u(r, i, v) ", end.index);
+    if (px_cl_is_used(node, end.index) && !goes_to_an_array(writer, end) &&
+        has_aligned_words(writer, node, plane, bits, plane->row_bytes)) {
+        write_target(writer, end, "STORE_WORD_");
+        px_cl_print(writer, "BYTES_(X, %u) + 2 * (i), v)", bits);
+    } else {
+        px_cl_print(writer, "WRITE_TWO_(OUT_%u, r, i, v)", end.index);
+    }
+    px_cl_print(writer, "\n#define OUT_%u(r, i, v) ", end.index);
     if (goes_to_an_array(writer, end)) {
         px_cl_print(writer, "made%u_[r][BYTES_(pixel_, %u) + (i)] = (v) & 255", end.id, bits);
     } else if (px_cl_is_used(node, end.index)) {

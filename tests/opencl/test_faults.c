@@ -5,7 +5,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-#include "device.h"
+#include "on_standin.h"
 
 static const char *const CHAIN = "blur=3,threshold=128";
 static const pxl_desc GRAY = {PXL_FORMAT_GRAY, 64, 32};

@@ -1,7 +1,7 @@
 /* Sizes, transfers, batches, streams and updates, within the GC2000's limits. */
 #include <malloc.h>
 
-#include "device.h"
+#include "on_standin.h"
 
 static const char *const CHAIN = "blur=3,threshold=128";
 

@@ -6,6 +6,13 @@ import subprocess
 import drivers
 
 MOST_INSTRUCTIONS = 400
+HEAVY_JOBS = [
+    ("yuyv", "format=gray,blur=7,sobel,threshold=64"),
+    ("yuyv", "resize=14x8:filter=bilinear,format=rgb24"),
+    ("nv12", "median=5,gain=1.2"),
+    ("rgb24", "sharpen=1,gamma=2"),
+    ("rggb10p", "isp:ccm=1.6/-0.4/-0.2/-0.3/1.5/-0.2/-0.1/-0.5/1.6,format=nv12"),
+]
 
 
 def count_instructions(path):
@@ -21,6 +28,16 @@ def count_instructions(path):
 
 
 class Kernels(drivers.DriverTest):
+    def require_small_sources(self):
+        sizes = {}
+        for path in self.folder.rglob("*.cl"):
+            name = re.search(r"__kernel void px_(\w+)", path.read_text())[1]
+            sizes[name] = max(sizes.get(name, 0), count_instructions(path))
+        print("instructions:", *(f"{name} {size}," for name, size in sorted(sizes.items())))
+        self.assertGreater(min(sizes.values()), 10)
+        self.assertEqual({name: n for name, n in sizes.items() if n > MOST_INSTRUCTIONS}, {})
+        return set(sizes)
+
     def test_every_kernel_equals_scalar_on_pocl(self):
         launches = self.sweep("kernels 1", self.pocl())
         self.assertTrue(any(len(names) > 1 for names, _, _ in launches))
@@ -30,14 +47,20 @@ class Kernels(drivers.DriverTest):
         self.need("opt")
         self.sweep("shapes 1 unfused",
                    {**self.oclgrind(gc2000=True), "STANDIN_SOURCES": str(self.folder)})
-        sizes = {}
-        for path in self.folder.glob("*.cl"):
-            name = re.search(r"__kernel void px_(\w+)", path.read_text())[1]
-            sizes[name] = max(sizes.get(name, 0), count_instructions(path))
-        print("instructions:", *(f"{name} {size}," for name, size in sorted(sizes.items())))
-        self.assertEqual(set(sizes), drivers.KERNELS)
-        self.assertGreater(min(sizes.values()), 10)
-        self.assertEqual({name: n for name, n in sizes.items() if n > MOST_INSTRUCTIONS}, {})
+        self.assertEqual(self.require_small_sources(), drivers.KERNELS)
+
+    def test_the_fused_kernels_of_heavy_jobs_fit_a_gc2000(self):
+        self.need("clang")
+        self.need("opt")
+        for number, (pixels, stages) in enumerate(HEAVY_JOBS):
+            sources = self.folder / str(number)
+            sources.mkdir()
+            result = self.pixlane(
+                f"plan -i test:scene --in-size 34x18 --in-format {pixels} -p {stages} "
+                "--backend opencl",
+                env={**self.oclgrind(gc2000=True), "STANDIN_SOURCES": str(sources)})
+            self.assertEqual(result.stderr, "")
+        self.assertIn("sobel_threshold", self.require_small_sources())
 
     def test_the_estimate_can_fail(self):
         self.need("clang")

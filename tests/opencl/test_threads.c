@@ -1,7 +1,7 @@
 /* Several threads, each with a pipeline of its own on one device. */
 #include <pthread.h>
 
-#include "device.h"
+#include "on_standin.h"
 
 enum { THREADS = 4, FRAMES = 50 };
 

@@ -48,7 +48,8 @@ def main() -> None:
     peer = min(before, opencv_ms(yuyv))
 
     lines = dict(line.split(" ", 1) for line in report.splitlines())
-    print(f"{lines.pop('device')}; OpenCV {cv2.__version__} on {cv2.ocl.Device.getDefault().name()}")
+    print(f"{lines.pop('device')}; "
+          f"OpenCV {cv2.__version__} on {cv2.ocl.Device.getDefault().name()}")
     ours = {name: float(number) for name, number in lines.items()}
     print(f"edges, 1080p, host to host: OpenCV {peer:.3f} ms; {same:.2%} of the pixels agree; "
           f"our kernels {ours['edges_kernels_ms']:.3f} ms")

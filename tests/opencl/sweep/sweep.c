@@ -21,6 +21,7 @@ typedef struct Sweep {
     char **argv;
     PxChoice choice;
     PxGuardedMemory memory;
+    PxArena arena;
     uint64_t seen[MAX_SEEN];
     uint32_t seen_count, failures;
 } Sweep;
@@ -73,28 +74,32 @@ static bool try_case(Sweep *sweep, PxDice *dice, const PxOp *op) {
         invented.stages,
         invented.input,
         {.max_pixels = PX_GUARDED_PIXELS, .batch = given(sweep, "batch") ? 2 : 1}};
-    PxEngine *scalar = NULL;
-    if ((op && invented.input.width < LEAST_WIDTH) ||
-        px_engine_create(&request, &(PxChoice){.cpu = {PXL_BACKEND_SCALAR, 1}}, &scalar) != PXL_OK)
-        return false;
-    PxArena arena = {0};
+    PxChain chain;
+    PxGraph *graph = NULL;
     PxMemory memory = {0};
-    PxGraph *graph = NULL; /* the engine's has the CPU's own copies in it */
-    bool runs = !op;
-    if (px_build_graph(&arena, &memory, &scalar->current->chain, &request.input, &request.options,
-                       &graph) == PXL_OK)
-        for (const PxNode *node = graph->nodes; node; node = node->next)
-            runs |= is_new(sweep, node);
-    px_arena_free(&arena);
+    px_arena_reset(&sweep->arena);
+    const bool valid = (!op || invented.input.width >= LEAST_WIDTH) &&
+                       px_parse_chain(&sweep->arena, request.stages, &chain) == PXL_OK &&
+                       px_build_graph(&sweep->arena, &memory, &chain, &request.input,
+                                      &request.options, &graph) == PXL_OK;
+    bool runs = valid && !op;
+    for (const PxNode *node = valid ? graph->nodes : NULL; node; node = node->next)
+        runs |= is_new(sweep, node);
     px_arena_free(&memory.arena);
-    if (runs && compare(sweep, &request, scalar, invented.seed) != PXL_OK) {
+    if (!runs)
+        return false;
+
+    PxEngine *scalar = NULL;
+    if (px_engine_create(&request, &(PxChoice){.cpu = {PXL_BACKEND_SCALAR, 1}}, &scalar) !=
+            PXL_OK ||
+        compare(sweep, &request, scalar, invented.seed) != PXL_OK) {
         (void)fprintf(stderr, "%s on %s %ux%u: %s\n%s", invented.stages,
                       pxl_format_get(invented.input.format)->name, invented.input.width,
                       invented.input.height, pxl_reason(), pxl_opencl_build_log());
         sweep->failures++;
     }
     px_engine_destroy(scalar);
-    return runs;
+    return true;
 }
 
 int main(int argc, char **argv) {
@@ -123,6 +128,7 @@ int main(int argc, char **argv) {
     PxDice dice = {sweep.choice.cl.item_pixels};
     for (uint32_t ran = 0; given(&sweep, "chains") && ran < CHAINS;)
         ran += try_case(&sweep, &dice, NULL);
+    px_arena_free(&sweep.arena);
     px_guarded_destroy(&sweep.memory);
     px_cl_device_close(device);
     return sweep.failures > 0;

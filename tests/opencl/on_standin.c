@@ -1,4 +1,4 @@
-#include "device.h"
+#include "on_standin.h"
 
 #include <dlfcn.h>
 
