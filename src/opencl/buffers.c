@@ -115,12 +115,17 @@ static pxl_status reserve_gate(const PxClPlan *plan, PxClGate *gate,
     PxClDevice *device = plan->executor->device;
     const bool mapped = plan->executor->options->transfer == PXL_TRANSFER_MAPPED;
     const bool shared = device->info.shares_memory;
-    const uint64_t bytes = (uint64_t)layout->bytes * plan->executor->batch;
+    const uint64_t bytes = (uint64_t)layout->bytes * plan->batch;
     if (layout->used_bytes == 0)
         return PXL_OK;
     PX_TRY(grow(device, &gate->buffer, mapped && shared ? CL_MEM_ALLOC_HOST_PTR : 0, bytes));
-    if (mapped && !shared && !gate->staging)
-        return px_cl_host_alloc(device, (size_t)bytes, &gate->staging, &gate->staging_data);
+    if (!mapped || shared || bytes <= gate->staging_bytes)
+        return PXL_OK;
+    PxClHostMemory *larger = NULL;
+    PX_TRY(px_cl_host_alloc(device, (size_t)bytes, &larger, &gate->staging_data));
+    px_cl_host_free(gate->staging);
+    gate->staging = larger;
+    gate->staging_bytes = bytes;
     return PXL_OK;
 }
 

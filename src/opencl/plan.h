@@ -110,6 +110,7 @@ typedef struct PxClGate {
     PxClBuffer buffer;
     PxClHostMemory *staging; /* for mapped transfers where memory is not shared */
     uint8_t *staging_data;
+    uint64_t staging_bytes;
     /* For the work in hand. */
     cl_mem in_use; /* the buffer, or fast memory that holds the frames at `offset` */
     size_t offset;

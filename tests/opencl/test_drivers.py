@@ -87,6 +87,7 @@ if "qemu-arm" in harness.EMULATOR:
                 ["qemu-arm", "-cpu", "cortex-a9", "-L", root, harness.PROGRAM, *shlex.split(JOB),
                  "--backend", "opencl"], capture_output=True, check=False,
                 env={**self.env, **drivers.CHECKS, **drivers.GC2000, "OCL_ICD_VENDORS": str(icd),
+                     "OCLGRIND_PCH_DIR": str(next(root.glob("usr/lib/**/*.pch")).parent),
                      "LD_LIBRARY_PATH": "/usr/lib/arm-linux-gnueabihf:/lib/arm-linux-gnueabihf"})
             self.assertEqual((result.returncode, result.stderr.decode()), (0, ""))
             self.assertEqual(result.stdout, self.pixlane(f"{JOB} --backend scalar").stdout)

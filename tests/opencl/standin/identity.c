@@ -136,10 +136,12 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     return REAL(clGetKernelWorkGroupInfo)(kernel, device, what, room, to, needed);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): these are lists
 #define PASS(type, name, parameters, arguments) \
     type name parameters {                      \
         return REAL(name) arguments;            \
     }
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format off
 PASS(cl_int, clGetDeviceIDs, (cl_platform_id a, cl_device_type b, cl_uint c, cl_device_id *d,
      cl_uint *e), (a, b, c, d, e))
