@@ -27,7 +27,7 @@ static void vary_instructions(PxSearch *search, PxChoice choice, PxRace *race) {
     const pxl_backend asked = search->options->backend;
     if (asked > PXL_BACKEND_CPU && asked != PXL_BACKEND_OPENCL)
         return;
-    for (uint32_t backend = PXL_BACKEND_SCALAR; backend < PXL_BACKEND_OPENCL; backend++) {
+    for (uint32_t backend = PXL_BACKEND_NEON; backend >= PXL_BACKEND_SCALAR; backend--) {
         choice.cpu.backend = (pxl_backend)backend;
         if (pxl_cpu_supports(choice.cpu.backend))
             px_race_enter(race, px_candidate(search, &choice));
@@ -53,8 +53,9 @@ static void confirm(PxSearch *search, PxChoice choice, PxRace *race) {
     px_race_enter(race, search->best);
 }
 
+/* What is likely to gain most comes first, in case the budget runs out. */
 static pxl_status search_cpu(PxSearch *search, PxChoice choice, int64_t until) {
-    static Variation *const steps[] = {vary_threads, vary_copying, vary_instructions, vary_strips,
+    static Variation *const steps[] = {vary_threads, vary_copying, vary_strips, vary_instructions,
                                        confirm};
     PxWatch *watch = &search->watch;
     choice.opencl = false;

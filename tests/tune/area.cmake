@@ -8,7 +8,7 @@ target_compile_definitions(tune_settings INTERFACE TIMINGS_LIBRARY="${timings}")
 target_link_options(tune_settings INTERFACE -Wl,--wrap=px_cpu_run)
 target_link_libraries(tune_settings INTERFACE ${CMAKE_DL_LIBS})
 
-if(NOT PIXLANE_WITHOUT_OPENCL AND NOT CMAKE_CROSSCOMPILING AND NOT PIXLANE_SANITISED)
+if(TARGET vivante_standin AND NOT CMAKE_CROSSCOMPILING AND NOT PIXLANE_SANITISED)
   add_library(tune_timings MODULE ${AREA_DIR}/timings/layer.c)
   target_include_directories(tune_timings SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/opencl)
   target_link_libraries(tune_timings PRIVATE

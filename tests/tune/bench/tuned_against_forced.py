@@ -81,7 +81,7 @@ def compare(program: Program, name: str, job: list[str], budget: float, rounds: 
     for _ in range(rounds):
         for flags, series in times.items():
             series.append(program.time(job, flags, frames))
-    # Whole processes differ by chance, and only ever for the worse, so each choice's best counts.
+    # Whole processes differ by chance, and only for the worse, so each choice's best counts.
     medians = {flags: min(series) for flags, series in times.items()}
     best = min(near, key=medians.__getitem__)
     ratio = medians["--backend auto"] / medians[best]
