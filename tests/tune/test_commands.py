@@ -1,5 +1,6 @@
 """pixlane probe, pixlane tune and --tune. No verdict here depends on which way is fastest."""
 
+import os
 import signal
 import time
 from pathlib import Path
@@ -8,7 +9,6 @@ import harness
 
 JOB = "-i test:scene --in-size 96x64 --frames 2 -p format=gray,blur=3"
 NO_OPENCL = {"PIXLANE_OPENCL_LIBRARY": "no-such-library"}
-STANDIN = harness.BUILD_DIR / "libvivante_standin.so"
 SIMULATED = harness.BUILD_DIR / "tests/tune_simulated_pixlane"
 
 
@@ -46,7 +46,8 @@ class WithoutOpenCl(harness.ProgramTest):
         self.assertEqual(self.planned(JOB.replace("96x64", "96x66"))["chosen_by"], "default")
         self.assertEqual(self.planned(f"{JOB} --backend cpu")["chosen_by"], "flag")
         self.pixlane(f"run {JOB} -o after.raw")
-        self.assertEqual(*((self.folder / name).read_bytes() for name in ("before.raw", "after.raw")))
+        self.assertEqual((self.folder / "after.raw").read_bytes(),
+                         (self.folder / "before.raw").read_bytes())
 
     def test_the_tune_flag_tunes_each_output_once_and_keeps_standard_output_clean(self):
         job = f"{JOB} -o - -p resize=48x0 -o small.jpg --tune --budget 0.4 --profile a/%s.txt"
@@ -129,15 +130,13 @@ class WithOpenCl(harness.ProgramTest):
             self.assertNotIn("Chose opencl", report)
 
     def hanging(self):
-        return {"PIXLANE_OPENCL_LIBRARY": str(STANDIN), "STANDIN_FAULT": "hang"}
+        """Loading a library from a pipe that nobody writes to never returns."""
+        os.mkfifo(self.folder / "driver")
+        return {"PIXLANE_OPENCL_LIBRARY": str(self.folder / "driver")}
 
     def test_a_hang_ends_by_the_real_clock_too(self):
-        report = self.pixlane_json("probe --json --driver-timeout 0.5", env=self.hanging())
-        failures = [report["opencl_failure"], *(one["failure"] for one in report["opencl"])]
-        if "no platform" in str(failures):
-            self.missing("PoCL")
-        self.assertIn("it hung", str(failures))
-        self.assertFalse(any(one["usable"] for one in report["opencl"]))
+        report = self.pixlane_json("probe --json --driver-timeout 0.3", env=self.hanging())
+        self.assertIn("it hung", report["opencl_failure"])
 
     def test_no_child_outlives_a_tuner_that_is_killed(self):
         process = self.start("probe --driver-timeout 500", env=self.hanging())
@@ -145,8 +144,7 @@ class WithOpenCl(harness.ProgramTest):
         while process.poll() is None and not child:
             child = next((folder for folder in Path("/proc").glob("[0-9]*")
                           if self.state(folder)[1] == str(process.pid)), None)
-        if not child:
-            self.missing("PoCL")
+        self.assertIsNotNone(child)
         process.send_signal(signal.SIGKILL)
         deadline = time.monotonic() + harness.HANG_SECONDS
         while self.state(child)[0] != "Z" and time.monotonic() < deadline:
