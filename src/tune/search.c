@@ -63,10 +63,11 @@ static pxl_status search_cpu(PxSearch *search, PxChoice choice, int64_t until) {
     search->standard = px_candidate(search, &choice);
     search->best = px_race_run(search, &(PxRace){1, {search->standard}}, 0);
     for (uint32_t step = 0; search->best && step < PX_COUNT(steps); step++) {
+        const uint32_t steps_left = (uint32_t)PX_COUNT(steps) - step;
         PxRace race = {1, {search->best}};
         steps[step](search, search->best->choice, &race);
         if (race.count > 1 && px_watch_now(watch) < until)
-            search->best = px_race_run(search, &race, 1.0 / (double)(PX_COUNT(steps) - step));
+            search->best = px_race_run(search, &race, 1.0 / steps_left);
     }
     if (watch->cancelled)
         return px_fail(PXL_INTERRUPTED, "interrupted");
