@@ -29,6 +29,8 @@ extern "C" {
 #define PXL_MAX_THREADS 256
 #define PXL_MAX_BATCH 4096
 #define PXL_MAX_IN_FLIGHT 2
+#define PXL_MAX_HEADER_BYTES 65536
+#define PXL_MAX_JPEG_SCANS 500
 
 /* The version of the library that was linked, as PXL_VERSION. */
 const char *pxl_version(void);
@@ -454,6 +456,469 @@ pxl_status pxl_pipeline_run_timed(pxl_pipeline *pipeline, const pxl_frame *input
 /* Measures a large copy within the pipeline's OpenCL device, in bytes read and written a second.
  * PXL_ERROR_UNAVAILABLE on the CPU. */
 pxl_status pxl_pipeline_copy_bandwidth(const pxl_pipeline *pipeline, double *bytes_per_second);
+
+/* ---- Packets ----
+ *
+ * The short way to do I/O is pxl_source_read and pxl_sink_write. To spread the work over threads,
+ * pass packets along: pxl_source_next, pxl_decoder_run, pxl_encoder_run, pxl_sink_write_packet. */
+
+/* Unknown while either part is 0. */
+typedef struct pxl_ratio {
+    uint32_t numerator, denominator;
+} pxl_ratio;
+
+/* Hears one line that is no failure but that a person should see, on the thread of the call that
+ * caused it. `text` lasts until it returns. */
+typedef void pxl_note_handler(void *context, const char *text);
+
+/* A frame, either as pixels or as JPEG. It owns nothing and may be copied. */
+typedef struct pxl_packet {
+    pxl_frame frame;     /* of a JPEG: no planes, and the description of a full decode */
+    const uint8_t *jpeg; /* NULL for pixels */
+    size_t jpeg_bytes;
+    const char *name; /* of the input, or NULL; lives as long as the source */
+    pxl_ratio rate;   /* frames per second */
+    pxl_ratio aspect; /* a pixel's width over its height */
+    bool lone;        /* the only frame of its file */
+    uint64_t reserved[8];
+} pxl_packet;
+
+/* Describes a JPEG that is in the caller's memory, leaving out whatever follows its end. */
+pxl_status pxl_packet_wrap_jpeg(pxl_packet *packet, const void *jpeg, size_t bytes);
+
+/* ---- Sources ---- */
+
+typedef struct pxl_source pxl_source;
+
+typedef enum pxl_standard {
+    PXL_STANDARD_DEFAULT = 0,
+    PXL_STANDARD_PAL,
+    PXL_STANDARD_NTSC
+} pxl_standard;
+
+typedef struct pxl_camera_options {
+    bool select_input; /* switch to `input` */
+    uint32_t input;
+    pxl_standard standard;
+    const char *const *controls; /* each "NAME=VALUE" */
+    uint32_t control_count;
+    bool latest;    /* give the newest frame and drop those queued before it */
+    bool reconnect; /* wait for a lost camera to come back */
+    uint64_t reserved[8];
+} pxl_camera_options;
+
+typedef struct pxl_source_options {
+    /* These describe a raw file, and are asked of a camera or a test source. A Bayer format
+     * without a size gives the order of the mosaic in a PGM. */
+    pxl_format format;
+    bool mjpeg; /* in place of a format */
+    uint32_t width, height;
+    pxl_ratio rate; /* also replaces a file's own; a file without one counts as 25/1 */
+    /* Raw input: the first plane's allocated bytes per row and rows, the bytes before the first
+     * frame, and the position of a sample's lowest bit in its word. */
+    size_t stride;
+    uint32_t rows;
+    uint64_t offset;
+    uint32_t shift;
+    /* These replace the input's own tags. */
+    pxl_matrix matrix;
+    pxl_range range;
+    pxl_field field;
+    bool no_exif_rotate;
+
+    uint64_t skip;        /* frames to discard first */
+    int64_t every_ns;     /* keep one frame in each such period, by timestamp */
+    int64_t timeout_ns;   /* the longest silence; default: a few seconds for a camera, else none */
+    uint64_t test_frames; /* the length of a test source, after `skip`; default 100 */
+    uint64_t max_pixels;  /* default PXL_DEFAULT_MAX_PIXELS */
+    uint32_t max_held;    /* packets that the caller holds at once; default 2 */
+    pxl_camera_options camera;
+    pxl_note_handler *note;
+    void *note_context;
+    uint64_t reserved[16];
+} pxl_source_options;
+
+/* `name` is a file, a glob, "-", a V4L2 device, "test:bars" or "test:scene". Nothing is read from
+ * a file or pipe yet. `options` may be NULL. Only note_context is kept of what is passed in. */
+pxl_status pxl_source_open(const char *name, const pxl_source_options *options,
+                           pxl_source **source);
+/* Several inputs, one after the other. A camera must be the only one. */
+pxl_status pxl_source_open_list(const char *const *names, size_t count,
+                                const pxl_source_options *options, pxl_source **source);
+/* Ends the life of all its packets and frames, released or not. NULL is accepted. */
+void pxl_source_close(pxl_source *source);
+
+/* The next good frame as pixels, valid until the next read. Statuses as for pxl_source_next. */
+pxl_status pxl_source_read(pxl_source *source, pxl_frame *frame);
+
+/* Lends the next packet, or returns PXL_END. Frames that are visibly damaged are dropped and
+ * counted. An input without a single frame is a failure. After a failure the next call goes on
+ * with the next input, or tries a camera again. */
+pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet);
+/* Gives a packet back, in any order. Any thread may call this at any time. */
+void pxl_source_release(pxl_source *source, const pxl_packet *packet);
+/* Says that a packet, still to be released, gave PXL_ERROR_DATA on this thread just now. In a
+ * stream it is counted as dropped and the result is PXL_OK. For a lone picture the result is
+ * PXL_ERROR_DATA, with the same reason. Any thread may call this at any time. */
+pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet);
+/* Makes the current and all later reads return PXL_INTERRUPTED. Safe in a signal handler and from
+ * any thread. */
+void pxl_source_cancel(pxl_source *source);
+
+typedef struct pxl_source_info {
+    const char
+        *kind;       /* "jpeg", "pnm", "y4m", "raw", "test" or "camera"; "" before a file is read */
+    bool live;       /* frames are lost if they are not read in time */
+    uint64_t inputs; /* after globs are expanded */
+    uint64_t expected; /* frames in all, where that is known without reading them; else 0 */
+    uint64_t frames;   /* lent so far and not rejected */
+    uint64_t dropped;  /* damaged, rejected or lost; not those left out by `skip` or `every_ns` */
+    uint64_t reserved[8];
+} pxl_source_info;
+
+/* Any thread may call this at any time. */
+void pxl_source_get_info(pxl_source *source, pxl_source_info *info);
+
+/* ---- JPEG ---- */
+
+/* Without JPEG in the build, creating either gives PXL_ERROR_DATA. */
+typedef struct pxl_decoder pxl_decoder;
+typedef struct pxl_encoder pxl_encoder;
+
+pxl_status pxl_decoder_create(pxl_decoder **decoder);
+/* NULL is accepted. */
+void pxl_decoder_destroy(pxl_decoder *decoder);
+/* Gives a JPEG packet's pixels, in the decoder's memory until its next call. `request` may be
+ * NULL. A damaged or cut-short picture is PXL_ERROR_DATA; the decoder stays usable. */
+pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
+                           const pxl_decode_request *request, pxl_frame *frame);
+/* Whether a JPEG packet is whole, without making its pixels: call it before forwarding one. */
+pxl_status pxl_decoder_check(pxl_decoder *decoder, const pxl_packet *packet);
+
+/* `quality` is 1 to 100, or 0 for 85. */
+pxl_status pxl_encoder_create(uint32_t quality, pxl_encoder **encoder);
+/* NULL is accepted. */
+void pxl_encoder_destroy(pxl_encoder *encoder);
+/* Compresses gray, i420, i422 or i444 in 601 full range. Sets the frame, jpeg and jpeg_bytes of
+ * `packet` and leaves the rest. The bytes are in the encoder's memory until its next call. */
+pxl_status pxl_encoder_run(pxl_encoder *encoder, const pxl_frame *frame, pxl_packet *packet);
+
+/* ---- Sinks ---- */
+
+typedef struct pxl_sink pxl_sink;
+
+typedef enum pxl_sink_type {
+    PXL_SINK_DEFAULT = 0, /* by the name's extension, or else raw */
+    PXL_SINK_RAW,
+    PXL_SINK_JPEG,
+    PXL_SINK_PNM,
+    PXL_SINK_Y4M,
+    PXL_SINK_NPY,
+    PXL_SINK_MULTIPART
+} pxl_sink_type;
+
+/* NULL if `type` is none. */
+const char *pxl_sink_type_name(pxl_sink_type type);
+pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type);
+
+typedef enum pxl_numbering {
+    PXL_NUMBER_FROM_ONE = 0,
+    PXL_NUMBER_FROM_START, /* from start_number */
+    PXL_NUMBER_NEXT        /* after the highest that exists; no file is replaced */
+} pxl_numbering;
+
+typedef struct pxl_sink_options {
+    pxl_sink_type type;
+    uint32_t quality;     /* JPEG: 1 to 100; default 85 */
+    uint32_t subsampling; /* JPEG: 420 (default), 422 or 444 */
+    size_t stride;        /* raw: the first plane's allocated bytes per row and rows */
+    uint32_t rows;
+    pxl_numbering numbering;
+    uint64_t start_number;
+    bool dated; /* the name has strftime fields, so a plain %d is the day */
+    /* If set, the sink replaces a file of this source only with the whole of that file's own
+     * result. The source must be closed after the sink. */
+    const pxl_source *source;
+    pxl_note_handler *note;
+    void *note_context;
+    uint64_t reserved[16];
+} pxl_sink_options;
+
+/* `name` is a file, a pattern (%04d, {n}, {name}), "-", "null:", a V4L2 output or a framebuffer.
+ * No file is made or changed before the first frame. `options` may be NULL. */
+pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink);
+/* Completes the output and frees the sink, also on failure. An existing file that holds every
+ * frame is replaced only now, and only if a frame was written and no write failed. NULL is
+ * accepted. */
+pxl_status pxl_sink_close(pxl_sink *sink);
+/* The same after a failed job: such a file stays as it was. A new one keeps its whole frames. */
+void pxl_sink_abandon(pxl_sink *sink);
+
+typedef struct pxl_sink_info {
+    pxl_sink_type type; /* never DEFAULT */
+    pxl_accept accept;  /* for pxl_pipeline_options */
+    bool takes_jpeg;    /* frames may be encoded beforehand, with `quality` */
+    uint32_t quality;
+    bool standard_output;
+    bool uniform; /* all frames must have the format and size of the first */
+    uint64_t reserved[8];
+} pxl_sink_info;
+
+/* Lives as long as the sink and never changes. */
+const pxl_sink_info *pxl_sink_get_info(const pxl_sink *sink);
+/* Whether a source's packet can be written as it is, without decoding: an upright JPEG, to a JPEG
+ * sink for which no quality or subsampling was set. Any thread may call this at any time. */
+bool pxl_sink_forwards(const pxl_sink *sink, const pxl_packet *packet);
+
+/* Writes a frame that `accept` allows, encoding it if need be. When the reader of a pipe has gone
+ * the result is PXL_ERROR_CLOSED, and no SIGPIPE is delivered. */
+pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame);
+/* The same for pixels or a ready JPEG, with the input's name, rate and aspect. Missing Huffman
+ * tables are inserted. */
+pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet);
+/* From now on a write gives up on a stalled reader and returns PXL_INTERRUPTED; one that makes
+ * progress goes on. A write that is already blocked on standard output notices only if a signal
+ * reaches its thread. Safe in a signal handler and from any thread. */
+void pxl_sink_cancel(pxl_sink *sink);
+
+/* ---- Cameras ---- */
+
+typedef struct pxl_camera pxl_camera;
+
+typedef struct pxl_camera_info {
+    char path[32];
+    char name[32], driver[16], bus[32]; /* as the driver gives them; any may be empty */
+    char problem[96]; /* why it cannot capture, such as "a metadata node"; empty if it can */
+    uint64_t reserved[8];
+} pxl_camera_info;
+
+/* Describes the first `capacity` of /dev/video*, in order, and returns how many there are. */
+size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity);
+
+/* Opens a camera for questions and controls, even while another program captures from it. */
+pxl_status pxl_camera_open(const char *path, pxl_camera **camera);
+/* NULL is accepted. */
+void pxl_camera_close(pxl_camera *camera);
+
+/* The camera behind a source, or NULL if there is none. It belongs to the source: do not close
+ * it, and do not use it while another thread reads. */
+pxl_camera *pxl_source_camera(pxl_source *source);
+
+/* Lives as long as the camera. */
+const pxl_camera_info *pxl_camera_get_info(const pxl_camera *camera);
+
+/* One size, or range of sizes, of one format. */
+typedef struct pxl_camera_mode {
+    char fourcc[8];
+    pxl_format format; /* PXL_FORMAT_NONE for JPEG and for what pixlane cannot read */
+    bool jpeg;
+    uint32_t width, height;         /* the largest of a range */
+    uint32_t min_width, min_height; /* 0 unless it is a range */
+    double fps[16];                 /* fastest first, up to the first 0; a range gives its ends */
+    uint64_t reserved[4];
+} pxl_camera_mode;
+
+typedef struct pxl_camera_input {
+    char name[32];
+    bool selected;
+    uint64_t reserved[4];
+} pxl_camera_input;
+
+typedef enum pxl_control_type {
+    PXL_CONTROL_INTEGER = 1,
+    PXL_CONTROL_BOOLEAN,
+    PXL_CONTROL_MENU,
+    PXL_CONTROL_BUTTON
+} pxl_control_type;
+
+typedef struct pxl_camera_control {
+    char name[32]; /* in lower case with underscores, as v4l2-ctl spells it */
+    pxl_control_type type;
+    int64_t value, fallback; /* now, and the driver's default */
+    int64_t min, max, step;
+    bool read_only;
+    bool inactive;    /* overruled for now, as exposure is by automatic exposure */
+    char values[512]; /* what is allowed, for people: "0 to 255", "0 (off), 1 (50_hz)" */
+    uint64_t reserved[4];
+} pxl_camera_control;
+
+/* These return false past the last. Modes and controls are those of the selected input. */
+bool pxl_camera_input_get(pxl_camera *camera, uint32_t index, pxl_camera_input *input);
+bool pxl_camera_mode_get(pxl_camera *camera, uint32_t index, pxl_camera_mode *mode);
+bool pxl_camera_control_get(pxl_camera *camera, uint32_t index, pxl_camera_control *control);
+
+/* Sets a control, also between frames. `setting` is NAME=VALUE, where VALUE is a number, on, off
+ * or a menu item's name; a button needs only its NAME. A source sets it again after reconnecting.
+ * An unknown name or a value out of range is PXL_ERROR_USAGE. */
+pxl_status pxl_camera_set(pxl_camera *camera, const char *setting);
+
+/* ---- Probing and tuning ---- */
+
+typedef enum pxl_optimize {
+    PXL_OPTIMIZE_TIME = 0, /* the shortest time per frame */
+    PXL_OPTIMIZE_CPU       /* the least processor time per frame, over all threads */
+} pxl_optimize;
+
+typedef struct pxl_tune_options {
+    /* Tuning: all of it, default 30. Probing: the timing of each device, default 10. */
+    double budget_s;
+    pxl_optimize optimize;
+    bool one_device;  /* try only the pipeline options' cl_device, not every device */
+    bool fast_output; /* the application's output frames come from pxl_fast_frames_alloc */
+    /* The sample lies in ordinary memory, not a camera's, so copies of it may take turns: one frame
+     * alone would sit in the cache. */
+    bool ordinary_input;
+    bool if_missing; /* do not tune a job that the profile already has a usable entry for */
+    /* Measure in a child process (fork), to survive a driver that crashes, exits or hangs. Drivers
+     * do not survive a fork, so this has no effect once the process has loaded one. */
+    bool isolate;
+    double timeout_s; /* a child that is stuck in one step this long has hung; default 15 */
+
+    void *context; /* for these three, each of which may be NULL */
+    /* Told now and then what is going on, on the calling thread. False cancels the work. */
+    bool (*progress)(void *context, const char *doing);
+    /* Does what the application does with each output frame, and is timed with the job. By default
+     * every byte is read once. With `isolate` it runs in the child. */
+    pxl_status (*consume)(void *context, const pxl_frame *output);
+    /* Nanoseconds, in place of the monotonic clock or the process's processor time: for simulated
+     * devices. Reports and profile entries made with it say that they are simulated. */
+    int64_t (*clock)(void *context, bool processor_time);
+    uint64_t reserved[16];
+} pxl_tune_options;
+
+typedef enum pxl_verdict {
+    PXL_VERDICT_INCONCLUSIVE = 0,
+    PXL_VERDICT_MATTERS,  /* two local sizes were shown to differ by more than 5% */
+    PXL_VERDICT_NO_EFFECT /* all were shown to lie within 5% of each other */
+} pxl_verdict;
+
+/* "inconclusive", "matters" or "no-effect"; NULL if `verdict` is none. */
+const char *pxl_verdict_name(pxl_verdict verdict);
+
+/* The likely reason why local size has no effect. */
+typedef enum pxl_flat_cause {
+    PXL_FLAT_UNKNOWN = 0,
+    PXL_FLAT_MEMORY_BOUND,
+    PXL_FLAT_LAUNCH_BOUND,
+    PXL_FLAT_SIZE_IGNORED /* the driver ran other sizes than those asked for */
+} pxl_flat_cause;
+
+/* Reports own everything that they point to. Their strings are never NULL unless stated. */
+
+typedef struct pxl_size_timing {
+    uint32_t asked[2];   /* 0x0 leaves the choice to the driver */
+    uint32_t got[2];     /* as the kernel saw it; 0x0 for a job's kernels, which do not tell */
+    double median_us;    /* of one launch; 0 if it was not timed */
+    const char *failure; /* why it was left out, or NULL */
+    uint64_t reserved[4];
+} pxl_size_timing;
+
+/* One kernel, timed at many local sizes. */
+typedef struct pxl_sweep {
+    const char *kernel;
+    const char *stage; /* NULL for the probe's own kernels */
+    uint32_t global_size[2];
+    uint32_t group_limit, preferred_multiple;
+    pxl_verdict verdict;
+    pxl_flat_cause cause;
+    uint32_t best[2]; /* the fastest size that can be asked for */
+    double slowest_over_fastest;
+    double noise; /* between two runs of the same size in one round, typically: 0.02 is 2% */
+    uint32_t rounds;
+    bool wall_clock; /* the driver's event times failed the cross-check, and were not used */
+    uint32_t size_count;
+    const pxl_size_timing *sizes;
+    uint64_t reserved[8];
+} pxl_sweep;
+
+typedef struct pxl_probed_device {
+    uint32_t index;
+    const char *name, *driver;
+    const char *failure; /* why it cannot be used, or NULL */
+    /* From the probe's own kernels. It matters if it does for either. */
+    pxl_verdict verdict;
+    pxl_flat_cause cause;
+    uint32_t best[2];
+    double slowest_over_fastest;
+    double launch_us;        /* from asking for the smallest launch until it has ended */
+    const char *job_failure; /* why the job's kernels could not be swept, or NULL */
+    uint32_t sweep_count;    /* memory-bound, compute-bound, then the job's kernels */
+    const pxl_sweep *sweeps;
+    uint64_t reserved[8];
+} pxl_probed_device;
+
+typedef struct pxl_probe_report {
+    const char *cpu;
+    uint32_t cores;
+    bool simulated;
+    const char *failure; /* why there is no device, or NULL */
+    uint32_t device_count;
+    const pxl_probed_device *devices;
+    uint64_t reserved[8];
+} pxl_probe_report;
+
+/* Sweeps local sizes on each OpenCL device. With a `sample` frame, it also sweeps the kernels of
+ * `stages`. Any argument but the last may be NULL. A machine without OpenCL and a device that fails
+ * are findings, not errors. */
+pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
+                     const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
+                     pxl_probe_report **report);
+/* NULL is accepted. */
+void pxl_probe_report_free(pxl_probe_report *report);
+
+/* One way to run a job. */
+typedef struct pxl_candidate {
+    pxl_backend backend;
+    const char *settings; /* for people */
+    bool is_default;
+    double median_ms, cpu_ms; /* per frame; 0 if it was not timed */
+    const char *rejected;     /* why, or NULL for the one chosen */
+    uint64_t reserved[8];
+} pxl_candidate;
+
+typedef struct pxl_tune_report {
+    const char *job;
+    const char *evidence; /* what the choice rests on, as plans will quote it */
+    const char *profile;  /* the file that has the entry, or NULL if the options name none */
+    bool simulated;
+    double seconds;
+    /* The chosen one, then the others by rank. None if `if_missing` found an entry. */
+    uint32_t candidate_count;
+    const pxl_candidate *candidates;
+    uint32_t note_count;
+    const char *const *notes;
+    uint64_t reserved[8];
+} pxl_tune_report;
+
+/* Times the ways to run `stages` on `sample`, which should lie in the real source's memory, and
+ * saves the best in the profile that `pipeline` names ("" for none). A sample without planes stands
+ * for noise in ordinary memory. What `pipeline` sets, such as a back end or a thread count, is not
+ * varied. The options and `report` may be NULL. Several threads or processes may save to one
+ * profile at once, but they disturb each other's timings. */
+pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
+                    const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
+                    pxl_tune_report **report);
+/* NULL is accepted. */
+void pxl_tune_report_free(pxl_tune_report *report);
+
+/* ---- Self-test ---- */
+
+typedef struct pxl_selftest_report {
+    uint32_t cases, failures;
+    uint32_t kernel_count;
+    const char *kernels[256]; /* those that were seen to run on the back end; static strings */
+    /* Of all the results. One release gives the same on every machine and CPU back end. OpenCL
+     * runs fewer cases, since each costs a compilation, and so has a hash of its own. */
+    uint64_t hash;
+    char device[128];         /* the OpenCL device's name, or "" */
+    char first_failure[1024]; /* one line that is enough to repeat the case, or "" */
+    uint64_t reserved[16];
+} pxl_selftest_report;
+
+/* Runs every stage on `backend` against plain scalar code, which takes seconds. `cl_device` is as
+ * in pxl_pipeline_options. PXL_OK means that the test ran; the report says how it went. Frames lie
+ * between guard pages, so code that strays outside one ends the process with SIGSEGV. */
+pxl_status pxl_selftest(pxl_backend backend, uint32_t cl_device, pxl_selftest_report *report);
 
 #if defined(__GNUC__)
 #pragma GCC visibility pop
