@@ -38,7 +38,7 @@ typedef struct Capture {
     /* Other threads give buffers back, so the lock guards these. */
     pthread_mutex_t lock;
     PxQueue queue;
-    PxDeviceBuffer *detached; /* lent before a disconnection */
+    PxDeviceBuffer *detached; /* lent before a disconnection, or as copies */
 } Capture;
 
 /* A buffer that the driver has filled. */
@@ -132,6 +132,22 @@ static void give_back(Capture *capture, PxDeviceBuffer *buffer) {
     pthread_mutex_unlock(&capture->lock);
 }
 
+/* Where the driver granted no more buffers than the caller may hold, its last one is lent as a
+ * copy: with none left it would seem silent. Called with the lock held. */
+static PxDeviceBuffer *lend(Capture *capture, PxDeviceBuffer *buffer) {
+    PxQueue *queue = &capture->queue;
+    const bool last = queue->count <= capture->options->max_held && px_queue_depth(queue) == 0;
+    PxDeviceBuffer *copy = last ? px_device_buffer_copy(buffer) : NULL;
+    if (!copy) {
+        buffer->lent = true;
+        return buffer;
+    }
+    (void)px_queue_put(queue, buffer, NULL); /* the next read meets any failure */
+    copy->next = capture->detached;
+    capture->detached = copy;
+    return copy;
+}
+
 /* Follows the driver's numbers, where it has any, and counts the gaps. */
 static uint64_t count_frame(Capture *capture, uint32_t driver_sequence) {
     const uint32_t step = driver_sequence - capture->driver_sequence;
@@ -221,7 +237,7 @@ static pxl_status take_ready(Capture *capture, bool waited, Filled *good) {
         pthread_mutex_lock(&capture->lock);
         const int error = px_queue_take(&capture->queue, &filled.buffer, &filled.payload);
         if (!error)
-            filled.buffer->lent = true;
+            filled.buffer = lend(capture, filled.buffer);
         pthread_mutex_unlock(&capture->lock);
         if (error == EAGAIN || (error && good->buffer))
             break;

@@ -167,14 +167,33 @@ uint32_t px_queue_depth(const PxQueue *queue) {
     return depth;
 }
 
+static void *copy_plane(const PxDeviceBuffer *buffer, uint32_t plane) {
+    const size_t length = buffer->length[plane];
+    void *copy = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return copy == MAP_FAILED ? NULL : memcpy(copy, buffer->memory[plane], length);
+}
+
+PxDeviceBuffer *px_device_buffer_copy(const PxDeviceBuffer *buffer) {
+    PxDeviceBuffer *copy = calloc(1, sizeof *copy);
+    for (uint32_t plane = 0; copy && plane < PX_MEMORY_PLANES && buffer->memory[plane]; plane++) {
+        copy->detached = true;
+        copy->length[plane] = buffer->length[plane];
+        copy->memory[plane] = copy_plane(buffer, plane);
+        if (!copy->memory[plane]) {
+            px_device_buffer_free(copy);
+            return NULL;
+        }
+    }
+    return copy;
+}
+
 void px_device_buffer_detach(PxDeviceBuffer *buffer) {
     buffer->detached = true;
     for (uint32_t plane = 0; plane < PX_MEMORY_PLANES && buffer->memory[plane]; plane++) {
         const size_t length = buffer->length[plane];
-        void *copy = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        if (copy == MAP_FAILED)
+        void *copy = copy_plane(buffer, plane);
+        if (!copy)
             continue; /* the mapping stays valid, and the device busy until it is freed */
-        memcpy(copy, buffer->memory[plane], length);
         if (mremap(copy, length, length, MREMAP_MAYMOVE | MREMAP_FIXED, buffer->memory[plane]) ==
             MAP_FAILED)
             (void)munmap(copy, length);

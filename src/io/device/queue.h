@@ -48,4 +48,6 @@ uint32_t px_queue_depth(const PxQueue *queue);
 /* Swaps the driver's memory for a private copy at the same address, unnoticed by whoever reads
  * it. A mapping would keep the device busy, and make a replugged camera take another name. */
 void px_device_buffer_detach(PxDeviceBuffer *buffer);
+/* A detached buffer with the same bytes, or NULL if memory ran out. */
+PxDeviceBuffer *px_device_buffer_copy(const PxDeviceBuffer *buffer);
 void px_device_buffer_free(PxDeviceBuffer *buffer);

@@ -197,6 +197,8 @@ int fake_stream_ioctl(Fake *fake, uint32_t request, void *argument) {
     case VIDIOC_STREAMON:
         if (fake_number(fake, "unlinked", 0, 0))
             return EPIPE;
+        if (!fake->output)
+            fake_log(fake, "streaming with %u buffers", fake->open.buffer_count);
         fake->open.streaming = !fake->mxc || fake->open.queued >= 2;
         return fake->open.streaming ? 0 : EINVAL;
     case VIDIOC_STREAMOFF:
