@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/json.h"
 #include "cli/message.h"
@@ -77,7 +76,10 @@ static bool write_frame(Delivery *delivery, const Slot *slot) {
     const Session *session = delivery->session;
     const char *log = session->job->log;
     if (log && !delivery->log) {
-        delivery->log = strcmp(log, "-") == 0 ? stdout : fopen(log, "we");
+        /* Opening a standard stream anew would empty a file that the shell appends to. */
+        delivery->log = is_standard_output(log)
+                            ? stdout
+                            : fopen(log, strcmp(log, "/dev/stderr") == 0 ? "ae" : "we");
         if (!delivery->log)
             return fail_log(delivery);
     }
@@ -106,8 +108,15 @@ static bool write_frame(Delivery *delivery, const Slot *slot) {
 }
 
 bool deliver(Delivery *delivery, const Slot *slot) {
-    if (slot->state == SLOT_GOOD)
+    if (slot->state == SLOT_GOOD) {
+        delivery->damage.frames = 0;
         return write_frame(delivery, slot);
+    }
+    if (slot->state == SLOT_DROPPED) {
+        const int status = count_damage(&delivery->damage, delivery->session);
+        keep_status(delivery, status);
+        return status == EXIT_DONE;
+    }
     const int status = slot_say_failure(slot);
     keep_status(delivery, status == EXIT_USAGE && delivery->good > 0 ? EXIT_FAILED : status);
     delivery->failed = slot->state == SLOT_FAILED;
@@ -164,16 +173,37 @@ static bool can_be_repeated(const Session *session) {
     return !session->live;
 }
 
+/* After one bad file among several, it is not plain that the others' frames went nowhere. */
+static void note_if_unchanged(const Branch *branch) {
+    const struct stat *earlier = &branch->earlier;
+    struct stat file;
+    if (S_ISREG(earlier->st_mode) && stat(branch->name, &file) == 0 &&
+        file.st_ino == earlier->st_ino && file.st_size == earlier->st_size &&
+        memcmp(&file.st_mtim, &earlier->st_mtim, sizeof file.st_mtim) == 0)
+        say_note("%s is left as it was; remove it to get the good inputs' frames", branch->name);
+}
+
+/* Those that stay open are abandoned with the session. */
+static void close_outputs(Delivery *delivery) {
+    Session *session = delivery->session;
+    const bool irreplaceable = delivery->good > 0 && !can_be_repeated(session);
+    for (uint32_t i = 0; i < session->branch_count; i++) {
+        Branch *branch = &session->branches[i];
+        if (delivery->status == EXIT_DONE || irreplaceable) {
+            check_write(delivery, pxl_sink_close(branch->sink));
+            branch->sink = NULL;
+        } else if (session->several_inputs && !delivery->failed && delivery->written[i] > 0) {
+            note_if_unchanged(branch);
+        }
+    }
+}
+
 int delivery_finish(Delivery *delivery) {
     Session *session = delivery->session;
-    const bool completes = delivery->status == EXIT_DONE || !can_be_repeated(session);
-    for (uint32_t i = 0; i < session->branch_count && completes && !delivery->failed; i++) {
-        check_write(delivery, pxl_sink_close(session->branches[i].sink));
-        session->branches[i].sink = NULL;
-    }
+    close_outputs(delivery);
     if (delivery->good == 0 && delivery->status == EXIT_DONE)
         delivery->status = fail_no_frame(session->job, session->source);
-    if (delivery->good > 0 && !delivery->failed && !delivery->reader_left)
+    if (delivery->good > 0 && (!delivery->failed || session->live) && !delivery->reader_left)
         report(delivery);
     if (delivery->log && delivery->log != stdout && fclose(delivery->log) != 0 && !delivery->failed)
         fail_log(delivery);

@@ -17,7 +17,8 @@ typedef struct Summary {
 
 static void print_summary(const Summary *summary) {
     const pxl_packet *first = &summary->first;
-    (void)printf("%s: %s, ", first->name, summary->kind);
+    print_text(stdout, first->name, '?');
+    (void)printf(": %s, ", summary->kind);
     print_desc(stdout, &first->frame.desc);
     (void)printf(", %" PRIu64 " frame%s", summary->frames, summary->frames == 1 ? "" : "s");
     if (summary->frames > 1 && first->rate.numerator && first->rate.denominator)
@@ -113,10 +114,24 @@ static int survey_files(Survey *survey) {
     return exit_status;
 }
 
+/* Modes and controls depend on the input and its standard, which only a source can switch. */
+static int switch_input(const Job *job, pxl_camera **camera) {
+    pxl_camera_close(*camera);
+    *camera = NULL;
+    const Job switching = {
+        .inputs = job->inputs, .in_input = job->in_input, .in_standard = job->in_standard};
+    pxl_source *source = NULL;
+    TRY(open_source(&switching, 1, &source));
+    pxl_source_close(source);
+    return check(pxl_camera_open(job->inputs.items[0], camera), NULL);
+}
+
 int command_info(const Job *job) {
     pxl_camera *camera = NULL;
     const pxl_status opened =
         job->inputs.count == 1 ? pxl_camera_open(job->inputs.items[0], &camera) : PXL_ERROR_USAGE;
+    if (opened == PXL_OK && (job->in_input || job->in_standard))
+        TRY(switch_input(job, &camera));
     if (opened != PXL_ERROR_USAGE) {
         const int status = opened == PXL_OK ? describe_camera(job, camera) : check(opened, NULL);
         pxl_camera_close(camera);

@@ -29,7 +29,8 @@ static void print_camera(pxl_camera *camera) {
     pxl_camera_input input;
     pxl_camera_mode mode;
     pxl_camera_control control;
-    (void)printf("%s: camera %s (%s, %s)\n", info->path, info->name, info->driver, info->bus);
+    print_text(stdout, info->path, '?');
+    (void)printf(": camera %s (%s, %s)\n", info->name, info->driver, info->bus);
     for (uint32_t i = 0; pxl_camera_input_get(camera, i, &input); i++)
         (void)printf("%s  %u %s%s\n", i ? "" : "Inputs (--in-input):\n", i, input.name,
                      input.selected ? " (selected)" : "");

@@ -75,6 +75,9 @@ int job_refuse_word(const Job *job, const char *word);
 /* Refuses a job that cannot work whatever the input holds, before anything is opened. */
 int job_check(const Job *job);
 
+/* Whether an output or the log has one of the names for it. */
+bool is_standard_output(const char *path);
+
 /* Whether stage text, which may be NULL, has a stage of this name. */
 bool has_stage(const char *stages, const char *name);
 

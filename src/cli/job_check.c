@@ -1,5 +1,6 @@
 /* What is wrong with a job whatever its input holds. */
 #include <fnmatch.h>
+#include <limits.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
@@ -28,11 +29,37 @@ bool has_stage(const char *stages, const char *name) {
     return false;
 }
 
-static bool same_file(const char *a, const char *b) {
+bool is_standard_output(const char *path) {
+    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
+           strcmp(path, "/dev/fd/1") == 0;
+}
+
+static bool same_node(const char *a, const char *b, mode_t type) {
     struct stat first, second;
-    return strcmp(a, b) == 0 ||
-           (stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-            first.st_dev == second.st_dev && first.st_ino == second.st_ino);
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && (first.st_mode & S_IFMT) == type &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+/* Returns the path's last part, and gives its folder. */
+static const char *split_path(const char *path, char folder[PATH_MAX]) {
+    const char *slash = strrchr(path, '/');
+    const char *base = slash ? slash + 1 : path;
+    (void)snprintf(folder, PATH_MAX, "%.*s.", (int)(base - path), path);
+    return base;
+}
+
+/* However they are spelled, and also if the file is yet to be made. `a` may be a glob. */
+static bool same_file(const char *a, const char *b, bool glob) {
+    char folder_a[PATH_MAX], folder_b[PATH_MAX];
+    const char *base_a = split_path(a, folder_a), *base_b = split_path(b, folder_b);
+    const bool same_base = strcmp(base_a, base_b) == 0 || (glob && fnmatch(base_a, base_b, 0) == 0);
+    return strcmp(a, b) == 0 || same_node(a, b, S_IFREG) ||
+           (glob && fnmatch(a, b, FNM_PATHNAME) == 0) ||
+           (same_base && same_node(folder_a, folder_b, S_IFDIR));
+}
+
+static const char *path_of_output(const char *name) {
+    return is_standard_output(name) ? "/dev/stdout" : name;
 }
 
 /* Refuses a path that one of the first `count` outputs has too. */
@@ -40,19 +67,22 @@ static int check_written_once(const Job *job, const char *path, uint32_t count) 
     if (!path || strcmp(path, "null:") == 0 || strcmp(path, "/dev/null") == 0)
         return EXIT_DONE;
     for (uint32_t i = 0; i < count; i++)
-        if (job->outputs[i].path && same_file(path, job->outputs[i].path))
+        if (job->outputs[i].path &&
+            same_file(path_of_output(path), path_of_output(job->outputs[i].path), false))
             return fail(EXIT_USAGE, "%s would be written twice; give each its own name",
-                        strcmp(path, "-") == 0 ? "standard output" : path);
+                        is_standard_output(path) ? "standard output" : path);
     return EXIT_DONE;
 }
 
 static int check_log(const Job *job) {
     TRY(check_written_once(job, job->log, job->output_count));
-    for (uint32_t i = 0; job->log && strcmp(job->log, "-") != 0 && i < job->inputs.count; i++)
-        if (same_file(job->log, job->inputs.items[i]) ||
-            fnmatch(job->inputs.items[i], job->log, FNM_PATHNAME) == 0)
+    for (uint32_t i = 0; job->log && i < job->inputs.count; i++) {
+        const char *input = job->inputs.items[i];
+        const bool piped = strcmp(input, "-") == 0;
+        if (same_file(piped ? "/dev/stdin" : input, path_of_output(job->log), !piped))
             return fail(EXIT_USAGE, "%s: the log would overwrite an input; give it another name",
                         job->log);
+    }
     return EXIT_DONE;
 }
 

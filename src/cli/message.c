@@ -2,7 +2,6 @@
 
 #include <pthread.h>
 #include <stdarg.h>
-#include <stdio.h>
 #include <unistd.h>
 
 typedef enum Manner { PLAIN, ONCE, PROGRESS } Manner;
@@ -12,6 +11,15 @@ static bool errors_only, progress_shown;
 
 void message_set_quiet(bool quiet) {
     errors_only = quiet;
+}
+
+static bool is_control(char letter) {
+    return (unsigned char)letter < ' ' || letter == '\x7f';
+}
+
+void print_text(FILE *file, const char *text, char stand_in) {
+    for (; *text != '\0'; text++)
+        (void)fputc(is_control(*text) ? stand_in : *text, file);
 }
 
 /* Remembers a bounded number of texts, because a stream may run for weeks. */
@@ -33,7 +41,7 @@ static void PRINTF_LIKE(2, 0) say(Manner manner, const char *format, va_list arg
     if (vsnprintf(text, sizeof text, format, arguments) < 0)
         text[0] = '\0';
     for (char *letter = text; *letter != '\0'; letter++)
-        if ((unsigned char)*letter < ' ' || *letter == '\x7f')
+        if (is_control(*letter))
             *letter = '?';
     pthread_mutex_lock(&lock);
     if (manner != ONCE || !said_lately(text)) {

@@ -2,6 +2,8 @@
  * Any thread may speak. Control characters in a message become '?'. */
 #pragma once
 
+#include <stdio.h>
+
 #include "pixlane.h"
 
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
@@ -29,6 +31,9 @@ void say_once(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Overwrites the previous progress line. Only a terminal gets it; any message wipes it. */
 void say_progress(const char *format, ...) PRINTF_LIKE(1, 2);
 void wipe_progress(void);
+
+/* For a report: a user's or a driver's text, with `stand_in` for each control character. */
+void print_text(FILE *file, const char *text, char stand_in);
 
 /* Says an error and yields `exit_status`. A macro, so that analysers see what is returned. */
 #define fail(exit_status, ...) (say_error(__VA_ARGS__), (exit_status))

@@ -26,8 +26,10 @@ static void print_decode(FILE *file, const Lane *lane) {
 
 static void print_choice(FILE *file, const pxl_plan *plan) {
     const char *evidence = plan->evidence ? plan->evidence : "";
-    (void)fprintf(file, "  back end %s, chosen by %s%s%s\n", pxl_backend_name(plan->backend),
-                  choosers[plan->chosen_by], *evidence ? ": " : "", evidence);
+    (void)fprintf(file, "  back end %s, chosen by %s%s", pxl_backend_name(plan->backend),
+                  choosers[plan->chosen_by], *evidence ? ": " : "");
+    print_text(file, evidence, '?');
+    (void)fputc('\n', file);
     if (!plan->device) {
         (void)fprintf(file,
                       "  work     %u thread%s, %u pass%s, %" PRIu64 " KiB of rows, %" PRIu64
@@ -37,9 +39,10 @@ static void print_choice(FILE *file, const pxl_plan *plan) {
                       kibibytes(plan->frame_bytes));
         return;
     }
-    (void)fprintf(file, "  device   %s, %" PRIu64 " KiB of buffers, %u frame%s a launch\n",
-                  plan->device, kibibytes(plan->device_bytes), plan->batch,
-                  plan->batch == 1 ? "" : "s");
+    (void)fputs("  device   ", file);
+    print_text(file, plan->device, '?');
+    (void)fprintf(file, ", %" PRIu64 " KiB of buffers, %u frame%s a launch\n",
+                  kibibytes(plan->device_bytes), plan->batch, plan->batch == 1 ? "" : "s");
     (void)fprintf(file, "  transfer %s: %" PRIu64 " bytes up and %" PRIu64 " back a frame\n",
                   pxl_transfer_name(plan->transfer), plan->upload_bytes, plan->readback_bytes);
 }
@@ -60,8 +63,9 @@ static void print_step(FILE *file, const pxl_step *step) {
 void print_output_plan(FILE *file, const Session *session, const Slot *slot, uint32_t output) {
     const Branch *branch = &session->branches[output];
     const Lane *lane = &slot->lanes[output];
-    (void)fprintf(file, "Output %s: %s, ", branch->name,
-                  pxl_sink_type_name(branch->sink_info->type));
+    (void)fputs("Output ", file);
+    print_text(file, branch->name, '?');
+    (void)fprintf(file, ": %s, ", pxl_sink_type_name(branch->sink_info->type));
     if (lane->forwarded) {
         (void)fputs("forwarded without decoding\n", file);
         return;
@@ -69,7 +73,9 @@ void print_output_plan(FILE *file, const Session *session, const Slot *slot, uin
     print_desc(file, pxl_pipeline_output(branch->pipeline));
     if (branch->sink_info->takes_jpeg)
         (void)fprintf(file, ", quality %u", branch->sink_info->quality);
-    (void)fprintf(file, "\n  stages   %s\n", *branch->stages ? branch->stages : "none");
+    (void)fputs("\n  stages   ", file);
+    print_text(file, *branch->stages ? branch->stages : "none", ' ');
+    (void)fputc('\n', file);
     if (slot->packet.jpeg)
         print_decode(file, lane);
     pxl_plan plan;
@@ -150,7 +156,9 @@ static void report(const Session *session, const Slot *slot) {
     const pxl_packet *packet = &slot->packet;
     const char *name = packet->name ? packet->name : session->job->inputs.items[0];
     if (!session->job->json) {
-        (void)printf("Input %s: %s", name, packet->jpeg ? "jpeg, " : "");
+        (void)fputs("Input ", stdout);
+        print_text(stdout, name, '?');
+        (void)fputs(packet->jpeg ? ": jpeg, " : ": ", stdout);
         print_desc(stdout, &packet->frame.desc);
         (void)putchar('\n');
         for (uint32_t i = 0; i < session->branch_count; i++)

@@ -6,6 +6,7 @@
 #include <strings.h>
 #include <time.h>
 
+#include "cli/commands.h"
 #include "cli/message.h"
 
 int64_t now_ns(void) {
@@ -40,6 +41,14 @@ static int parse_format(const char *name, pxl_source_options *options) {
         return EXIT_DONE;
     return check(pxl_format_parse(name, &options->format, options->range ? NULL : &options->range),
                  "--in-format");
+}
+
+bool names_camera(const Job *job) {
+    const char *name = job->inputs.items[0];
+    struct stat file;
+    return job->inputs.count == 1 &&
+           (strncmp(name, "/dev/video", 10) == 0 || strncmp(name, "/dev/v4l/", 9) == 0) &&
+           (stat(name, &file) != 0 || S_ISCHR(file.st_mode));
 }
 
 int open_source(const Job *job, uint32_t held, pxl_source **source) {
@@ -93,6 +102,7 @@ static int open_sink(const Session *session, Branch *branch) {
                                 ? PXL_NUMBER_FROM_START
                                 : PXL_NUMBER_NEXT;
     TRY(check(pxl_sink_open(branch->name, &options, &branch->sink), NULL));
+    (void)stat(branch->name, &branch->earlier);
     branch->sink_info = pxl_sink_get_info(branch->sink);
     branch->standard_output = branch->sink_info->standard_output;
     return EXIT_DONE;
@@ -174,6 +184,22 @@ int fail_no_frame(const Job *job, pxl_source *source) {
     if (info.dropped > 0)
         return fail(EXIT_FAILED, "%s: no good frame; %" PRIu64 " damaged or lost", name,
                     info.dropped);
+    if (stop_requested())
+        return fail(EXIT_FAILED, "%s: stopped before the first frame", name);
     return fail(EXIT_FAILED, "%s: no frame %s", name,
                 job->skip ? "is left after --skip; skip fewer" : "arrived");
+}
+
+int count_damage(DamageRun *run, const Session *session) {
+    enum { DEFAULT_TIMEOUT_S = 5, LEAST_FRAMES = 5 /* under --every, two may be hours apart */ };
+    const Job *job = session->job;
+    const double timeout_s = job->timeout_s > 0 ? job->timeout_s : DEFAULT_TIMEOUT_S;
+    const int64_t now = now_ns();
+    if (run->frames++ == 0)
+        run->since_ns = now;
+    if (!session->live || job->reconnect || run->frames < LEAST_FRAMES ||
+        now - run->since_ns < seconds_to_ns(timeout_s))
+        return EXIT_DONE;
+    return fail(EXIT_FAILED, "%s: only damaged frames for %g s; check the camera and its cable",
+                job->inputs.items[0], timeout_s);
 }

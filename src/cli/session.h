@@ -1,6 +1,8 @@
 /* A job's input and outputs, opened. No file is made or changed before a frame is written. */
 #pragma once
 
+#include <sys/stat.h>
+
 #include "cli/job.h"
 #include "pixlane_io.h"
 
@@ -12,6 +14,7 @@ typedef struct Branch {
     pxl_sink *sink;
     const pxl_sink_info *sink_info; /* gone with the sink */
     bool standard_output;
+    struct stat earlier; /* what had the name before the job; zero if nothing did */
     pxl_pipeline_options options;
     bool finds_motion, measures; /* by its stages */
 
@@ -43,6 +46,9 @@ enum { MAX_HELD_LIVE = 6 };
 /* What the job asks of every pipeline: all but `accept`. */
 pxl_pipeline_options job_pipeline_options(const Job *job);
 
+/* Whether the input is sure to be a camera, by its name and before it is opened. */
+bool names_camera(const Job *job);
+
 /* These return an exit status, having said what is wrong. `held` is the most packets that the
  * caller will hold at once. */
 int open_source(const Job *job, uint32_t held, pxl_source **source);
@@ -53,6 +59,16 @@ void session_close(Session *session);
 
 /* Says that the input held no good frame, and returns the exit status. */
 int fail_no_frame(const Job *job, pxl_source *source);
+
+/* A camera's JPEG frames that only decoding found damaged, since the last good one. */
+typedef struct DamageRun {
+    uint64_t frames;
+    int64_t since_ns;
+} DamageRun;
+
+/* Counts one more. The camera takes them for good and never times out, so this does: it returns an
+ * exit status, having said what is wrong. */
+int count_damage(DamageRun *run, const Session *session);
 
 /* On the monotonic clock. */
 int64_t now_ns(void);

@@ -8,8 +8,8 @@
 static bool lane_fits(const Slot *slot, const Branch *branch, const Lane *lane) {
     if (!branch->pipeline || !pxl_pipeline_fits(branch->pipeline, &lane->input.desc))
         return false;
-    /* Raw stills are separate pictures: one's white balance must not carry over to the next. */
-    return !slot->packet.lone || slot->packet.name == branch->file || branch->finds_motion ||
+    /* One raw file's white balance must not carry over to the next. */
+    return slot->packet.name == branch->file || branch->finds_motion ||
            pxl_format_get(lane->input.desc.format)->family != PXL_FAMILY_BAYER;
 }
 

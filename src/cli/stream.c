@@ -67,7 +67,9 @@ static uint32_t most_workers(const Job *job) {
 }
 
 uint32_t stream_most_held(const Job *job) {
-    return most_workers(job) * (job->batch ? job->batch : 1);
+    const uint32_t held = most_workers(job) * (job->batch ? job->batch : 1);
+    /* Each costs a camera a buffer of scarce memory, in which a frame can grow old. */
+    return names_camera(job) ? least(held, MAX_HELD_LIVE) : held;
 }
 
 /* How many are worth their memory and their wake-ups, judging by one frame. */

@@ -91,6 +91,17 @@ class Layouts(FakeDriverTest):
         self.device(memory=1)
         self.assertIn("cma=", self.capture(status=1).stderr)
 
+    def test_a_batch_larger_than_the_drivers_memory(self):
+        for options in ("--batch 5", "--batch 3 --threads 4"):
+            self.device(memory=2)
+            self.assertEqual(self.capture(options, frames=20).report["dropped"], 0)
+            self.assertEqual(self.read("out.raw"), b"".join(bytes([i]) * FRAME for i in range(20)))
+
+    def test_no_more_buffers_are_taken_than_can_be_used(self):
+        self.device()
+        self.capture("--threads 16 --batch 4", frames=20)
+        self.assertIn("streaming with 9 buffers", self.driver_log())
+
 
 class Damage(FakeDriverTest):
     def numbers(self):
@@ -125,6 +136,14 @@ class Damage(FakeDriverTest):
     def test_nothing_but_damage_ends_in_an_error(self):
         self.device(script="E")
         self.assertIn("only damaged frames", self.capture("--timeout 1", status=1).stderr)
+
+    def test_so_does_damage_that_only_decoding_shows(self):
+        picture = self.jpeg()
+        self.device(modes="MJPG:64x48@30", frame=picture[:-200].rstrip(b"\xff") + b"\xff\xd9")
+        for command in ("run", "plan"):
+            result = self.pixlane(f"{command} -i /dev/video0 --timeout 1 --frames 1 -o a.jpg",
+                                  status=1)
+            self.assertIn("only damaged frames for 1 s", result.stderr)
 
     def test_mjpeg_is_trimmed_and_cut_frames_are_dropped(self):
         picture = self.jpeg()
@@ -179,6 +198,14 @@ class Outages(FakeDriverTest):
         self.assertIn("capturing 32x24", result.stderr)
         self.assertEqual(self.driver_log().count("Brightness = 7"), 2)
 
+    def test_a_recording_outlives_the_failure_of_another_output(self):
+        self.device(script="gggu", replug="YUYV:32x24@30")
+        (self.folder / "out.mjpg").write_bytes(b"earlier")
+        result = self.capture("--reconnect -o out.y4m", frames=9, output="out.mjpg", status=1)
+        self.assertIn("cannot change size", result.stderr)
+        self.assertEqual(result.report["frames_out"], 3)
+        self.assertEqual(self.read("out.mjpg").count(b"\xff\xd9"), 3)
+
     def test_reconnects_after_silence(self):
         self.device(script="gq")
         result = self.capture("--reconnect --timeout 0.2", frames=3)
@@ -196,6 +223,15 @@ class Outages(FakeDriverTest):
             self.assertEqual(len(process.stdout.read(FRAME)), FRAME)
             process.send_signal(signal.SIGTERM)
             self.assertEqual(process.wait(600), 0)
+
+    def test_a_signal_before_the_first_frame_is_not_blamed_on_skip(self):
+        self.device(script="q")
+        process = self.start("run -i /dev/video0 --skip 5 --timeout 3000 -o a.jpg")
+        while process.poll() is None and "stream" not in " ".join(self.driver_log()):
+            time.sleep(0.01)
+        process.send_signal(signal.SIGTERM)
+        self.assertEqual(process.wait(600), 1)
+        self.assertIn(b"stopped before the first frame", process.stderr.read())
 
     def test_messages_say_what_the_node_is(self):
         self.assertIn("/dev/video0: no such device", self.capture(status=1).stderr)
@@ -328,6 +364,13 @@ class Questions(FakeDriverTest):
         self.assertEqual([(c["name"], c["value"], c["values"]) for c in info["controls"][:3]],
                          [("brightness", -5, "-64 to 64"), ("horizontal_flip", 0, "on or off"),
                           ("exposure_auto", 0, "0 (auto_mode), 2 (manual_mode)")])
+
+    def test_info_switches_the_input(self):
+        self.device(driver="mxc", modes="UYVY:64x48@30")
+        info = self.pixlane("info -i /dev/video0 --in-input 1")
+        self.assertIn("input 1", self.driver_log())
+        self.assertIn(b"Modes", info.stdout)
+        self.assertIn("no input 7", self.pixlane("info /dev/video0 --in-input 7", status=2).stderr)
 
     def test_plan_and_bench_take_a_camera(self):
         self.device()

@@ -80,6 +80,17 @@ class Inputs(CommandTest):
                          ["b.jpg:", "c.jpg:", "d.jpg:"])
         self.assertEqual([name for name in self.files() if "ppm" in name], ["a.ppm", "e.ppm"])
 
+    def test_an_earlier_stream_that_a_bad_file_keeps_is_named(self):
+        self.write("good.jpg", jpeg(40, 30))
+        self.write("cut.jpg", cut_short(jpeg(40, 30)))
+        self.write("all.mjpg", b"earlier")
+        self.write("last.jpg", b"earlier")
+        said = self.pixlane("run -i good.jpg -i cut.jpg -o all.mjpg -o last.jpg -o new.mjpg",
+                            status=1).stderr
+        self.assertEqual([line.split()[1] for line in said.splitlines()], ["cut.jpg:", "all.mjpg"])
+        self.assertEqual([self.read(name) for name in ("all.mjpg", "last.jpg", "new.mjpg")],
+                         [b"earlier", jpeg(40, 30), jpeg(40, 30)])
+
     def test_each_raw_still_gets_its_own_white_balance(self):
         for name, red in (("a", 1), ("b", 3)):
             mosaic = picture(32, 32)[:, :, 1].copy()
@@ -88,6 +99,15 @@ class Inputs(CommandTest):
         job = "--in-format rggb8 --in-size 32x32 -p isp"
         self.pixlane(f"run -i a.raw -i b.raw {job} -o {{name}}.ppm")
         self.pixlane(f"run -i b.raw {job} -o alone.ppm")
+        self.assertEqual(self.read("b.ppm"), self.read("alone.ppm"))
+        self.write("clip.raw", self.read("b.raw") + self.read("a.raw"))
+        still, clip, both = (self.pixlane(f"run {inputs} {job} -o -").stdout
+                             for inputs in ("-i a.raw", "-i clip.raw", "-i a.raw -i clip.raw"))
+        self.assertEqual(both, still + clip)
+        self.assertNotEqual(clip[len(still):], still, "within a file it is smoothed")
+        log = self.pixlane(f"run -i a.raw -i b.raw {job} -o {{name}}.ppm "
+                           "-p demosaic,motion=9 -o null: --log -").stdout
+        self.assertEqual([line["motion"]["fired"] for line in json_lines(log)], [False, True])
         self.assertEqual(self.read("b.ppm"), self.read("alone.ppm"))
 
     def test_bad_input_leaves_the_output_and_the_log(self):
@@ -122,6 +142,24 @@ class Inputs(CommandTest):
         self.pixlane(f"{job} -p flip=h -o a.raw")
         self.pixlane(f"{job} --frames 1 -o a.raw", status=None)
         self.assertEqual(self.read("a.raw"), noise(300))
+
+    def test_the_log_is_no_input_however_it_is_spelled(self):
+        self.write("a.jpg", jpeg(8, 8))
+        self.write("b.jpg", jpeg(8, 8))
+        self.refused("run -i '*.jpg' -o null: --log ./b.jpg", 2, "b.jpg")
+        with open(self.folder / "b.jpg", "rb") as file:
+            process = self.start("run -i - -o null: --log b.jpg", stdin=file)
+            self.assertIn("overwrite an input", self.finish(process, 2))
+        self.assertEqual(self.read("b.jpg"), jpeg(8, 8))
+
+    def test_a_log_on_a_standard_stream_is_appended(self):
+        self.write("log", b"{}\n")
+        job = "run -q -i test:bars --in-size 8x8 --frames 1 -o null: --log"
+        with open(self.folder / "log", "ab") as file:
+            self.pixlane(f"{job} /dev/stdout --json", stdout=file)
+            self.assertEqual(self.start(f"{job} /dev/stderr", stderr=file).wait(), 0)
+        self.assertEqual([line.get("sequence") for line in json_lines(self.read("log"))],
+                         [None, 0, 0])
 
 
 class Reports(CommandTest):
@@ -176,3 +214,12 @@ class Reports(CommandTest):
         line = self.pixlane_json("run", "-i", name, "-o", "{name}.raw", "--log", "-")
         self.assertEqual(line["input"], shown)
         self.assertEqual(self.read(os.fsdecode(stem + b".raw")), b"abc")
+
+    def test_reports_show_no_control_characters(self):
+        name = "a\x1b[2J\n.pgm"
+        self.write(name, b"P5 3 1 255\nabc")
+        self.assertEqual(self.pixlane("info", "-i", name).stdout,
+                         b"a?[2J?.pgm: pnm, 3x1 gray, full range, 1 frame\n")
+        plan = self.pixlane("plan", "-i", name, "-p", "flip=h,\nflip=v", "-o", "b\r.pgm").stdout
+        self.assertRegex(plan, rb"\AInput a\?\[2J\?.pgm: .*\nOutput b\?.pgm: .*\n"
+                               rb"  stages   flip=h, flip=v\n  back end \w+, chosen by default: \w")

@@ -83,7 +83,7 @@ class Recipes(CommandTest):
             self.follow("Recording only what moves")
             written = [line["outputs"][1]["written"]
                        for line in json_lines(self.read("events/log.jsonl"))]
-            self.assertEqual(written, [False] + [True] * (FRAMES - 1))
+            self.assertEqual(written, ([False] + [True] * (FRAMES - 1)) * runs)
             self.assertEqual(len(list(self.folder.glob("events/*.jpg"))), (FRAMES - 1) * runs)
 
     def test_comparison(self):
