@@ -1,4 +1,4 @@
-/* pixlane bench: decoding, stages and encoding, one frame or batch after the other. */
+/* pixlane bench: decoding, stages, and encoding or reading, one frame or batch after the other. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,6 +17,7 @@ typedef enum Phase {
     DECODE,
     STAGES,
     ENCODE,
+    READ,
     UPLOAD,
     KERNELS,
     READBACK,
@@ -53,6 +54,25 @@ static int hold_frames(Bench *bench) {
     return session_tune(session, bench->held);
 }
 
+/* As a write does, and as the tuner does: a result in a device's memory or in other cores' caches
+ * is not the user's until then. An encoder has read its own. */
+static void read_results(const Slot *slot, const Session *session) {
+    static void *(*volatile const copy)(void *, const void *, size_t) = memcpy;
+    uint8_t chunk[4096];
+    for (uint32_t i = 0; i < session->branch_count && slot->state == SLOT_GOOD; i++) {
+        const Lane *lane = &slot->lanes[i];
+        size_t left = 0;
+        if (!lane->forwarded && lane->wanted && !session->branches[i].sink_info->takes_jpeg)
+            (void)pxl_frame_wrap(NULL, &lane->output.desc, NULL, 0, 0, &left);
+        for (const uint8_t *next = lane->output.data[0]; left > 0;) {
+            const size_t bytes = left < sizeof chunk ? left : sizeof chunk;
+            copy(chunk, next, bytes);
+            next += bytes;
+            left -= bytes;
+        }
+    }
+}
+
 /* With `split`, the stages wait after each of their phases, and only those are recorded. */
 static int time_round(Bench *bench, uint32_t count, size_t round, bool split) {
     Session *session = &bench->session;
@@ -70,11 +90,15 @@ static int time_round(Bench *bench, uint32_t count, size_t round, bool split) {
     const int64_t processed = now_ns();
     for (uint32_t i = 0; i < count && !split; i++)
         slot_encode(&slots[i], session);
+    const int64_t encoded = now_ns();
+    for (uint32_t i = 0; i < count && !split; i++)
+        read_results(&slots[i], session);
     const int64_t end = now_ns();
 
-    const int64_t spans[PHASE_COUNT] = {end - start,        decoded - start,  processed - decoded,
-                                        end - processed,    timing.upload_ns, timing.kernels_ns,
-                                        timing.readback_ns, timing.device_ns};
+    const int64_t spans[PHASE_COUNT] = {
+        end - start,         decoded - start,    processed - decoded,
+        encoded - processed, end - encoded,      timing.upload_ns,
+        timing.kernels_ns,   timing.readback_ns, timing.device_ns};
     for (size_t phase = split ? UPLOAD : WHOLE; phase < (split ? PHASE_COUNT : UPLOAD); phase++)
         bench->times[phase][round] = (double)spans[phase] / 1e6 / count;
     bench->kernel_bytes = (double)timing.kernel_bytes / count;
@@ -146,9 +170,9 @@ static double gigabytes_reached(const Bench *bench) {
 }
 
 static void report_json(const Bench *bench, const pxl_plan *plan) {
-    static const char *const keys[PHASE_COUNT] = {"median_ms",   "decode_ms", "stages_ms",
-                                                  "encode_ms",   "upload_ms", "kernels_ms",
-                                                  "readback_ms", "device_ms"};
+    static const char *const keys[PHASE_COUNT] = {"median_ms",  "decode_ms",   "stages_ms",
+                                                  "encode_ms",  "read_ms",     "upload_ms",
+                                                  "kernels_ms", "readback_ms", "device_ms"};
     Json json = {stdout};
     json_object(&json, NULL);
     json_string(&json, "backend", pxl_backend_name(plan->backend));
@@ -184,12 +208,17 @@ static void report_text(const Bench *bench, const pxl_plan *plan) {
         (void)printf(", in batches of %u", bench->session.batch);
     (void)printf("\nmedian %.3f ms a frame (%.1f frames/s), p99 %.3f ms, fastest %.3f ms\n",
                  median[WHOLE], 1000 / median[WHOLE], bench->p99, bench->fastest);
-    bool encodes = false;
+    bool encodes = false, reads = false;
     for (uint32_t i = 0; i < bench->session.branch_count; i++)
-        encodes |= bench->session.branches[i].sink_info->takes_jpeg;
-    if (encodes || bench->held->packet.jpeg)
-        (void)printf("decode %.3f ms, stages %.3f ms, encode %.3f ms\n", median[DECODE],
-                     median[STAGES], median[ENCODE]);
+        *(bench->session.branches[i].sink_info->takes_jpeg ? &encodes : &reads) = true;
+    if (bench->held->packet.jpeg)
+        (void)printf("decode %.3f ms, ", median[DECODE]);
+    (void)printf("stages %.3f ms", median[STAGES]);
+    if (encodes)
+        (void)printf(", encode %.3f ms", median[ENCODE]);
+    if (reads)
+        (void)printf(", reading the result %.3f ms", median[READ]);
+    (void)putchar('\n');
     if (!plan->device)
         return;
     (void)printf("upload %.3f ms, kernels %.3f ms, read-back %.3f ms\n", median[UPLOAD],

@@ -1,6 +1,7 @@
 set(no_driver_leaks LSAN_OPTIONS=suppressions=${AREA_DIR}/driver-leaks.txt:print_suppressions=0)
-pixlane_test_options(test_frames.c test_faults.c test_threads.c NATIVE COST 10)
-pixlane_test_options(test_frames.c test_faults.c test_threads.c test_drivers.py
+pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c NATIVE COST 10)
+pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c test_drivers.py
+  test_measures.py
   ENVIRONMENT ${no_driver_leaks} "PIXLANE_OPENCL_ROOT=${CMAKE_FIND_ROOT_PATH}-opencl")
 pixlane_test_options(test_threads.c THREADED ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
 pixlane_test_options(test_kernels.py NATIVE UNSANITISED COST 100)
@@ -19,7 +20,7 @@ set_target_properties(vivante_standin PROPERTIES
 target_include_directories(vivante_standin SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/opencl)
 target_compile_options(vivante_standin PRIVATE -fno-sanitize=all)
 target_link_libraries(vivante_standin PRIVATE ${CMAKE_DL_LIBS} -pthread -Wl,-Bsymbolic)
-foreach(test frames faults threads)
+foreach(test frames faults hooks threads)
   add_dependencies(opencl_test_${test} vivante_standin)
 endforeach()
 

@@ -104,29 +104,6 @@ START_TEST(a_failure_in_mid_stream_loses_no_frame) {
 }
 END_TEST
 
-START_TEST(a_redone_frame_counts_once) {
-    static const char chain[] = "motion=40,rotate=90";
-    NEED_STANDIN(counts);
-    pxl_pipeline *scalar = pipeline_for(chain, GRAY, &ON_SCALAR), *pipeline = NULL;
-    REQUIRE_OK(create_chosen(chain, GRAY, ON_DEVICE, (PxChoice){0}, true, &pipeline));
-    set_fault("refuse", "transpose");
-    set("STANDIN_FAULT_AFTER", "2");
-    for (uint32_t i = 0; i < 4; i++) {
-        pxl_frame input = frame_random(GRAY, i);
-        pxl_frame expected = run_pipeline(scalar, &input), got = run_pipeline(pipeline, &input);
-        require_same_frames(&expected, &got, chain);
-        const double changed = pxl_pipeline_measures(scalar)->changed;
-        ck_assert(pxl_pipeline_measures(pipeline)->changed == changed && (changed > 0) == (i > 0));
-        ck_assert((plan_of(pipeline).backend == PXL_BACKEND_OPENCL) == (i < 2));
-        frame_free(&input);
-        frame_free(&expected);
-        frame_free(&got);
-    }
-    pxl_pipeline_destroy(scalar);
-    pxl_pipeline_destroy(pipeline);
-}
-END_TEST
-
 START_TEST(too_large_a_frame_is_refused) {
     NEED_STANDIN(counts);
     const pxl_desc huge = {PXL_FORMAT_GRAY, 8192, 8192};
@@ -212,7 +189,6 @@ Suite *make_suite(void) {
     tcase_add_loop_test(cases, without_a_usable_kernel_a_named_device_fails_and_auto_goes_on, 0, 2);
     tcase_add_loop_test(cases, a_cut_gives_the_cpu_what_the_device_refuses, 0, 2);
     tcase_add_loop_test(cases, a_failure_in_mid_stream_loses_no_frame, 0, 4);
-    tcase_add_test(cases, a_redone_frame_counts_once);
     tcase_add_test(cases, too_large_a_frame_is_refused);
     tcase_add_test(cases, the_cache_saves_builds_and_is_never_trusted);
     tcase_add_test(cases, each_allocation_may_fail);

@@ -10,6 +10,7 @@ HEAVY_JOBS = [
     ("yuyv", "format=gray,blur=7,sobel,threshold=64"),
     ("yuyv", "resize=14x8:filter=bilinear,format=rgb24"),
     ("nv12", "median=5,gain=1.2"),
+    ("rgb24", "median=5"),
     ("rgb24", "sharpen=1,gamma=2"),
     ("rggb10p", "isp:ccm=1.6/-0.4/-0.2/-0.3/1.5/-0.2/-0.1/-0.5/1.6,format=nv12"),
 ]

@@ -13,6 +13,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 ISP = "demosaic=bilinear:ccm=1.6/-0.4/-0.2/-0.3/1.5/-0.2/-0.1/-0.5/1.6:gamma=2.2,format=i420"
 JPEG = ["--out-type", "jpeg"]
@@ -68,6 +69,14 @@ def opencl_choices() -> list[str]:
     return [f"--backend opencl {flag}" for flag in flags]
 
 
+def show_search(tuned: dict[str, Any]) -> None:
+    for way in tuned["candidates"]:
+        print(f"{way.get('median_ms', 0):19.3f} {way['backend']}, {way['settings']}: "
+              f"{way['rejected'] or 'chosen'}")
+    for note in tuned["notes"]:
+        print(f"{'':19} {note}")
+
+
 def compare(program: Program, name: str, job: list[str], budget: float, rounds: int) -> bool:
     tuned = json.loads(program.run("tune", *job, "--budget", str(budget), "--json"))["outputs"][0]
     backends = {way["backend"] for way in tuned["candidates"]}
@@ -88,6 +97,8 @@ def compare(program: Program, name: str, job: list[str], budget: float, rounds: 
     print(f"{name:10} {medians['--backend auto']:8.3f} {medians[best]:9.3f} {ratio:6.2f}"
           f"{' ' if ratio <= MARGIN else '!'} {tuned['backend']}, {tuned['settings']} | {best}",
           flush=True)
+    if ratio > MARGIN:
+        show_search(tuned)
     return ratio <= MARGIN
 
 
