@@ -44,6 +44,19 @@ static pxl_status add_stage(PxGraph *graph, PxPicture *picture, const PxStage *s
     return stage->op->plan(graph, picture, stage->values);
 }
 
+/* Until here the tag describes the input's rows. */
+static void tag_fields(PxGraph *graph, PxPicture *picture) {
+    pxl_field *field = &picture->desc.field;
+    const int32_t top = px_picture_top_row(picture);
+    if (*field >= PXL_FIELD_SEQ_TOP)
+        px_graph_note(graph, "the fields are stored one after the other, so the picture shows two "
+                             "halves; add the deinterlace stage first");
+    else if (top < 0)
+        *field = PXL_FIELD_NONE;
+    else if (*field != PXL_FIELD_NONE && top % 2 != 0)
+        *field = *field == PXL_FIELD_TOP ? PXL_FIELD_BOTTOM : PXL_FIELD_TOP;
+}
+
 static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_accept *accept) {
     graph->stage = "input";
     PxPicture picture = px_picture_of_input(graph, &graph->input);
@@ -62,9 +75,7 @@ static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_acc
     if (graph->input.reduced_from.divisor > graph->decode_divisor)
         return px_fail(PXL_ERROR_USAGE, "these stages do not allow a picture decoded at 1/%u scale",
                        graph->input.reduced_from.divisor);
-    if (picture.desc.field >= PXL_FIELD_SEQ_TOP)
-        px_graph_note(graph, "the fields are stored one after the other, so the picture shows two "
-                             "halves; add the deinterlace stage first");
+    tag_fields(graph, &picture);
     PX_TRY(px_fit_to_consumer(graph, &picture, accept));
     px_picture_pack(graph, &picture);
     graph->output = px_desc_resolve(&picture.desc);

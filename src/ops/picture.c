@@ -51,6 +51,13 @@ void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_ma
         move_phase(picture, step);
 }
 
+int32_t px_picture_top_row(const PxPicture *picture) {
+    const pxl_mapping *mapping = &picture->mapping;
+    if (px_abs(px_abs(mapping->yy) - 1) > 1e-9)
+        return -1;
+    return (int32_t)((uint32_t)px_floor((0.5 - mapping->y0) / mapping->yy) & INT32_MAX);
+}
+
 void px_picture_move_samples(PxGraph *graph, PxPicture *picture,
                              PxView (*move)(PxGraph *graph, PxView bytes)) {
     px_picture_unpack(graph, picture);

@@ -44,6 +44,10 @@ PxPicture px_picture_of_input(PxGraph *graph, const pxl_desc *input);
  * among them. */
 void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_mapping step);
 
+/* The input row that crops, flips and bars left on top, or -1 if rows were scaled or turned. Rows
+ * above the input count back from 2^31, which keeps their field. */
+int32_t px_picture_top_row(const PxPicture *picture);
+
 /* One view for each component. */
 void px_picture_unpack(PxGraph *graph, PxPicture *picture);
 /* The planes of desc.format. */

@@ -94,8 +94,36 @@ END_TEST
 START_TEST(the_earlier_field_is_followed_through_crops_and_flips) {
     require_flat("crop=16x8+0+3,deinterlace", PXL_FORMAT_UYVY, PXL_FIELD_TOP, 40);
     require_flat("crop=16x8+0+2,deinterlace", PXL_FORMAT_NV12, PXL_FIELD_TOP, 40);
+    require_flat("resize=16x18:fit=pad:fill=282828,deinterlace", PXL_FORMAT_RGB24, PXL_FIELD_TOP,
+                 40);
     require_flat("flip=v,deinterlace", PXL_FORMAT_I420, PXL_FIELD_BOTTOM, 200);
     require_flat("crop=8x16+4+0,deinterlace", PXL_FORMAT_UYVY, PXL_FIELD_SEQ_TOP, 40);
+}
+END_TEST
+
+START_TEST(the_output_is_tagged_with_its_own_field_order) {
+    static const struct {
+        const char *stages;
+        pxl_field field;
+    } rows[] = {
+        {"flip=h,resize=8x16", PXL_FIELD_TOP},
+        {"crop=16x8+0+2", PXL_FIELD_TOP},
+        {"crop=16x15+0+0,flip=v", PXL_FIELD_TOP},
+        {"resize=16x20:fit=pad", PXL_FIELD_TOP},
+        {"flip=v", PXL_FIELD_BOTTOM},
+        {"crop=16x8+0+3", PXL_FIELD_BOTTOM},
+        {"resize=16x18:fit=pad", PXL_FIELD_BOTTOM},
+        {"rotate=90", PXL_FIELD_NONE},
+        {"resize=16x8", PXL_FIELD_NONE},
+        {"flip=v,deinterlace", PXL_FIELD_NONE},
+    };
+    pxl_desc desc = desc_of(PXL_FORMAT_UYVY, 16, 16);
+    desc.field = PXL_FIELD_TOP;
+    for (size_t i = 0; i < PX_COUNT(rows); i++) {
+        pxl_pipeline *pipeline = pipeline_for(rows[i].stages, desc, NULL);
+        REQUIRE(pxl_pipeline_output(pipeline)->field == rows[i].field, "%s", rows[i].stages);
+        pxl_pipeline_destroy(pipeline);
+    }
 }
 END_TEST
 
@@ -117,6 +145,7 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, every_format_and_field_order, 0, BYTE_FORMATS);
     tcase_add_test(tests, no_comb_is_left);
     tcase_add_test(tests, the_earlier_field_is_followed_through_crops_and_flips);
+    tcase_add_test(tests, the_output_is_tagged_with_its_own_field_order);
     tcase_add_test(tests, fields_that_were_mixed_before_are_reported);
     return suite_of("deinterlace", tests);
 }

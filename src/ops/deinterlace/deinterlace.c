@@ -48,13 +48,6 @@ static PxView add_plane(PxGraph *graph, PxView view, Fields fields, int32_t meth
     return px_write(graph, node, 8);
 }
 
-/* The input row that earlier crops and flips left on top, or -1 if rows were scaled or turned. */
-static int32_t top_input_row(pxl_mapping mapping) {
-    if (px_abs(px_abs(mapping.yy) - 1) > 1e-9)
-        return -1;
-    return PX_MAX(px_floor((0.5 - mapping.y0) / mapping.yy), 0);
-}
-
 static const PxParam params[] = {
     {"method", "bob keeps the earlier field; blend mixes both", "bob", .words = "bob|blend"},
 };
@@ -63,7 +56,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     const pxl_field field = picture->desc.field;
     const bool sequential = field == PXL_FIELD_SEQ_TOP || field == PXL_FIELD_SEQ_BOTTOM;
     const bool bottom_first = field == PXL_FIELD_BOTTOM || field == PXL_FIELD_SEQ_BOTTOM;
-    const int32_t top = field == PXL_FIELD_NONE ? 0 : top_input_row(picture->mapping);
+    const int32_t top = field == PXL_FIELD_NONE ? 0 : px_picture_top_row(picture);
     if (sequential && (top != 0 || picture->desc.height != graph->input.height))
         return px_fail(PXL_ERROR_USAGE, "an earlier stage moved the rows of the two sequential "
                                         "fields; put deinterlace first");
