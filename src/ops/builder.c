@@ -15,7 +15,9 @@ void *px_graph_alloc(PxGraph *graph, uint64_t count, uint64_t size) {
 void *px_graph_state(PxGraph *graph, size_t bytes) {
     PxMemory *memory = graph->memory;
     const uint32_t stage = graph->stage_index;
-    if (memory->stage[stage].bytes != bytes) {
+    if (memory->stage[stage].bytes < bytes) {
+        /* An old piece stays in the arena, so growth is in big steps. */
+        bytes = PX_MAX(bytes, memory->stage[stage].bytes / 2 * 3);
         void *data = px_arena_array(&memory->arena, 1, bytes);
         if (!data) {
             graph->out_of_memory = true;

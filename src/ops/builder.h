@@ -44,7 +44,7 @@ typedef struct PxGraph {
 /* Zeroed, or NULL. */
 void *px_graph_alloc(PxGraph *graph, uint64_t count, uint64_t size);
 /* The current stage's memory between frames, one piece for each stage: zeroed at first and
- * whenever its size changes. NULL if memory runs out. */
+ * whenever it has to grow. NULL if memory runs out. */
 void *px_graph_state(PxGraph *graph, size_t bytes);
 void px_graph_note(PxGraph *graph, const char *format, ...) PX_PRINTF(2, 3);
 

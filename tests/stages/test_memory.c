@@ -33,9 +33,22 @@ START_TEST(running_allocates_nothing) {
 }
 END_TEST
 
+START_TEST(a_motion_region_that_keeps_changing_takes_no_more_memory) {
+    pxl_pipeline *pipeline =
+        pipeline_for("crop=512x512,motion,resize=8x8", desc_of(PXL_FORMAT_GRAY, 512, 512), NULL);
+    allocations_watch(0);
+    for (uint32_t i = 0; i < 40; i++)
+        REQUIRE_OK(pxl_pipeline_update(
+            pipeline, FORMATTED("crop=512x%u,motion,resize=8x8", 500 + i % 2 * 12)));
+    REQUIRE(allocations_stop().bytes == 0, "it allocated");
+    pxl_pipeline_destroy(pipeline);
+}
+END_TEST
+
 Suite *make_suite(void) {
     TCase *tests = tcase_create("memory");
     tcase_add_test(tests, any_allocation_may_fail);
     tcase_add_test(tests, running_allocates_nothing);
+    tcase_add_test(tests, a_motion_region_that_keeps_changing_takes_no_more_memory);
     return suite_of("memory", tests);
 }
