@@ -70,3 +70,15 @@ class Peers(harness.ProgramTest):
             theirs = subprocess.run(command, capture_output=True, check=True).stdout
             ours = self.pixlane("run", "-i", self.sample(name), "--out-type", "pnm", "-o", "-")
             self.assert_close(theirs, ours.stdout, 2)
+
+    def test_narrow_pictures_are_within_two_levels_of_djpeg(self):
+        for width in range(1, 7):
+            stripes = bytes(255 * (i // 6 % 3 == i % 3) for i in range(3 * width * 6))
+            for sampling in ("2x2", "2x1"):
+                made = subprocess.run([self.need("cjpeg"), "-sample", sampling], check=True,
+                                      input=b"P6 %d 6 255\n" % width + stripes,
+                                      capture_output=True).stdout
+                theirs = subprocess.run([self.need("djpeg")], input=made, capture_output=True,
+                                        check=True).stdout
+                ours = self.pixlane("run -i - --out-type pnm -o -", stdin=made).stdout
+                self.assert_close(theirs, ours, 2)

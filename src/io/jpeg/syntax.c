@@ -208,7 +208,8 @@ pxl_desc px_jpeg_desc(const PxJpegWalk *walk) {
         .range = PXL_RANGE_FULL,
         .siting_x = PXL_SITING_CENTRE,
         .siting_y = PXL_SITING_CENTRE,
-        .chroma = PXL_CHROMA_LINEAR,
+        /* libjpeg does not interpolate rows of only one or two chroma samples. */
+        .chroma = walk->width > 4 ? PXL_CHROMA_LINEAR : PXL_CHROMA_NEAREST,
         .orientation = walk->orientation,
     };
 }
