@@ -50,6 +50,9 @@ pxl_status px_desc_check(const pxl_desc *desc, uint64_t max_pixels) {
         desc->orientation > 8)
         return px_fail(PXL_ERROR_USAGE, "the frame has an unknown tag; zero the struct first");
     const uint32_t spare_bits = format->packing == PX_PACKING_WORDS ? 16U - format->info.depth : 0;
+    if (desc->shift > 0 && spare_bits == 0)
+        return px_fail(PXL_ERROR_USAGE, "%s has no spare bits for a shift; leave it out",
+                       format->info.name);
     if (desc->shift > spare_bits)
         return px_fail(PXL_ERROR_USAGE, "%s samples take a shift of 0 to %u, not %u",
                        format->info.name, spare_bits, desc->shift);

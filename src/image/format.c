@@ -61,7 +61,7 @@ static const PxFormat formats[] = {
     YUV(NV12, "nv12", "NM12", 2, 1, 1, false),
     YUV(NV21, "nv21", "NM21", 2, 1, 1, true),
     YUV(NV16, "nv16", "NM16", 2, 1, 0, false),
-    YUV(I420, "i420", "yuv420p yuvj420p YU12 YM12", 3, 1, 1, false),
+    YUV(I420, "i420", "yuv420p yuvj420p YU12 YM12 IYUV", 3, 1, 1, false),
     YUV(YV12, "yv12", "YM21", 3, 1, 1, true),
     YUV(I422, "i422", "yuv422p yuvj422p 422P YM16", 3, 1, 0, false),
     YUV(I444, "i444", "yuv444p yuvj444p YM24", 3, 0, 0, false),
@@ -74,8 +74,8 @@ static const PxFormat formats[] = {
           "bayer_bggr8 bggr BA81", 8, PLANAR, 1, 1),
     BAYER(10, "10", "RG10", "BA10", "GB10", "BG10", 10, WORDS, 1, 2),
     BAYER(12, "12", "RG12", "BA12", "GB12", "BG12", 12, WORDS, 1, 2),
-    BAYER(16, "16", "bayer_rggb16le RG16", "bayer_grbg16le GR16", "bayer_gbrg16le GB16",
-          "bayer_bggr16le BYR2", 16, WORDS, 1, 2),
+    BAYER(16, "16", "bayer_rggb16le bayer_rggb16 RG16", "bayer_grbg16le bayer_grbg16 GR16",
+          "bayer_gbrg16le bayer_gbrg16 GB16", "bayer_bggr16le bayer_bggr16 BYR2", 16, WORDS, 1, 2),
     BAYER(10P, "10p", "pRAA", "pgAA", "pGAA", "pBAA", 10, MIPI, 4, 5),
     BAYER(12P, "12p", "pRCC", "pgCC", "pGCC", "pBCC", 12, MIPI, 2, 3),
     TENSOR(U8_NCHW, "u8-nchw", 3, 8),
@@ -115,9 +115,25 @@ static Match match_format(const char *typed, const pxl_format_info *info) {
         const size_t length = strcspn(rest, " ");
         memcpy(alias, rest, PX_MIN(length, sizeof alias - 1));
         best = match_word(typed, alias);
+        if (best == MATCH_NONE && length == 3) { /* a FourCC such as "Y10 " */
+            alias[length] = ' ';
+            best = match_word(typed, alias);
+        }
         rest += length + (rest[length] == ' ');
     }
     return best;
+}
+
+/* The nearest name alone would lead to wrong pixels for some. */
+static const char *advice_for(const char *name, PxGuess *guess) {
+    const size_t length = strlen(name);
+    if (length > 4 && px_same_name(name + length - 2, "be"))
+        return "words must be little-endian; swap the bytes, as 'dd conv=swab' does";
+    if (px_same_name(name, "rgb"))
+        guess->best = "rgb24";
+    if (px_same_name(name, "bgr"))
+        guess->best = "bgr24";
+    return px_guess_advice(guess, "'pixlane list formats' names them");
 }
 
 pxl_status pxl_format_parse(const char *name, pxl_format *format, pxl_range *range) {
@@ -137,8 +153,7 @@ pxl_status pxl_format_parse(const char *name, pxl_format *format, pxl_range *ran
         px_guess_offer(&guess, formats[i].info.name);
     }
     if (best == MATCH_NONE)
-        return px_fail(PXL_ERROR_USAGE, "unknown format '%s'; %s", name,
-                       px_guess_advice(&guess, "'pixlane list formats' names them"));
+        return px_fail(PXL_ERROR_USAGE, "unknown format '%s'; %s", name, advice_for(name, &guess));
     if (rival != 0)
         return px_fail(PXL_ERROR_USAGE, "format '%s' is ambiguous; write %s or %s", name,
                        formats[found].info.name, formats[rival].info.name);

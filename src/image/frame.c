@@ -42,8 +42,8 @@ pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, 
     stride = stride != 0 ? stride : row_bytes;
     rows = rows != 0 ? rows : desc->height;
     if (stride < row_bytes)
-        return px_fail(PXL_ERROR_USAGE, "a stride of %zu bytes is less than a %s row of %zu",
-                       stride, format->info.name, row_bytes);
+        return px_fail(PXL_ERROR_USAGE, "a stride of %zu bytes is less than a row of %zu in %s",
+                       stride, row_bytes, format->info.name);
     if (rows < desc->height)
         return px_fail(PXL_ERROR_USAGE, "%u allocated rows are fewer than the height of %u", rows,
                        desc->height);

@@ -150,6 +150,9 @@ static pxl_status recognise(PxFile *file) {
     else
         return px_fail(options->width != 0 ? PXL_ERROR_USAGE : PXL_ERROR_DATA,
                        "it is not JPEG, PNM or Y4M; for raw frames give --in-format and --in-size");
+    if (options->width != 0 && !options->mjpeg && file->source->inputs_begun == 1)
+        px_source_note(file->source, "--in-size has no effect on a file that has its own size; "
+                                     "the resize stage changes it");
     return PXL_OK;
 }
 

@@ -90,6 +90,15 @@ static pxl_status choose_sizes(const PxGraph *graph, const PxValue *values, Side
     return px_check_size(sides[ACROSS].frame, sides[DOWN].frame, graph->max_pixels);
 }
 
+static void note_idle_keys(PxGraph *graph, const PxValue *values) {
+    const double *fill = values[FILL].number;
+    if (values[FIT].word != FIT_PAD && fill[0] + fill[1] + fill[2] > 0)
+        px_graph_note(graph, "resize: fill has no effect without bars; add fit=pad");
+    if (values[FIT].word == FIT_STRETCH && px_whole(&values[SIZE], ACROSS) > 0 &&
+        px_whole(&values[SIZE], DOWN) > 0 && px_whole(&values[MULTIPLE], 0) > 1)
+        px_graph_note(graph, "resize: multiple has no effect on sides that are given; make one 0");
+}
+
 static uint32_t largest_divisor(const Side sides[2], PxFilter filter) {
     uint32_t divisor = filter == PX_FILTER_SMOOTH || filter == PX_FILTER_AREA ? 8 : 1;
     while (divisor > 1 && (sides[ACROSS].scaled * divisor > sides[ACROSS].source ||
@@ -160,6 +169,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     const Side *across = &sides[ACROSS], *down = &sides[DOWN];
     find_source(picture, sides);
     PX_TRY(choose_sizes(graph, values, sides));
+    note_idle_keys(graph, values);
     if (picture->reducible)
         graph->decode_divisor = largest_divisor(sides, filter);
     picture->reducible = false;
