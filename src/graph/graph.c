@@ -57,6 +57,14 @@ static void tag_fields(PxGraph *graph, PxPicture *picture) {
         *field = *field == PXL_FIELD_TOP ? PXL_FIELD_BOTTOM : PXL_FIELD_TOP;
 }
 
+/* No file says which order its mosaic has. */
+static void note_mosaic_order(PxGraph *graph) {
+    const PxFormat *from = px_format(graph->input.format), *to = px_format(graph->output.format);
+    if (to->info.family == PXL_FAMILY_BAYER && to->bayer_phase != from->bayer_phase)
+        px_graph_note(graph, "the stages changed the mosaic's order; read the output as %s",
+                      to->info.name);
+}
+
 static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_accept *accept) {
     graph->stage = "input";
     PxPicture picture = px_picture_of_input(graph, &graph->input);
@@ -80,6 +88,7 @@ static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_acc
     px_picture_pack(graph, &picture);
     graph->output = px_desc_resolve(&picture.desc);
     graph->mapping = picture.mapping;
+    note_mosaic_order(graph);
     if (!graph->out_of_memory)
         px_close_graph(graph, picture.view, picture.view_count);
     return graph->out_of_memory ? px_out_of_memory() : PXL_OK;

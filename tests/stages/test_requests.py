@@ -26,6 +26,14 @@ class Requests(harness.ProgramTest):
                                   name, status=status)
             self.assertIn(words, result.stdout.decode() + result.stderr)
 
+    def test_notes_say_what_became_of_a_mosaic(self):
+        job = f"{SCENE} --in-format rggb10 -o a.pgm -p"
+        self.assertIn("read the output as grbg10", self.pixlane(f"{job} flip=h").stderr)
+        self.assertNotIn("order", self.pixlane(f"{job} crop=8x8+2+2").stderr)
+        said = self.pixlane(f"{job} stats").stderr
+        self.assertIn("the mosaic passes unchanged", said)
+        self.assertNotIn("needs colour", said)
+
     def test_a_shift_is_refused_where_no_bit_is_spare(self):
         job = "run -i - --in-format gray --in-size 1x1 --in-shift 2 -o null:"
         self.assertIn("gray has no spare bits", self.pixlane(job, status=2, stdin=b"a").stderr)
