@@ -173,14 +173,14 @@ static bool can_be_repeated(const Session *session) {
     return !session->live;
 }
 
-/* After one bad file among several, it is not plain that the others' frames went nowhere. */
+/* An input's error does not make it plain that the good frames went nowhere. */
 static void note_if_unchanged(const Branch *branch) {
     const struct stat *earlier = &branch->earlier;
     struct stat file;
     if (S_ISREG(earlier->st_mode) && stat(branch->name, &file) == 0 &&
         file.st_ino == earlier->st_ino && file.st_size == earlier->st_size &&
         memcmp(&file.st_mtim, &earlier->st_mtim, sizeof file.st_mtim) == 0)
-        say_note("%s is left as it was; remove it to get the good inputs' frames", branch->name);
+        say_note("%s is left as it was; remove it to get the good frames", branch->name);
 }
 
 /* Those that stay open are abandoned with the session. */
@@ -192,7 +192,7 @@ static void close_outputs(Delivery *delivery) {
         if (delivery->status == EXIT_DONE || irreplaceable) {
             check_write(delivery, pxl_sink_close(branch->sink));
             branch->sink = NULL;
-        } else if (session->several_inputs && !delivery->failed && delivery->written[i] > 0) {
+        } else if (!delivery->failed && delivery->written[i] > 0) {
             note_if_unchanged(branch);
         }
     }

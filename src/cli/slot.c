@@ -203,6 +203,9 @@ void slot_encode(Slot *slot, const Session *session) {
         if (lane->forwarded || !lane->wanted)
             continue;
         lane->result.frame = lane->output;
+        const pxl_ratio aspect = slot->packet.aspect;
+        if (lane->mapping.xx == 0) /* a quarter turn */
+            lane->result.aspect = (pxl_ratio){aspect.denominator, aspect.numerator};
         lane->result.jpeg = NULL;
         lane->result.jpeg_bytes = 0;
         if (!sink->takes_jpeg)

@@ -53,6 +53,15 @@ static pxl_status create_pipeline(Branch *branch, const pxl_desc *input) {
     return status;
 }
 
+/* One that was given and that only a device heeds, or NULL. */
+static const char *opencl_option(const Job *job) {
+    if (job->transfer)
+        return "--transfer";
+    if (job->local_size.width)
+        return "--local-size";
+    return job->cl_device && !job->tune ? "--cl-device" : NULL;
+}
+
 bool slot_plan(Slot *slot, Session *session, uint32_t output) {
     Branch *branch = &session->branches[output];
     const Lane *lane = &slot->lanes[output];
@@ -69,10 +78,9 @@ bool slot_plan(Slot *slot, Session *session, uint32_t output) {
     pxl_plan plan;
     pxl_pipeline_plan(branch->pipeline, &plan);
     branch->on_device = plan.device != NULL;
-    if (!plan.device && !branch->device_failed &&
-        (branch->options.local_size[0] || branch->options.transfer))
-        say_once("%s has no effect, because the job runs on the CPU; add --backend opencl",
-                 branch->options.transfer ? "--transfer" : "--local-size");
+    const char *option = opencl_option(session->job);
+    if (!plan.device && !branch->device_failed && option)
+        say_once("%s has no effect, because the job runs on the CPU; add --backend opencl", option);
     if (session->shows_plans) {
         wipe_progress();
         print_output_plan(stderr, session, slot, output);

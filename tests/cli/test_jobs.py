@@ -60,6 +60,12 @@ class Outputs(CommandTest):
         for tag in (b" F30000:1001", b" Ib", b"XCOLORRANGE=FULL"):
             self.assertIn(tag, y4m)
 
+    def test_a_quarter_turn_exchanges_the_pixel_aspect(self):
+        self.write("in.y4m", b"YUV4MPEG2 W4 H2 F25:1 A10:11 Cmono\nFRAME\n" + bytes(8))
+        for angle, aspect in ((90, b" A11:10 "), (180, b" A10:11 "), (270, b" A11:10 ")):
+            self.pixlane(f"run -i in.y4m -p rotate={angle},resize=6x6 -o out.y4m")
+            self.assertIn(aspect, self.read("out.y4m"))
+
     def test_numbering_and_every(self):
         job = "run -i test:scene --in-size 16x16 --fps 10"
         self.pixlane(f"{job} --frames 2 --start-number 0 -o f%02d.jpg")
@@ -129,7 +135,8 @@ class Inputs(CommandTest):
         self.write("in.raw", noise(250))
         self.write("out.raw", b"earlier")
         job = "--in-format gray --in-size 10x10 -o out.raw"
-        self.refused(f"run -i in.raw {job}", 1)
+        self.assertRegex(self.pixlane(f"run -i in.raw {job}", status=1).stderr,
+                         r"\Apixlane: in.raw: .*\npixlane: out.raw is left as it was; .*\n\Z")
         self.assertEqual(self.read("out.raw"), b"earlier")
         self.refused(f"run -i - {job}", 1, stdin=noise(250))
         self.assertEqual(self.read("out.raw"), noise(250)[:200])

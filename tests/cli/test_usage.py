@@ -49,6 +49,10 @@ class Grammar(CommandTest):
             said = self.pixlane(f"run {TINY} {option} -o null:").stderr
             self.assertIn(f"{option.split()[0]} has no effect", said)
 
+    def test_so_does_a_device_that_is_not_used(self):
+        self.assertIn("--cl-device has no effect",
+                      self.pixlane(f"run {TINY} --cl-device 3 -o null:").stderr)
+
     def test_closed_standard_streams_let_no_message_into_a_file(self):
         self.pixlane(f"run {TINY} --in-range full -o a.raw -o b.raw --log log",
                      preexec_fn=lambda: os.closerange(0, 3))
