@@ -156,6 +156,20 @@ START_TEST(a_link_stays_a_link) {
 }
 END_TEST
 
+START_TEST(a_frame_of_another_size_does_not_cost_the_earlier_ones) {
+    write_file("a.raw", "old", 3);
+    pxl_sink *sink = sink_for("a.raw", NULL);
+    REQUIRE_OK(write_dot(sink, 'x'));
+    pxl_frame wider = frame_new(desc_of(PXL_FORMAT_GRAY, 2, 1));
+    REQUIRE_FAILURE(pxl_sink_write(sink, &wider), PXL_ERROR_DATA, "cannot change size");
+    frame_free(&wider);
+    REQUIRE_OK(pxl_sink_close(sink));
+    uint8_t *written = read_file("a.raw", NULL);
+    ck_assert_str_eq((const char *)written, "x");
+    free(written);
+}
+END_TEST
+
 START_TEST(frames_are_numbered) {
     write_dots("f%04d.pgm", NULL, "ab");
     require_file("f0001.pgm", STILL("a"));
@@ -279,6 +293,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, standard_output_is_appended_to);
     tcase_add_test(tests, a_fifo_stays_a_fifo);
     tcase_add_test(tests, a_link_stays_a_link);
+    tcase_add_test(tests, a_frame_of_another_size_does_not_cost_the_earlier_ones);
     tcase_add_test(tests, frames_are_numbered);
     tcase_add_test(tests, names_come_from_inputs_and_dates);
     tcase_add_test(tests, an_output_that_is_an_input_loses_nothing);

@@ -254,8 +254,9 @@ pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
     }
     if (sink->writer)
         status = sink->writer->write(sink->writer, &ready);
-    sink->failed = status != PXL_OK;
-    return sink->failed && sink->is_device ? px_fail_in(status, sink->name) : status;
+    /* A frame that does not suit the file is refused unwritten, so the earlier ones are whole. */
+    sink->failed = status != PXL_OK && status != PXL_ERROR_DATA;
+    return status != PXL_OK && sink->is_device ? px_fail_in(status, sink->name) : status;
 }
 
 pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame) {
