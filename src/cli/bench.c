@@ -199,11 +199,13 @@ static void report_text(const Bench *bench, const pxl_plan *plan) {
     const double *median = bench->median;
     (void)printf("%.0f frames of ", (double)bench->frames);
     print_desc(stdout, &bench->held->packet.frame.desc);
-    if (plan->device)
-        (void)printf(", on opencl (%s)", plan->device);
-    else
+    if (plan->device) {
+        (void)fputs(", on opencl: ", stdout);
+        print_text(stdout, plan->device, '?');
+    } else {
         (void)printf(", on %s with %u thread%s", pxl_backend_name(plan->backend), plan->threads,
                      plan->threads == 1 ? "" : "s");
+    }
     if (bench->session.batch > 1)
         (void)printf(", in batches of %u", bench->session.batch);
     (void)printf("\nmedian %.3f ms a frame (%.1f frames/s), p99 %.3f ms, fastest %.3f ms\n",

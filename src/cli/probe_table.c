@@ -1,6 +1,7 @@
 /* The probe's findings, for people. */
 #include <stdio.h>
 
+#include "cli/message.h"
 #include "cli/probe.h"
 
 enum { BAR_WIDTH = 36, SIZE_BYTES = 24 };
@@ -72,8 +73,11 @@ static void print_sweep(const pxl_sweep *sweep) {
 
 static void print_device(Probed probed, uint32_t index) {
     const pxl_probed_device *device = &probed.reports[0]->devices[index];
-    (void)printf("\nOpenCL device %u: %s\n  Driver: %s\n", device->index, device->name,
-                 device->driver);
+    (void)printf("\nOpenCL device %u: ", device->index);
+    print_text(stdout, device->name, '?');
+    (void)fputs("\n  Driver: ", stdout);
+    print_text(stdout, device->driver, '?');
+    (void)putchar('\n');
     if (device->failure) {
         (void)printf("  Not usable: %s\n", device->failure);
         return;

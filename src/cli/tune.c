@@ -99,9 +99,15 @@ static void print_candidate(const pxl_candidate *candidate, uint32_t rank, int w
                  candidate->rejected ? candidate->rejected : "chosen");
 }
 
+static void print_after(const char *words, const char *text) {
+    (void)fputs(words, stdout);
+    print_text(stdout, text, '?');
+}
+
 static void print_report(const SampleOutput *output, const pxl_tune_report *report) {
+    print_after("Output ", output->name);
     if (!report) {
-        (void)printf("Output %s is forwarded without decoding: nothing to tune\n", output->name);
+        (void)puts(" is forwarded without decoding: nothing to tune");
         return;
     }
     int width = 0;
@@ -109,15 +115,19 @@ static void print_report(const SampleOutput *output, const pxl_tune_report *repo
         const int own = snprintf(NULL, 0, "%s", report->candidates[i].settings);
         width = own > width && own <= 48 ? own : width;
     }
-    (void)printf("Output %s: %s%s\n  rank  ms/frame    CPU ms  way\n", output->name, report->job,
+    (void)printf(": %s%s\n  rank  ms/frame    CPU ms  way\n", report->job,
                  report->simulated ? " (timings are simulated)" : "");
     for (uint32_t i = 0; i < report->candidate_count; i++)
         print_candidate(&report->candidates[i], i + 1, width);
-    for (uint32_t i = 0; i < report->note_count; i++)
-        (void)printf("  Note: %s\n", report->notes[i]);
-    (void)printf("  Chose %s: %s.\n  Tuned in %.1f s%s%s\n",
-                 pxl_backend_name(report->candidates->backend), report->evidence, report->seconds,
-                 report->profile ? " and saved in " : "", report->profile ? report->profile : "");
+    for (uint32_t i = 0; i < report->note_count; i++) {
+        print_after("  Note: ", report->notes[i]);
+        (void)putchar('\n');
+    }
+    (void)printf("  Chose %s: %s.\n  Tuned in %.1f s",
+                 pxl_backend_name(report->candidates->backend), report->evidence, report->seconds);
+    if (report->profile)
+        print_after(" and saved in ", report->profile);
+    (void)putchar('\n');
 }
 
 static void json_way(Json *json, const pxl_candidate *candidate) {

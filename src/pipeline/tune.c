@@ -41,6 +41,14 @@ static bool was_timed(const PxCandidate *candidate) {
     return candidate->ns > 0 && candidate->failure[0] == '\0';
 }
 
+/* Runs without these options follow the entry too, and must be able to see what limited it. */
+static void name_fixed_options(const pxl_pipeline_options *options, PxLine names) {
+    px_line_set(names, "%s%s%s%s%s", options->backend != PXL_BACKEND_AUTO ? ", back end" : "",
+                options->threads ? ", threads" : "", options->strip_rows ? ", strips" : "",
+                options->transfer ? ", transfer" : "",
+                options->local_size[0] ? ", local size" : "");
+}
+
 static void state_evidence(const PxSearch *search, PxLine evidence) {
     const pxl_tune_options *options = &search->watch.options;
     uint32_t timed = 0;
@@ -52,17 +60,20 @@ static void state_evidence(const PxSearch *search, PxLine evidence) {
             (!other_kind || px_cost(search, candidate) < px_cost(search, other_kind)))
             other_kind = candidate;
     }
-    PxLine standard = "none beat the default", rival = "";
+    PxLine standard = "none beat the default", rival = "", fixed;
+    name_fixed_options(search->options, fixed);
     if (search->best != search->standard)
         px_line_set(standard, "the default took %.3g", px_cost(search, search->standard) / 1e6);
     if (other_kind)
         px_line_set(rival, ", %s at best %.3g", other_kind->choice.opencl ? "OpenCL" : "the CPU",
                     px_cost(search, other_kind) / 1e6);
-    px_line_set(evidence, "%.3g ms%s a frame%s; of %u way%s timed, %s%s",
+    else if (search->options->backend == PXL_BACKEND_AUTO)
+        px_line_set(rival, ", and OpenCL was not timed");
+    px_line_set(evidence, "%.3g ms%s a frame%s; of %u way%s timed, %s%s%s%s",
                 px_cost(search, search->best) / 1e6,
                 options->optimize == PXL_OPTIMIZE_CPU ? " of processor time" : "",
-                options->clock ? " (simulated)" : "", timed, timed == 1 ? "" : "s", standard,
-                rival);
+                options->clock ? " (simulated)" : "", timed, timed == 1 ? "" : "s", standard, rival,
+                fixed[0] ? "; fixed by options:" : "", fixed + (fixed[0] != '\0'));
 }
 
 static pxl_status search_and_save(Tuning *tuning, const PxRequest *request, const pxl_frame *sample,

@@ -44,7 +44,7 @@ pxl_status px_check_device_number(const PxWatch *watch, const PxDeviceList *list
     if (!watch->options.one_device || device < list->count)
         return PXL_OK;
     if (list->count == 0)
-        return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL device %u: %s", device,
+        return px_fail(PXL_ERROR_UNAVAILABLE, "OpenCL device %u cannot be used: %s", device,
                        list->failure);
     return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL device %u; the last is %u", device,
                    list->count - 1);

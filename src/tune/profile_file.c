@@ -141,18 +141,24 @@ static pxl_status open_to_write(const char *path, int *file, struct stat *facts)
     return cannot_save(path, pxl_reason());
 }
 
-pxl_status px_profile_check_writable(const char *path) {
+static pxl_status check_folder_of(const char *file, const char *path) {
     PxPath folder;
-    const char *slash = strrchr(path, '/');
-    (void)snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - path) : 0, path);
+    const char *slash = strrchr(file, '/');
+    (void)snprintf(folder, sizeof folder, "%.*s.", slash ? (int)(slash + 1 - file) : 0, file);
+    return access(folder, W_OK) == 0 ? PXL_OK : cannot_save(path, strerror(errno));
+}
+
+/* A file is replaced, so its folder must be writable too. */
+pxl_status px_profile_check_writable(const char *path) {
+    PxPath real;
     make_folders(path);
-    if (access(path, F_OK) != 0)
-        return access(folder, W_OK) == 0 ? PXL_OK : cannot_save(path, strerror(errno));
+    if (!realpath(path, real))
+        return check_folder_of(path, path);
     int file = -1;
     struct stat facts;
     PX_TRY(open_to_write(path, &file, &facts));
     close(file);
-    return PXL_OK;
+    return S_ISREG(facts.st_mode) ? check_folder_of(real, path) : PXL_OK;
 }
 
 /* The lock is on the profile itself and ends with its holder, so none is ever left behind. Whoever

@@ -143,6 +143,13 @@ static pxl_status explain_no_device(const PxSearch *search) {
     return px_fail(PXL_ERROR_DEVICE, "no way to run the job on OpenCL worked: %s", why);
 }
 
+static bool has_untried(const PxSearch *search) {
+    for (uint32_t i = 0; i < search->candidate_count; i++)
+        if (search->candidates[i].plan == 0 && search->candidates[i].failure[0] == '\0')
+            return true;
+    return false;
+}
+
 pxl_status px_search(PxSearch *search, int64_t start) {
     const double budget_ns = search->watch.options.budget_s * 1e9;
     const pxl_backend asked = search->options->backend;
@@ -150,13 +157,17 @@ pxl_status px_search(PxSearch *search, int64_t start) {
     const int64_t until = start + (int64_t)(SEARCH_SHARE * budget_ns);
     PxChoice choice;
     PX_TRY(px_choice_of_options(search->options, &choice));
-    PX_TRY(
-        search_cpu(search, choice, with_opencl ? start + (int64_t)(CPU_SHARE * budget_ns) : until));
+    const int64_t cpu_share = (int64_t)(CPU_SHARE * budget_ns);
+    PX_TRY(search_cpu(search, choice, with_opencl ? start + cpu_share : until));
     if (!with_opencl)
         return PXL_OK;
     search->watch.deadline = start + (int64_t)budget_ns;
     PX_TRY(search_devices(search, choice, until));
     if (asked == PXL_BACKEND_OPENCL && !search->best->choice.opencl)
         return explain_no_device(search);
+    /* Where there is no device, its share goes to a CPU search that was cut short. */
+    if (search->devices.count == 0 && has_untried(search) &&
+        until - px_watch_now(&search->watch) > cpu_share)
+        return search_cpu(search, choice, until);
     return PXL_OK;
 }

@@ -75,6 +75,10 @@ class WithoutOpenCl(harness.ProgramTest):
         result = self.pixlane(f"tune {JOB}", status=1, env={"XDG_CACHE_HOME": "", "HOME": ""})
         self.assertIn("PIXLANE_PROFILE", result.stderr)
 
+    def test_names_in_the_report_stay_text(self):
+        report = self.pixlane(f"tune {JOB} --budget 0.1 -o 'a\x1b.raw' --profile 'b\x1b'").stdout
+        self.assertRegex(report, rb"(?s)\AOutput a\?\.raw: .* saved in b\?\n\Z")
+
     def test_a_forwarded_jpeg_has_nothing_to_tune(self):
         self.pixlane(f"run {JOB} -o in.jpg")
         self.assertIn(b"nothing to tune", self.pixlane("tune -i in.jpg -o out.jpg").stdout)

@@ -89,6 +89,7 @@ START_TEST(what_the_options_set_is_not_varied_and_overrides_the_profile) {
     options.threads = 3;
     pxl_plan plan = tune((Model){.cpu_ns = 3000000, .best_strip = 4});
     ck_assert(plan.backend == PXL_BACKEND_SCALAR && plan.threads == 3 && plan.strip_rows == 4);
+    ck_assert_ptr_nonnull(strstr(report->evidence, "; fixed by options: back end, threads"));
     options.threads = 2;
     for (uint32_t named = 0; named < 2; named++) {
         options.backend = named ? PXL_BACKEND_CPU : PXL_BACKEND_AUTO;
@@ -107,6 +108,19 @@ START_TEST(the_budget_bounds_the_search) {
     how.budget_s = 0.001;
     tune((Model){.cpu_ns = 50000000});
     ck_assert(report->candidates->is_default && report->candidates->median_ms > 49);
+}
+END_TEST
+
+START_TEST(without_a_device_the_cpu_gets_the_whole_budget) {
+    setenv("PIXLANE_OPENCL_LIBRARY", "no-such-library", 1);
+    options.backend = PXL_BACKEND_AUTO;
+    options.threads = 1;
+    how.budget_s = 4;
+    simulate((Model){.cpu_ns = 50000000, .best_strip = 64}, false);
+    REQUIRE_OK(pxl_tune(STAGES, &sample, &options, &how, &report));
+    ck_assert_double_gt(report->seconds, 2);
+    ck_assert_double_le(report->seconds, 4);
+    ck_assert_ptr_nonnull(strstr(report->evidence, "OpenCL was not timed"));
 }
 END_TEST
 
@@ -216,6 +230,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, optimizing_processor_time_leaves_the_other_cores_alone);
     tcase_add_test(tests, what_the_options_set_is_not_varied_and_overrides_the_profile);
     tcase_add_test(tests, the_budget_bounds_the_search);
+    tcase_add_test(tests, without_a_device_the_cpu_gets_the_whole_budget);
     tcase_add_test(tests, a_job_is_tuned_once_unless_the_aim_changes);
     tcase_add_test(tests, the_pipeline_option_tunes_first);
     tcase_add_test(tests, an_entry_whose_device_has_gone_gives_a_note_and_the_default);

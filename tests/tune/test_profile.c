@@ -289,6 +289,22 @@ START_TEST(links_and_modes_stay_and_folders_are_made) {
 }
 END_TEST
 
+/* Root may write anywhere, so a child gives that up. */
+START_TEST(a_writable_profile_in_a_read_only_folder_is_refused_before_the_search) {
+    const Path folder = temp_folder(), path = path_in(&folder, "profile");
+    save(&path, entry_for("blur=3", 1));
+    ck_assert(chmod(path.text, 0666) == 0 && chmod(folder.text, 0555) == 0);
+    if (fork() == 0) {
+        if (chdir(folder.text) != 0 || (geteuid() == 0 && setuid(65534) != 0))
+            _exit(2);
+        _exit(px_profile_check_writable("profile") != PXL_ERROR_IO);
+    }
+    int how = -1;
+    ck_assert(wait(&how) > 0 && chmod(folder.text, 0700) == 0);
+    ck_assert_int_eq(how, 0);
+}
+END_TEST
+
 START_TEST(the_system_profile_is_read_after_the_users) {
     const Path user = new_path(), system = new_path();
     save(&system, entry_for("blur=3", 3));
@@ -392,6 +408,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, rewriting_keeps_all_that_is_not_understood);
     tcase_add_test(tests, a_file_that_is_no_profile_is_kept_under_another_name);
     tcase_add_test(tests, links_and_modes_stay_and_folders_are_made);
+    tcase_add_test(tests, a_writable_profile_in_a_read_only_folder_is_refused_before_the_search);
     tcase_add_test(tests, the_system_profile_is_read_after_the_users);
     tcase_add_test(tests, the_option_comes_before_the_variable_and_the_cache);
     tcase_add_test(tests, tuners_that_save_at_once_lose_nothing);
