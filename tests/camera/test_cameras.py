@@ -198,13 +198,15 @@ class Outages(FakeDriverTest):
         self.assertIn("capturing 32x24", result.stderr)
         self.assertEqual(self.driver_log().count("Brightness = 7"), 2)
 
-    def test_a_recording_outlives_the_failure_of_another_output(self):
+    def test_recordings_outlive_the_failure_of_an_output(self):
         self.device(script="gggu", replug="YUYV:32x24@30")
-        (self.folder / "out.mjpg").write_bytes(b"earlier")
+        for name in ("out.mjpg", "out.y4m"):
+            (self.folder / name).write_bytes(b"earlier")
         result = self.capture("--reconnect -o out.y4m", frames=9, output="out.mjpg", status=1)
         self.assertIn("cannot change size", result.stderr)
         self.assertEqual(result.report["frames_out"], 3)
         self.assertEqual(self.read("out.mjpg").count(b"\xff\xd9"), 3)
+        self.assertEqual(self.read("out.y4m").count(b"FRAME\n"), 3)
 
     def test_reconnects_after_silence(self):
         self.device(script="gq")
