@@ -21,9 +21,11 @@ pxl_status pxl_plan_decode(const char *stages, const pxl_desc *stored,
             px_build_graph(&arena, &memory, &chain, stored, options ? options : &defaults, &graph);
     if (status == PXL_OK) {
         const pxl_format_info *info = pxl_format_get(stored->format);
+        /* Stages treat luma as they do gray only where its black is 0. */
         *request = (pxl_decode_request){
             .divisor = graph->decode_divisor,
-            .luma_only = info->family == PXL_FAMILY_YUV && info->planes > 1 && !reads_chroma(graph),
+            .luma_only = info->family == PXL_FAMILY_YUV && info->planes > 1 &&
+                         graph->input.range == PXL_RANGE_FULL && !reads_chroma(graph),
         };
     }
     px_arena_free(&arena);

@@ -6,6 +6,13 @@ SCENE = "run -i test:scene --in-size 32x24 --frames 1"
 
 
 class Requests(harness.ProgramTest):
+    def test_gray_is_the_luma_of_the_colour_result_in_either_range(self):
+        self.pixlane(f"{SCENE} -o a.jpg")
+        for levels in ("limited", "full"):
+            job = f"run -i a.jpg --in-range {levels} -o - -p gain=1.5"
+            colour = self.pixlane(job).stdout
+            self.assertEqual(self.pixlane(f"{job},format=gray").stdout, colour[:32 * 24])
+
     def test_keys_of_resize_without_effect_get_a_note(self):
         for keys, noted in (("16x16:fill=727272", True), ("16x16:fill=727272:fit=pad", False),
                             ("18x18:multiple=4", True), ("18x0:multiple=4", False),
