@@ -49,6 +49,8 @@ class OnDevice(CommandTest):
         self.pixlane(f"tune {job} --backend opencl --local-size 16x4 --transfer copy --budget 600")
         plan = self.pixlane_json(f"plan {job} --json")["outputs"][0]
         self.assertEqual((plan["backend"], plan["chosen_by"]), ("opencl", "tuning"))
+        self.assertRegex(self.pixlane(f"plan {job} --local-size 64x64").stderr,
+                         r"\Apixlane: .*the CPU takes over\n\Z")
         for fault in ("refuse", "late"):
             env = {"STANDIN_FAULT": fault, "STANDIN_FAULT_AFTER": "20"}
             for threads in (1, 4):
