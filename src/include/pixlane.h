@@ -648,8 +648,8 @@ typedef struct pxl_sink_options {
  * No file is made or changed before the first frame. `options` may be NULL. */
 pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink);
 /* Completes the output and frees the sink, also on failure. An existing file that holds every
- * frame is replaced only now, and only if a frame was written and no write failed. NULL is
- * accepted. */
+ * frame is replaced only now, and only if a frame was written and no write failed. A frame
+ * refused for its size or format is no failed write. NULL is accepted. */
 pxl_status pxl_sink_close(pxl_sink *sink);
 /* The same after a failed job: such a file stays as it was. A new one keeps its whole frames. */
 void pxl_sink_abandon(pxl_sink *sink);
