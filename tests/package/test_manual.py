@@ -1,0 +1,54 @@
+"""The manual against the program's own tables."""
+
+import re
+import shlex
+
+import harness
+
+DOCS = harness.SOURCE_DIR / "docs"
+PAGES = [harness.SOURCE_DIR / "README.md", *DOCS.glob("*.md")]
+
+
+def table_rows(page, heading):
+    """The cells of the first table under a heading."""
+    section = (DOCS / page).read_text().split(f"\n## {heading}\n")[1].split("\n## ")[0]
+    rows = [line for line in section.splitlines() if line.startswith("|")][2:]
+    return [[cell.strip() for cell in row.strip("|").split("|")] for row in rows]
+
+
+class Manual(harness.ProgramTest):
+    def test_stage_table(self):
+        expected = []
+        for stage in self.pixlane_json("list stages --json")["stages"]:
+            for parameter in stage["parameters"] or [None]:
+                row = [f"`{stage['name']}`", "", "", ""]
+                if parameter:
+                    default = "required" if parameter["required"] else parameter["default"] or ""
+                    row[1:] = f"`{parameter['name']}`", parameter["values"], default
+                expected.append(row)
+        self.assertEqual([row[:4] for row in table_rows("stages.md", "Parameters")], expected)
+
+    def test_format_table(self):
+        listed = [name for row in table_rows("formats.md", "Names")
+                  for name in re.findall(r"`([^`]+)`", row[0])]
+        formats = self.pixlane_json("list formats --json")["formats"]
+        self.assertCountEqual(listed, [entry["name"] for entry in formats])
+
+    def test_links_lead_somewhere(self):
+        for page in PAGES:
+            for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text()):
+                self.assertTrue((page.parent / target).exists(), f"{page.name}: {target}")
+
+    def test_readme_lists_every_page(self):
+        for page in DOCS.glob("*.md"):
+            self.assertIn(f"(docs/{page.name})", PAGES[0].read_text())
+
+    def test_readme_commands_run(self):
+        """A test source stands in for the camera."""
+        self.pixlane("run -i test:scene --frames 1 -o photo.jpg")
+        commands = re.findall(r"^    pixlane (.*?)(?: +#.*)?$", PAGES[0].read_text(), re.MULTILINE)
+        self.assertGreater(len(commands), 2)
+        for command in commands:
+            words = shlex.split(command.replace("/dev/video0", "test:scene"))
+            self.pixlane(*words, *(["--budget", "1"] if words[0] == "tune" else []),
+                         env={"PIXLANE_OPENCL_LIBRARY": "none"})
