@@ -63,14 +63,6 @@ static const char *opencl_option(const Job *job) {
     return job->cl_device && !job->tune ? "--cl-device" : NULL;
 }
 
-/* Only the notes tell a device that failed at the start from one that was never chosen. */
-static bool device_refused(const pxl_pipeline *pipeline) {
-    for (uint32_t i = 0; pxl_pipeline_note(pipeline, i); i++)
-        if (strstr(pxl_pipeline_note(pipeline, i), "the CPU takes over"))
-            return true;
-    return false;
-}
-
 bool slot_plan(Slot *slot, Session *session, uint32_t output) {
     Branch *branch = &session->branches[output];
     const Lane *lane = &slot->lanes[output];
@@ -88,7 +80,7 @@ bool slot_plan(Slot *slot, Session *session, uint32_t output) {
     pxl_pipeline_plan(branch->pipeline, &plan);
     branch->on_device = plan.device != NULL;
     const char *option = opencl_option(session->job);
-    if (!plan.device && !branch->device_failed && option && !device_refused(branch->pipeline))
+    if (!plan.device && !branch->device_failed && option && !plan.device_failed)
         say_once("%s has no effect, because the job runs on the CPU; add --backend opencl", option);
     if (session->shows_plans) {
         wipe_progress();

@@ -27,7 +27,7 @@ pxl_status px_engine_set_local_size(PxEngine *engine, uint32_t kernel, PxClLocal
 }
 
 void px_engine_describe(const PxEngine *engine, pxl_plan *plan) {
-    *plan = (pxl_plan){.threads = 1};
+    *plan = (pxl_plan){.threads = 1, .device_failed = engine->failure_note[0] != '\0'};
     if (engine->current->cpu)
         px_cpu_describe(engine->current->cpu, plan);
     if (engine->current->cl)

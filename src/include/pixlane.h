@@ -405,6 +405,7 @@ typedef struct pxl_plan {
     uint64_t ring_bytes;  /* rows in flight, over all threads */
     uint64_t frame_bytes; /* whole intermediate planes */
     const char *evidence; /* why this was chosen, for people; lives as long as the pipeline */
+    bool device_failed;   /* the CPU took over from an OpenCL device; a note says why */
     /* The rest is zero unless an OpenCL device takes part. */
     const char *device; /* its name; lives as long as the pipeline */
     pxl_transfer transfer;
