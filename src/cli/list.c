@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/message.h"
-#include "pixlane_camera.h"
+#include "pixlane.h"
 
 /* Each lister prints for people if `json` is NULL. */
 

@@ -1,7 +1,7 @@
 /* The probe's findings, for people and for scripts. */
 #pragma once
 
-#include "pixlane_tune.h"
+#include "pixlane.h"
 
 /* One report for each output of the job, or one alone. The first speaks for the devices; of the
  * others, only the job's kernels are shown. */

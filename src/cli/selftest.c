@@ -4,7 +4,7 @@
 #include "cli/commands.h"
 #include "cli/json.h"
 #include "cli/message.h"
-#include "pixlane_selftest.h"
+#include "pixlane.h"
 
 typedef struct Tally {
     const Job *job;

@@ -4,7 +4,7 @@
 #include <sys/stat.h>
 
 #include "cli/job.h"
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 /* One output, and the pipeline that feeds it. */
 typedef struct Branch {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/sample.h"
-#include "pixlane_tune.h"
+#include "pixlane.h"
 
 /* For one of `parts` that share the job's budget, which is `default_s` unless given. */
 pxl_tune_options job_tune_options(const Job *job, double default_s, uint32_t parts);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 typedef struct PxReader PxReader;
 

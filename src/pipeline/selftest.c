@@ -1,6 +1,6 @@
 /* One back end against the reference: scalar, unfused, on one thread. The cases come from the list
  * of operations, so a new one is covered as soon as it is listed. */
-#include "pixlane_selftest.h"
+#include "pixlane.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -2,7 +2,7 @@
  * a machine that speeds up or slows down favours none. */
 #pragma once
 
-#include "pixlane_tune.h"
+#include "pixlane.h"
 
 enum { PX_MIN_ROUNDS = 8, PX_MAX_ROUNDS = 40 };
 

@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/status.h"
-#include "pixlane_tune.h"
+#include "pixlane.h"
 
 enum { PX_LINE_BYTES = 200 };
 

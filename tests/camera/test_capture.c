@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "pixlane_camera.h"
+#include "pixlane.h"
 #include "support/support.h"
 
 enum { HELD = 4 };

@@ -1,7 +1,7 @@
 /* The self-test finds faults. The linker's --wrap plants them in the vector back end's blur. */
 #include <string.h>
 
-#include "pixlane_selftest.h"
+#include "pixlane.h"
 #include "support/support.h"
 
 static enum { WRONG_PIXEL, STRAY_WRITE, FALLBACK } fault;

@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

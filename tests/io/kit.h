@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "pixlane_io.h"
+#include "pixlane.h"
 #include "support/support.h"
 
 /* ---- Bytes: they last until the test ends, and a copy is not affected by changes ---- */

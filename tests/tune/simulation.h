@@ -3,7 +3,7 @@
  * fast or how busy the real machine is. */
 #pragma once
 
-#include "pixlane_tune.h"
+#include "pixlane.h"
 
 typedef enum Fault { NO_FAULT, REFUSE, DO_NOTHING, CRASH, EXIT, HANG } Fault;
 typedef enum Events { TRUE_EVENTS, ZERO_EVENTS, CONSTANT_EVENTS } Events;

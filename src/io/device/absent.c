@@ -1,6 +1,6 @@
 /* The camera API of a build without V4L2, in which no camera can be opened. */
 #include "base/status.h"
-#include "pixlane_camera.h"
+#include "pixlane.h"
 
 static pxl_status refuse(void) {
     return px_fail(PXL_ERROR_USAGE, "this build has no cameras; build with -DPIXLANE_V4L2=ON");

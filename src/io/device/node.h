@@ -6,7 +6,7 @@
 #include <linux/videodev2.h>
 
 #include "base/status.h"
-#include "pixlane_camera.h"
+#include "pixlane.h"
 
 typedef enum PxDirection { PX_CAPTURE, PX_OUTPUT } PxDirection;
 

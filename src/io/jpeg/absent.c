@@ -1,6 +1,6 @@
 /* The codecs of a build without libjpeg-turbo. */
 #include "base/status.h"
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 static pxl_status absent(void) {
     return px_fail(PXL_ERROR_DATA, "this build has no JPEG; build with -DPIXLANE_JPEG=ON");

@@ -9,7 +9,7 @@
 /* It depends on the configuration that jpeglib.h brings. */
 #include <jerror.h>
 
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 #if JPEG_LIB_VERSION >= 70
 #define PX_BLOCK_SIDE(component) ((uint32_t)(component)->DCT_v_scaled_size)

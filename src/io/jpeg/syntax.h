@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/buffer.h"
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 enum { PX_JPEG_START_BYTES = 4, PX_JPEG_DEFAULT_QUALITY = 85 };
 

@@ -3,7 +3,7 @@
 
 #include <sys/stat.h>
 
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 typedef struct PxInput {
     char *name;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "io/buffer.h"
-#include "pixlane_io.h"
+#include "pixlane.h"
 
 typedef struct PxStream {
     pxl_source *source;

@@ -5,7 +5,6 @@
 #include <string>
 
 #include "pixlane.h"
-#include "pixlane_io.h"
 
 struct Request {
     std::string format; // or "jpeg" for a 4:2:2 file
