@@ -33,6 +33,7 @@ class Install(BuildTest):
         build = self.build(*options, source=CONSUMER)
         for program in "from_c", "from_cpp":
             self.assertEqual(self.call(build / program).stdout, CONSUMER_SAYS)
+        return build
 
     def test_files(self):
         prefix = self.install()
@@ -50,7 +51,8 @@ class Install(BuildTest):
     def test_find_package(self):
         self.assert_cmake_consumers_run(f"-DCMAKE_PREFIX_PATH={self.install()}")
 
-    def test_fetch_content(self):
+    def test_fetch_content_as_a_shared_library_from_clang(self):
+        """Three matters in one build, since a build is what takes the time."""
         clone = self.folder / "pixlane"
         for name in "src", "kernels", "docs":
             shutil.copytree(harness.SOURCE_DIR / name, clone / name)
@@ -60,11 +62,9 @@ class Install(BuildTest):
         self.call(*git, "init", "-b", "main")
         self.call(*git, "add", ".")
         self.call(*git, "commit", "--no-gpg-sign", "-m", "All")
-        self.assert_cmake_consumers_run(f"-DPIXLANE_GIT={clone.as_uri()}", "-DCMAKE_C_FLAGS=-O0")
-
-    def test_shared_library_from_clang(self):
-        prefix = self.install(self.build(f"-DCMAKE_C_COMPILER={self.need('clang')}",
-                                         "-DBUILD_SHARED_LIBS=ON", "-DPIXLANE_WERROR=ON"))
+        prefix = self.install(self.assert_cmake_consumers_run(
+            f"-DPIXLANE_GIT={clone.as_uri()}", f"-DCMAKE_C_COMPILER={self.need('clang')}",
+            "-DCMAKE_C_FLAGS=-O0", "-DBUILD_SHARED_LIBS=ON", "-DPIXLANE_WERROR=ON"))
         shutil.rmtree(self.folder / "build")
         exported = self.call("nm", "-D", "--defined-only", next(prefix.rglob("libpixlane.so")))
         header = re.sub(r"/\*.*?\*/", "", (prefix / "include/pixlane.h").read_text(), flags=re.S)

@@ -47,12 +47,14 @@ class Toolchains(BuildTest):
         for name in "linux asm asm-generic CL jpeglib.h jconfig.h jmorecfg.h jerror.h".split():
             places = [Path("/usr/include", name), Path("/usr/include", multiarch, name)]
             (folder / name).symlink_to(next(place for place in places if place.exists()))
-        return folder, [f"-DPIXLANE_JPEG_INCLUDE={folder}",
+        jpeg = self.call("gcc", "-print-file-name=libjpeg.a").stdout.strip()
+        return folder, ["-DPIXLANE_STATIC_JPEG=ON", f"-DPIXLANE_JPEG_ARCHIVE={jpeg}",
+                        f"-DPIXLANE_JPEG_INCLUDE={folder}",
                         f"-DPIXLANE_JPEG_CONFIG_INCLUDE={folder}",
                         f"-DPIXLANE_OPENCL_HEADERS={folder}"]
 
-    def test_musl_compiles_every_part(self):
-        """The host's libjpeg is for glibc, so this build is not linked."""
+    def test_musl_and_the_switches(self):
+        """The host's libjpeg is for glibc, so only the build without it is linked."""
         folder, options = self.headers_without_a_c_library()
         self.call("cmake", "-S", harness.SOURCE_DIR, "-B", "build", *options, "-DPIXLANE_WERROR=ON",
                   f"-DCMAKE_C_COMPILER={self.need('musl-gcc')}", "-DCMAKE_C_FLAGS_RELEASE=-O0",
@@ -81,8 +83,7 @@ class Toolchains(BuildTest):
         folder, options = self.headers_without_a_c_library()
         for name in "linux", "asm", "asm-generic":
             (folder / name).unlink()
-        jpeg = self.call("gcc", "-print-file-name=libjpeg.a").stdout.strip()
-        build = self.build(SDK, *options, f"-DPIXLANE_JPEG_ARCHIVE={jpeg}",
+        build = self.build(SDK, *options,
                            env={"CROSS_COMPILE": prefix,
                                 "SYSROOT": f"{tools}/x86_64-conda-linux-gnu/sysroot"})
         self.assert_gives_our_bytes(build / "pixlane")
