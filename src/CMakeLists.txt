@@ -52,6 +52,10 @@ foreach(isa IN LISTS instruction_sets)
   add_library(${objects} OBJECT ${vector_sources})
   target_compile_definitions(${objects} PRIVATE PX_VEC_${isa})
   target_compile_options(${objects} PRIVATE ${flags_${isa}})
+  if(CMAKE_C_FLAGS MATCHES "-fsanitize=fuzzer")
+    # The fuzzers are for parsers, and instrumenting kernels would double their build time.
+    target_compile_options(${objects} PRIVATE -fno-sanitize=all)
+  endif()
   target_sources(pixlane PRIVATE $<TARGET_OBJECTS:${objects}>)
 endforeach()
 
