@@ -41,6 +41,11 @@ PX_INLINE void vec_prefetch(const uint8_t *address) {
 #endif
 }
 
+/* For a kernel that writes more than it reads: up to 128 bytes a step. */
+PX_INLINE void vec_prefetch_store(const uint8_t *address, size_t bytes) {
+    (void)address, (void)bytes;
+}
+
 /* ---- Bytes ---- */
 
 PX_INLINE v8 v8_load(const uint8_t *from) {
@@ -160,6 +165,10 @@ PX_INLINE vw vw_mul_bytes(v8 a, vfactor factor) {
 PX_INLINE vw vw_mla_bytes(vw sum, v8 a, vfactor factor) {
     return (vw){vmlal_u8(sum.lo, vget_low_u8(a), factor),
                 vmlal_u8(sum.hi, vget_high_u8(a), factor)};
+}
+/* The same for a factor of at most 127. */
+PX_INLINE vw vw_add_multiple(vw sum, v8 a, int32_t factor) {
+    return vw_mla_bytes(sum, a, vfactor_make(factor));
 }
 /* a * first + b * second, which must stay below 32768. */
 PX_INLINE vw vw_dot_bytes(v8 a, v8 b, vfactors factors) {

@@ -41,6 +41,11 @@ PX_INLINE vw x86_zip(v8 a, v8 b) {
 PX_INLINE void vec_prefetch(const uint8_t *address) {
     (void)address;
 }
+PX_INLINE void vec_prefetch_store(const uint8_t *address, size_t bytes) {
+    __builtin_prefetch(address + 2048, 1);
+    if (bytes > 64)
+        __builtin_prefetch(address + 2048 + 64, 1);
+}
 
 /* ---- Bytes ---- */
 
@@ -118,12 +123,16 @@ PX_INLINE v8 x86_load_quarters(const uint8_t *from) {
                              X86_LANES(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15));
 }
 
+/* The even bytes of a and b, and the odd ones. */
+PX_INLINE void x86_unzip(v8 a, v8 b, v8 parts[2]) {
+    const v8 apart = X86_LANES(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
+    parts[0] = X86(unpacklo_epi64)(X86(shuffle_epi8)(a, apart), X86(shuffle_epi8)(b, apart));
+    parts[1] = X86(unpackhi_epi64)(X86(shuffle_epi8)(a, apart), X86(shuffle_epi8)(b, apart));
+}
+
 PX_INLINE void v8_load_split(const uint8_t *from, size_t ways, v8 parts[4]) {
     if (ways == 2) {
-        const v8 a = x86_load_lanes(from, 32), b = x86_load_lanes(from + 16, 32);
-        const v8 apart = X86_LANES(0, 2, 4, 6, 8, 10, 12, 14, 1, 3, 5, 7, 9, 11, 13, 15);
-        parts[0] = X86(unpacklo_epi64)(X86(shuffle_epi8)(a, apart), X86(shuffle_epi8)(b, apart));
-        parts[1] = X86(unpackhi_epi64)(X86(shuffle_epi8)(a, apart), X86(shuffle_epi8)(b, apart));
+        x86_unzip(x86_load_lanes(from, 32), x86_load_lanes(from + 16, 32), parts);
     } else if (ways == 3) {
         const v8 a = x86_load_lanes(from, 48), b = x86_load_lanes(from + 16, 48),
                  c = x86_load_lanes(from + 32, 48);
@@ -266,6 +275,10 @@ PX_INLINE vw vw_mul_bytes(v8 a, vfactor factor) {
 }
 PX_INLINE vw vw_mla_bytes(vw sum, v8 a, vfactor factor) {
     return vw_add(sum, vw_mul_bytes(a, factor));
+}
+
+PX_INLINE vw vw_add_multiple(vw sum, v8 a, int32_t factor) {
+    return vw_add_dot_bytes(sum, a, a, vfactors_make(factor, 0));
 }
 
 /* The reverse of taking the even bytes as `lo` and the odd ones as `hi`, after narrowing. */

@@ -1,6 +1,6 @@
 #include "ops/blur/blur_vec.h"
 
-PX_INLINE v8 next_pixels(Gaussian *gaussian, size_t radius) {
+PX_INLINE v8 next_pixels(Gaussian *gaussian, size_t radius, vw centre_weight) {
     vw first;
     const vwindow window = gaussian_slide(gaussian, radius, &first);
     if (radius == 1) {
@@ -10,7 +10,7 @@ PX_INLINE v8 next_pixels(Gaussian *gaussian, size_t radius) {
     if (radius == 2) { /* at most 65280 */
         const vw ends = vw_add(first, VW_AT(window, 4));
         const vw sides = vw_mla(ends, vw_add(VW_AT(window, 1), VW_AT(window, 3)), vw_splat(4));
-        return v8_narrow_round_high(vw_mla(sides, VW_AT(window, 2), vw_splat(6)));
+        return v8_narrow_round_high(vw_mla(sides, VW_AT(window, 2), centre_weight));
     }
     /* Two columns add up to at most 32640. */
     vacc sum = vacc_add_dot(vacc_splat(2048), vw_add(first, VW_AT(window, 6)),
@@ -22,12 +22,14 @@ PX_INLINE v8 next_pixels(Gaussian *gaussian, size_t radius) {
 
 /* Two steps at a time, so that the window need not move between registers. */
 PX_INLINE void blur_as(const PxRows *rows, size_t radius) {
+    /* As a constant, GCC would multiply by it with three shifts and additions. */
+    const vw centre_weight = vw_splat(rows->node->value[0]);
     Gaussian gaussian;
     gaussian_start(&gaussian, rows, radius);
     for (uint8_t *out = rows->out[0], *end = out + rows->count; out != end;) {
-        v8_put(&out, next_pixels(&gaussian, radius));
+        v8_put(&out, next_pixels(&gaussian, radius, centre_weight));
         if (radius < 3)
-            v8_put(&out, next_pixels(&gaussian, radius));
+            v8_put(&out, next_pixels(&gaussian, radius, centre_weight));
     }
 }
 

@@ -13,17 +13,17 @@ PX_INLINE vw next_columns(const uint8_t *in[7], size_t radius) {
     const v8 centre = v8_next(&in[radius]);
     const v8 above = v8_next(&in[radius - 1]), below = v8_next(&in[radius + 1]);
     if (radius == 1)
-        return vw_mla_bytes(vw_add_bytes(above, below), centre, vfactor_make(2));
+        return vw_add_multiple(vw_add_bytes(above, below), centre, 2);
     const v8 top = v8_next(&in[0]), bottom = v8_next(&in[2 * radius]);
     if (radius == 2) {
         const vw sides =
             vw_add_dot_bytes(vw_add_bytes(top, bottom), above, below, vfactors_make(4, 4));
-        return vw_mla_bytes(sides, centre, vfactor_make(6));
+        return vw_add_multiple(sides, centre, 6);
     }
     vw sum = vw_dot_bytes(top, bottom, vfactors_make(2, 2));
     sum = vw_add_dot_bytes(sum, v8_next(&in[1]), v8_next(&in[5]), vfactors_make(7, 7));
     sum = vw_add_dot_bytes(sum, above, below, vfactors_make(14, 14));
-    return vw_mla_bytes(sum, centre, vfactor_make(18));
+    return vw_add_multiple(sum, centre, 18);
 }
 
 PX_INLINE void gaussian_start(Gaussian *gaussian, const PxRows *rows, size_t radius) {

@@ -39,9 +39,12 @@ PX_INLINE v8 channel(vw luma, v8 even_term, v8 odd_term) {
 }
 
 PX_INLINE v8 load_pixels(const uint8_t *const in[3], size_t x, PxYuvSource source, bool crossed,
-                         const Factors *k, Terms *even, Terms *odd) {
+                         bool in_quads, const Factors *k, Terms *even, Terms *odd) {
     v8 parts[4];
-    if (source >= PX_YUV_LUMA_FIRST)
+    if (in_quads)
+        x86_unzip(v8_to_flat(v8_load(in[0] + 2 * x)),
+                  v8_to_flat(v8_load(in[0] + 2 * x + VEC_BYTES)), parts);
+    else if (source >= PX_YUV_LUMA_FIRST)
         v8_load_split(in[0] + 2 * x, 2, parts);
     else
         parts[0] = v8_load(in[0] + x);
@@ -71,18 +74,27 @@ PX_INLINE void convert(const PxRows *rows, PxYuvSource source, PxRgbTarget targe
         x86_words(value[PX_YUV_GREEN_SECOND]),   x86_words(value[PX_YUV_SECOND])};
     const uint8_t *const in[3] = {rows->in[0], rows->in[source < PX_YUV_LUMA_FIRST],
                                   rows->in[source < PX_YUV_CHROMA_PAIRS ? 2 : 0]};
+    /* Dealing each four pixels to alternate lanes on the way in saves crossing lanes on the way
+     * out. */
+    const bool in_quads = source >= PX_YUV_LUMA_FIRST && target == PX_RGB_32;
     const size_t planar = target == PX_RGB_PLANES;
     uint8_t *const out[3] = {rows->out[0], rows->out[planar], rows->out[2 * planar]};
 
     for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
         Terms even, odd;
-        const v8 samples = load_pixels(in, x, source, crossed, &k, &even, &odd);
+        const v8 samples = load_pixels(in, x, source, crossed, in_quads, &k, &even, &odd);
         const vw luma = {luma_term(even_bytes(samples), &k), luma_term(odd_bytes(samples), &k)};
         const v8 a = channel(luma, even.channel[0], odd.channel[0]);
         const v8 b = channel(luma, even.channel[1], odd.channel[1]);
         const v8 c = channel(luma, even.channel[2], odd.channel[2]);
         uint8_t *to = out[0] + x * target;
-        if (target == PX_RGB_32) {
+        if (target != PX_RGB_PLANES)
+            vec_prefetch_store(to, VEC_BYTES * target);
+        if (in_quads) {
+            const vacc pixels = x86_zip_words(x86_zip(a, b), x86_zip(c, v8_splat(255)));
+            vw_store_flat(to, (vw){pixels.part[0], pixels.part[1]});
+            vw_store_flat(to + 2 * VEC_BYTES, (vw){pixels.part[2], pixels.part[3]});
+        } else if (target == PX_RGB_32) {
             v8_store4(to, a, b, c, v8_splat(255));
         } else if (target == PX_RGB_24) {
             v8_store3(to, a, b, c);

@@ -28,11 +28,18 @@ static void far_row(const PxRows *rows) {
 }
 PX_KERNEL(resize_far, far_row, 1, 2);
 
-static bool starts_are_near(const PxTaps *taps, size_t outputs) {
+/* Whether `bytes` from the start of each four outputs hold a pair of taps for them all. */
+static bool starts_fit(const PxTaps *taps, size_t outputs, uint32_t bytes) {
     for (size_t x = 0; x < outputs; x++)
-        if ((uint32_t)(taps->first[x] - taps->first[x & ~(size_t)3]) > 14)
+        if ((uint32_t)(taps->first[x] - taps->first[x & ~(size_t)3]) > bytes - 2)
             return false;
     return true;
+}
+
+static void make_shuffle(const PxTaps *taps, size_t x, uint8_t shuffle[4]) {
+    shuffle[0] = (uint8_t)(taps->first[x] - taps->first[x & ~(size_t)3]);
+    shuffle[2] = (uint8_t)(shuffle[0] + 1);
+    shuffle[1] = shuffle[3] = 0x80; /* gives zero on both x86 and NEON */
 }
 
 /* A weight of 256 fits no byte, so a lone sample is mixed with itself. */
@@ -59,20 +66,22 @@ static PxTable arrange_near(PxGraph *graph, PxTaps *taps, size_t outputs) {
         for (size_t tap = 0; tap < taps->count; tap++)
             weights[px_near_weight_index(x, tap, taps->count)] =
                 taps->weights[x * taps->count + tap];
-        uint8_t *shuffle = shuffles + 4 * x;
-        shuffle[0] = (uint8_t)(taps->first[x] - taps->first[x & ~(size_t)3]);
-        shuffle[2] = (uint8_t)(shuffle[0] + 1);
-        shuffle[1] = shuffle[3] = 0x80; /* gives zero on both x86 and NEON */
+        make_shuffle(taps, x, shuffles + 4 * x);
     }
     taps->weights = weights;
     return (PxTable){shuffles, 4 * outputs};
 }
 
-static PxTable second_weights(PxGraph *graph, const PxTaps *taps, size_t outputs) {
-    int16_t *weights = px_graph_alloc(graph, outputs, sizeof *weights);
-    for (size_t x = 0; weights && x < outputs; x++)
+static PxTable arrange_far_pairs(PxGraph *graph, const PxTaps *taps, size_t outputs) {
+    const bool shuffled = starts_fit(taps, outputs, 32);
+    const size_t bytes = outputs * (shuffled ? 6 : 2);
+    int16_t *weights = px_graph_alloc(graph, 1, bytes);
+    for (size_t x = 0; weights && x < outputs; x++) {
         weights[x] = taps->weights[2 * x + 1];
-    return (PxTable){weights, outputs * sizeof *weights};
+        if (shuffled)
+            make_shuffle(taps, x, (uint8_t *)(weights + outputs) + 4 * x);
+    }
+    return (PxTable){weights, bytes};
 }
 
 void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAxis *axis) {
@@ -83,12 +92,12 @@ void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAx
     PxTaps taps;
     if (count == 0 || px_axis_is_identity(axis) || !px_make_taps(graph, axis, 2, shift, &taps))
         return;
-    const bool near = starts_are_near(&taps, outputs);
+    const bool near = starts_fit(&taps, outputs, 16);
     PxTable lanes = {0};
     if (near)
         lanes = arrange_near(graph, &taps, outputs);
     else if (shift == PX_BILINEAR_SHIFT)
-        lanes = second_weights(graph, &taps, outputs);
+        lanes = arrange_far_pairs(graph, &taps, outputs);
     else if (!px_make_taps(graph, axis, 8, shift, &taps))
         return;
 

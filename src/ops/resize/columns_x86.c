@@ -13,12 +13,22 @@ PX_INLINE void store_sums(uint8_t *to, vacc sums, int32_t shift) {
     v8_store(to, bytes);
 }
 
-PX_INLINE void near_as(const PxRows *rows, size_t taps) {
+/* Picks from 16 samples in each lane, or if `wide` from 32. */
+PX_INLINE v8 pick(const uint8_t *from, ptrdiff_t apart, v8 shuffle, bool wide) {
+    if (!wide)
+        return X86(shuffle_epi8)(x86_load_lanes(from, apart), shuffle);
+    return v8_or(
+        X86(shuffle_epi8)(x86_load_lanes(from, apart), v8_add_saturate(shuffle, v8_splat(0x70))),
+        X86(shuffle_epi8)(x86_load_lanes(from + 16, apart), X86(subs_epi8)(shuffle, v8_splat(16))));
+}
+
+PX_INLINE void near_as(const PxRows *rows, size_t taps, bool wide) {
     const PxNode *node = rows->node;
     const int32_t shift = node->value[PX_RESIZE_SHIFT];
     const int16_t *all_weights = node->table[PX_RESIZE_WEIGHTS].data;
     const int32_t *first = node->table[PX_RESIZE_FIRST].data;
-    const uint8_t *shuffles = node->table[PX_RESIZE_LANES].data;
+    const uint8_t *shuffles = (const uint8_t *)node->table[PX_RESIZE_LANES].data +
+                              (wide ? node->table[PX_RESIZE_LANES].bytes / 3 : 0);
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
     for (size_t x = rows->x, end = x + rows->count; x < end; x += VEC_BYTES, out += VEC_BYTES) {
@@ -30,10 +40,10 @@ PX_INLINE void near_as(const PxRows *rows, size_t taps) {
             for (size_t i = 0; i < 4; i++) {
                 const size_t at = x + i * OUTPUTS;
                 const ptrdiff_t start = first[at];
-                const v8 samples =
-                    x86_load_lanes(in + tap + start, first[at + SECOND_LANE] - start);
+                const v8 pairs = pick(in + tap + start, first[at + SECOND_LANE] - start,
+                                      v8_load(shuffles + 4 * at), wide);
                 sums.part[i] = x86_add_dot(
-                    sums.part[i], X86(shuffle_epi8)(samples, v8_load(shuffles + 4 * at)),
+                    sums.part[i], pairs,
                     v8_load((const uint8_t *)(weights + tap * PX_TAP_BLOCK + 2 * i * OUTPUTS)));
             }
         }
@@ -44,13 +54,13 @@ PX_INLINE void near_as(const PxRows *rows, size_t taps) {
 static void near_row(const PxRows *rows) {
     const size_t taps = (size_t)rows->node->shape[PX_RESIZE_TAPS];
     if (taps == 2)
-        near_as(rows, 2);
+        near_as(rows, 2, false);
     else if (taps == 4)
-        near_as(rows, 4);
+        near_as(rows, 4, false);
     else if (taps == 6)
-        near_as(rows, 6);
+        near_as(rows, 6, false);
     else
-        near_as(rows, taps);
+        near_as(rows, taps, false);
 }
 PX_VEC_VARIANT(resize_near, near_row, VEC_BYTES);
 
@@ -91,7 +101,10 @@ static void weigh_far_taps(const PxRows *rows) {
 }
 
 static void far_row(const PxRows *rows) {
-    if (rows->node->shape[PX_RESIZE_TAPS] == 2)
+    const PxTable *tables = rows->node->table;
+    if (tables[PX_RESIZE_LANES].bytes > tables[PX_RESIZE_FIRST].bytes) /* it has shuffles */
+        near_as(rows, 2, true);
+    else if (rows->node->shape[PX_RESIZE_TAPS] == 2)
         mix_far_pairs(rows);
     else
         weigh_far_taps(rows);

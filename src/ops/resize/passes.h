@@ -14,7 +14,8 @@ PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t
 enum { PX_RESIZE_TAPS };  /* the shape; even, and for resize_far 2 or a multiple of 8 */
 enum { PX_RESIZE_SHIFT }; /* the value */
 /* The tables. resize_rows has the weights alone, and the last is for vector code only: the
- * shuffles of resize_near, or each second weight of a two-tap resize_far. */
+ * shuffles of resize_near, or each second weight of a two-tap resize_far, followed by shuffles if
+ * each four outputs fit 32 samples. */
 enum { PX_RESIZE_WEIGHTS, PX_RESIZE_FIRST, PX_RESIZE_LANES };
 
 /* Before a loop over pairs of taps whose count may be a constant of 6 or less. */
