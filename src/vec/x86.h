@@ -39,7 +39,7 @@ PX_INLINE vw x86_zip(v8 a, v8 b) {
 }
 
 PX_INLINE void vec_prefetch(const uint8_t *address) {
-    (void)address;
+    __builtin_prefetch(address + 1024, 0, 3);
 }
 PX_INLINE void vec_prefetch_store(const uint8_t *address, size_t bytes) {
     __builtin_prefetch(address + 2048, 1);

@@ -7,6 +7,7 @@ static void threshold_row(const PxRows *rows) {
     uint8_t *out = rows->out[0];
     for (const uint8_t *end = in + rows->count; in != end;) {
         vec_prefetch(in);
+        vec_prefetch_store(out, 2 * VEC_BYTES);
         v8_put(&out, v8_above(v8_next(&in), level));
         v8_put(&out, v8_above(v8_next(&in), level));
     }
