@@ -9,6 +9,8 @@ import time
 
 
 def run(command: list[str]) -> float:
+    if os.path.exists("out.mjpg"):
+        os.remove("out.mjpg")  # replacing a recording would also wait for the disk
     start = time.perf_counter()
     subprocess.run(command, check=True, stdin=subprocess.DEVNULL)
     return time.perf_counter() - start
