@@ -58,8 +58,8 @@ class Toolchains(BuildTest):
         folder, options = self.headers_without_a_c_library()
         self.call("cmake", "-S", harness.SOURCE_DIR, "-B", "build", *options, "-DPIXLANE_WERROR=ON",
                   f"-DCMAKE_C_COMPILER={self.need('musl-gcc')}", "-DCMAKE_C_FLAGS_RELEASE=-O0",
-                  f"-DCMAKE_C_FLAGS=-isystem {folder}")
-        self.call("cmake", "--build", "build", "--target", "pixlane")
+                  f"-DCMAKE_C_FLAGS=-isystem {folder}", "-GNinja")
+        self.call("cmake", "--build", "build", "--target", "libpixlane.a")
         symbols = self.call("nm", "build/libpixlane.a").stdout
         for proof in "U jpeg_read_header", "U dlopen", "U ioctl":
             self.assertIn(proof, symbols)
