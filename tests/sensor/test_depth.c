@@ -69,14 +69,38 @@ START_TEST(ranges_change_at_full_depth) {
     for (uint32_t y = 0; y < in.desc.height; y++) {
         for (uint32_t x = 0; x < in.desc.width; x++) {
             const double v = level_at(&in, x, y) / white_of(&in);
-            const double widened = fmin(fmax((v * 255 - 16) / 219, 0), 1);
-            REQUIRE(fabs(sample_at(&limited, x, y) - (16 + 219 * v) * 257) < 1, "limited %f", v);
+            const double as_byte = white_of(&in) == 4095 ? level_at(&in, x, y) / 16 : v * 255;
+            const double widened = fmin(fmax((as_byte - 16) / 219, 0), 1);
+            REQUIRE(fabs(sample_at(&limited, x, y) - (16 + 219 * v) * 256) < 1, "limited %f", v);
             REQUIRE(fabs(sample_at(&full, x, y) - widened * 4095) < 1, "full %f", v);
         }
     }
     frame_free(&in);
     frame_free(&limited);
     frame_free(&full);
+}
+END_TEST
+
+START_TEST(limited_range_has_the_levels_of_video_at_every_depth) {
+    static const struct {
+        const char *stages;
+        uint32_t levels[3];
+    } cases[] = {{"format=gray", {16, 235, 255}},
+                 {"format=gray:range=full", {0, 255, 255}},
+                 {"format=gray10:range=full", {0, 1023, 1023}},
+                 {"format=gray10p", {64, 940, 1023}},
+                 {"format=gray12", {256, 3760, 4080}},
+                 {"format=gray,format=gray16", {4096, 60160, 65280}}};
+    pxl_frame in = frame_new((pxl_desc){PXL_FORMAT_GRAY10, 3, 1, .range = PXL_RANGE_LIMITED});
+    memcpy(in.data[0], (const uint16_t[]){64, 940, 1023}, 6);
+    for (size_t i = 0; i < PX_COUNT(cases); i++) {
+        pxl_frame out = run_chain_everywhere(cases[i].stages, &in);
+        for (uint32_t x = 0; x < 3; x++)
+            REQUIRE(sample_at(&out, x, 0) == cases[i].levels[x], "%s: %u became %u",
+                    cases[i].stages, sample_at(&in, x, 0), sample_at(&out, x, 0));
+        frame_free(&out);
+    }
+    frame_free(&in);
 }
 END_TEST
 
@@ -268,6 +292,7 @@ Suite *make_suite(void) {
     tcase_add_test(all, mipi_low_bits_start_with_the_first_sample);
     tcase_add_test(all, every_depth_and_packing_scales_to_every_other);
     tcase_add_test(all, ranges_change_at_full_depth);
+    tcase_add_test(all, limited_range_has_the_levels_of_video_at_every_depth);
     tcase_add_test(all, geometry_moves_samples_and_their_colours);
     tcase_add_test(all, byte_stages_scale_deep_gray_and_say_so);
     tcase_add_test(all, consumers_get_what_loses_least);

@@ -76,18 +76,24 @@ static void change_levels(PxGraph *graph, PxPicture *picture, PxLevels from, PxL
     picture->desc = px_desc_resolve(&picture->desc);
 }
 
+/* What 0 to 255 are in this format. Limited range goes by shifts: 16 to 235 is 64 to 940. */
+static PxLevels byte_levels(pxl_format format, uint32_t white, pxl_range range) {
+    const bool shifts = range == PXL_RANGE_LIMITED && white == px_full_white(format);
+    return (PxLevels){0, shifts ? 255U << (pxl_format_get(format)->depth - 8) : white};
+}
+
 void px_picture_set_depth(PxGraph *graph, PxPicture *picture, pxl_format format, uint32_t white) {
     const pxl_desc *desc = &picture->desc;
+    const pxl_range range = white == px_white(desc) ? PXL_RANGE_FULL : desc->range;
     if (format != desc->format || white != px_white(desc) || desc->shift != 0)
-        change_levels(graph, picture, (PxLevels){0, px_white(desc)}, (PxLevels){0, white}, format,
-                      white);
+        change_levels(graph, picture, byte_levels(desc->format, px_white(desc), range),
+                      byte_levels(format, white, range), format, white);
 }
 
 void px_picture_set_deep_range(PxGraph *graph, PxPicture *picture, pxl_format format,
                                pxl_range range) {
     if (range != picture->desc.range) {
-        /* At 16 bits the ends of the limited range are whole numbers. */
-        const PxLevels full = {0, UINT16_MAX}, limited = {16 * 257, 219 * 257};
+        const PxLevels full = {0, UINT16_MAX}, limited = {16 << 8, 219 << 8};
         const bool widens = range == PXL_RANGE_FULL;
         px_picture_set_depth(graph, picture, PXL_FORMAT_GRAY16, UINT16_MAX);
         change_levels(graph, picture, widens ? limited : full, widens ? full : limited,
