@@ -13,7 +13,7 @@ typedef struct Tuning {
     PxEntry entry;
     PxNote note;
     const char *kept_in; /* the file whose entry made tuning needless, or NULL */
-    bool has_device;
+    bool has_device, interrupted;
 } Tuning;
 
 static pxl_status find_device(PxWatch *watch) {
@@ -23,18 +23,22 @@ static pxl_status find_device(PxWatch *watch) {
 }
 
 /* The driver is asked in a child, so that this process can still fork if there is tuning to do. */
+static const char *find_objection(void *context, PxEntry *entry) {
+    Tuning *tuning = context;
+    tuning->entry = *entry;
+    tuning->has_device = false;
+    if (entry->choice.opencl && !tuning->interrupted)
+        tuning->interrupted = px_watch_run(&tuning->search.watch, find_device) == PXL_INTERRUPTED;
+    return !entry->choice.opencl || tuning->has_device ? NULL : "its device has gone";
+}
+
 static pxl_status look_for_entry(Tuning *tuning, const PxRequest *request) {
-    PxWatch *watch = &tuning->search.watch;
     PxLookup found;
-    PX_TRY(px_profile_look_up(tuning->path, PX_SYSTEM_PROFILE, request, &found));
-    if (!found.path || found.entry.optimize != watch->options.optimize)
-        return PXL_OK;
-    tuning->entry = found.entry;
-    if (found.entry.choice.opencl && px_watch_run(watch, find_device) == PXL_INTERRUPTED)
-        return PXL_INTERRUPTED;
-    if (!found.entry.choice.opencl || tuning->has_device)
+    PX_TRY(px_profile_look_up(tuning->path, PX_SYSTEM_PROFILE, request,
+                              &(PxEntryJudge){find_objection, tuning}, &found));
+    if (found.path && found.entry.optimize == tuning->search.watch.options.optimize)
         tuning->kept_in = found.path;
-    return PXL_OK;
+    return tuning->interrupted ? PXL_INTERRUPTED : PXL_OK;
 }
 
 static bool was_timed(const PxCandidate *candidate) {

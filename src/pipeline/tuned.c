@@ -1,7 +1,9 @@
 #include "pipeline/tuned.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "tune/profile.h"
 
@@ -20,8 +22,8 @@ static void keep_options(const PxChoice *asked, PxChoice *tuned) {
     cl->no_fusion |= asked->cl.no_fusion;
 }
 
-/* Why an entry with the right key cannot be followed, or NULL. */
-static const char *find_objection(const PxChoice *asked, PxEntry *entry) {
+static const char *find_objection(void *choice, PxEntry *entry) {
+    const PxChoice *asked = choice;
     if (!pxl_cpu_supports(entry->choice.cpu.backend))
         return "this processor lacks its instructions";
     if (!entry->choice.opencl)
@@ -44,12 +46,15 @@ pxl_status px_follow_profile(const PxRequest *request, PxChoice *choice, PxTuned
                         &(pxl_tune_options){.if_missing = true}, NULL));
 
     PxLookup found;
-    PX_TRY(px_profile_look_up(path, PX_SYSTEM_PROFILE, request, &found));
-    const char *objection = found.path ? find_objection(choice, &found.entry) : NULL;
-    if (objection)
-        px_set_reason("%s: ignoring a stale entry: %s; tune this job again", found.path, objection);
-    (void)snprintf(tuned->note, sizeof tuned->note, "%s", objection ? pxl_reason() : found.note);
-    if (!found.path || objection)
+    PX_TRY(px_profile_look_up(path, PX_SYSTEM_PROFILE, request,
+                              &(PxEntryJudge){find_objection, choice}, &found));
+    (void)snprintf(tuned->note, sizeof tuned->note, "%s", found.note);
+    /* The default profile is missing until the first tuning, but a named one may be mistyped. */
+    if (!found.path && request->options.profile && access(path, F_OK) != 0 && errno == ENOENT) {
+        px_set_reason("%s: there is no such profile, so the job runs untuned; tune makes it", path);
+        (void)snprintf(tuned->note, sizeof tuned->note, "%s", pxl_reason());
+    }
+    if (!found.path)
         return PXL_OK;
     keep_options(choice, &found.entry.choice);
     *choice = found.entry.choice;

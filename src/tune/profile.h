@@ -84,9 +84,16 @@ typedef struct PxLookup {
     PxNote note; /* what was ignored, or "" */
 } PxLookup;
 
-/* Looks in `path` and then in `system_path`. Where neither exists it does not plan the request. */
+typedef struct PxEntryJudge {
+    /* Why an entry with the right key will not do, or NULL. It may adapt the entry. */
+    const char *(*object)(void *context, PxEntry *entry);
+    void *context;
+} PxEntryJudge;
+
+/* Looks in `path` and then in `system_path` for an entry that `judge`, which may be NULL, accepts.
+ * Where neither file exists it does not plan the request. */
 pxl_status px_profile_look_up(const char *path, const char *system_path, const PxRequest *request,
-                              PxLookup *found);
+                              const PxEntryJudge *judge, PxLookup *found);
 
 /* Fails now if saving would, and makes the folders. */
 pxl_status px_profile_check_writable(const char *path);

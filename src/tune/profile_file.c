@@ -87,7 +87,8 @@ static pxl_status load(const char *path, PxText *text) {
     return status;
 }
 
-static pxl_status look_in(const char *path, const PxRequest *request, PxLookup *found) {
+static pxl_status look_in(const char *path, const PxRequest *request, const PxEntryJudge *judge,
+                          PxLookup *found) {
     PxText text = {0};
     PxLine why = "";
     PxProfileKey key;
@@ -101,6 +102,12 @@ static pxl_status look_in(const char *path, const PxRequest *request, PxLookup *
             found->path = path;
     }
     free(text.data);
+    const char *objection =
+        found->path && judge ? judge->object(judge->context, &found->entry) : NULL;
+    if (objection) {
+        px_line_set(why, "ignoring a stale entry: %s", objection);
+        found->path = NULL;
+    }
     if (why[0] != '\0' && found->note[0] == '\0') {
         px_set_reason("%s: %s; tune this job again", path, why);
         (void)snprintf(found->note, sizeof found->note, "%s", pxl_reason());
@@ -109,10 +116,10 @@ static pxl_status look_in(const char *path, const PxRequest *request, PxLookup *
 }
 
 pxl_status px_profile_look_up(const char *path, const char *system_path, const PxRequest *request,
-                              PxLookup *found) {
+                              const PxEntryJudge *judge, PxLookup *found) {
     *found = (PxLookup){0};
-    PX_TRY(look_in(path, request, found));
-    return found->path ? PXL_OK : look_in(system_path, request, found);
+    PX_TRY(look_in(path, request, judge, found));
+    return found->path ? PXL_OK : look_in(system_path, request, judge, found);
 }
 
 /* ---- Writing ---- */

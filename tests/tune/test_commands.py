@@ -49,6 +49,14 @@ class WithoutOpenCl(harness.ProgramTest):
         self.assertEqual((self.folder / "after.raw").read_bytes(),
                          (self.folder / "before.raw").read_bytes())
 
+    def test_a_named_profile_that_is_missing_gets_a_note(self):
+        job = f"run {JOB} -o null:"
+        self.assertIn("typo: there is no such profile", self.pixlane(f"{job} --profile typo").stderr)
+        for options in ("", "--profile typo --backend cpu", "--profile new --tune --budget 0.2"):
+            self.assertNotIn("no such profile", self.pixlane(f"{job} {options}").stderr)
+        tuning = self.pixlane(f"tune {JOB} --profile newer --budget 0.2")
+        self.assertNotIn("no such profile", tuning.stderr)
+
     def test_the_tune_flag_tunes_each_output_once_and_keeps_standard_output_clean(self):
         job = f"{JOB} -o - -p resize=48x0 -o small.jpg --tune --budget 0.4 --profile a/%s.txt"
         first = self.pixlane(f"run {job}")

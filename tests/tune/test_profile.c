@@ -46,7 +46,7 @@ static void save(const Path *path, PxEntry entry) {
 static PxLookup look_up(const Path *path, const char *stages) {
     const PxRequest request = request_for(stages);
     PxLookup found;
-    REQUIRE_OK(px_profile_look_up(path->text, "", &request, &found));
+    REQUIRE_OK(px_profile_look_up(path->text, "", &request, NULL, &found));
     return found;
 }
 
@@ -312,11 +312,29 @@ START_TEST(the_system_profile_is_read_after_the_users) {
     save(&user, entry_for("blur=5", 1));
     PxRequest request = request_for("blur=3");
     PxLookup found;
-    REQUIRE_OK(px_profile_look_up(user.text, system.text, &request, &found));
+    REQUIRE_OK(px_profile_look_up(user.text, system.text, &request, NULL, &found));
     ck_assert(found.path == system.text && found.entry.choice.cpu.bands == 3);
     request = request_for("blur=5");
-    REQUIRE_OK(px_profile_look_up(user.text, system.text, &request, &found));
+    REQUIRE_OK(px_profile_look_up(user.text, system.text, &request, NULL, &found));
     ck_assert(found.path == user.text && found.entry.choice.cpu.bands == 1);
+}
+END_TEST
+
+static const char *object_to_one_thread(void *context, PxEntry *entry) {
+    (void)context;
+    return entry->choice.cpu.bands == 1 ? "it has one thread" : NULL;
+}
+
+START_TEST(a_stale_entry_does_not_hide_the_system_profiles) {
+    const Path user = new_path(), system = new_path();
+    save(&system, entry_for("blur=5", 5));
+    save(&user, entry_for("blur=5", 1));
+    const PxRequest request = request_for("blur=5");
+    const PxEntryJudge judge = {object_to_one_thread};
+    PxLookup found;
+    REQUIRE_OK(px_profile_look_up(user.text, system.text, &request, &judge, &found));
+    ck_assert(found.path == system.text && found.entry.choice.cpu.bands == 5);
+    ck_assert_ptr_nonnull(strstr(found.note, "stale entry: it has one thread"));
 }
 END_TEST
 
@@ -410,6 +428,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, links_and_modes_stay_and_folders_are_made);
     tcase_add_test(tests, a_writable_profile_in_a_read_only_folder_is_refused_before_the_search);
     tcase_add_test(tests, the_system_profile_is_read_after_the_users);
+    tcase_add_test(tests, a_stale_entry_does_not_hide_the_system_profiles);
     tcase_add_test(tests, the_option_comes_before_the_variable_and_the_cache);
     tcase_add_test(tests, tuners_that_save_at_once_lose_nothing);
     tcase_add_test(tests, a_writer_that_dies_leaves_no_lock_and_no_half_file);
