@@ -108,15 +108,10 @@ static bool write_frame(Delivery *delivery, const Slot *slot) {
 }
 
 bool deliver(Delivery *delivery, const Slot *slot) {
-    if (slot->state == SLOT_GOOD) {
-        delivery->damage.frames = 0;
+    if (slot->state == SLOT_GOOD)
         return write_frame(delivery, slot);
-    }
-    if (slot->state == SLOT_DROPPED) {
-        const int status = count_damage(&delivery->damage, delivery->session);
-        keep_status(delivery, status);
-        return status == EXIT_DONE;
-    }
+    if (slot->state == SLOT_DROPPED)
+        return true;
     const int status = slot_say_failure(slot);
     keep_status(delivery, status == EXIT_USAGE && delivery->good > 0 ? EXIT_FAILED : status);
     delivery->failed = slot->state == SLOT_FAILED;

@@ -11,7 +11,6 @@ typedef struct Delivery {
     int status;       /* the exit status so far */
     bool failed;      /* and not just for one input */
     bool reader_left; /* a pipe was closed, or stalled after a signal */
-    DamageRun damage;
     uint64_t good, out, written[MAX_OUTPUTS];
     int64_t first_ns, last_ns, progress_ns;
     double latency_sum_ms, latency_max_ms;

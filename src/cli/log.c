@@ -46,6 +46,8 @@ static void json_output(Json *json, const Branch *branch, const Lane *lane, bool
     json_object(json, NULL);
     json_string(json, "output", branch->name);
     json_bool(json, "written", lane->wanted);
+    if (lane->wanted)
+        json_string(json, "path", pxl_sink_path(branch->sink));
     json_desc(json, &lane->output.desc);
     json_string(json, "hash", hash);
     json_mapping(json, "mapping", lane->mapping);

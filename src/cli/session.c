@@ -189,17 +189,3 @@ int fail_no_frame(const Job *job, pxl_source *source) {
     return fail(EXIT_FAILED, "%s: no frame %s", name,
                 job->skip ? "is left after --skip; skip fewer" : "arrived");
 }
-
-int count_damage(DamageRun *run, const Session *session) {
-    enum { DEFAULT_TIMEOUT_S = 5, LEAST_FRAMES = 5 /* under --every, two may be hours apart */ };
-    const Job *job = session->job;
-    const double timeout_s = job->timeout_s > 0 ? job->timeout_s : DEFAULT_TIMEOUT_S;
-    const int64_t now = now_ns();
-    if (run->frames++ == 0)
-        run->since_ns = now;
-    if (!session->live || job->reconnect || run->frames < LEAST_FRAMES ||
-        now - run->since_ns < seconds_to_ns(timeout_s))
-        return EXIT_DONE;
-    return fail(EXIT_FAILED, "%s: only damaged frames for %g s; check the camera and its cable",
-                job->inputs.items[0], timeout_s);
-}

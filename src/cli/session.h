@@ -60,16 +60,6 @@ void session_close(Session *session);
 /* Says that the input held no good frame, and returns the exit status. */
 int fail_no_frame(const Job *job, pxl_source *source);
 
-/* A camera's JPEG frames that only decoding found damaged, since the last good one. */
-typedef struct DamageRun {
-    uint64_t frames;
-    int64_t since_ns;
-} DamageRun;
-
-/* Counts one more. The camera takes them for good and never times out, so this does: it returns an
- * exit status, having said what is wrong. */
-int count_damage(DamageRun *run, const Session *session);
-
 /* On the monotonic clock. */
 int64_t now_ns(void);
 static inline int64_t seconds_to_ns(double seconds) {

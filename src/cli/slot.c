@@ -181,13 +181,10 @@ void slot_decode(Slot *slot, const Session *session, bool need_pixels) {
 }
 
 int slot_read_good(Slot *slot, const Session *session) {
-    DamageRun damage = {0};
     do {
         slot_release(slot, session);
         slot_read(slot, session);
         slot_decode(slot, session, true);
-        if (slot->state == SLOT_DROPPED)
-            TRY(count_damage(&damage, session));
     } while (slot->state == SLOT_DROPPED);
     return slot->state == SLOT_END ? fail_no_frame(session->job, session->source)
                                    : slot_say_failure(slot);

@@ -560,7 +560,8 @@ pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet);
 void pxl_source_release(pxl_source *source, const pxl_packet *packet);
 /* Says that a packet, still to be released, gave PXL_ERROR_DATA on this thread just now. In a
  * stream it is counted as dropped and the result is PXL_OK. For a lone picture the result is
- * PXL_ERROR_DATA, with the same reason. Any thread may call this at any time. */
+ * PXL_ERROR_DATA, with the same reason. A camera whose packets are all rejected times out as a
+ * silent one does. Any thread may call this at any time. */
 pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet);
 /* Makes the current and all later reads return PXL_INTERRUPTED. Safe in a signal handler and from
  * any thread. */
@@ -677,6 +678,9 @@ pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame);
 /* The same for pixels or a ready JPEG, with the input's name, rate and aspect. Missing Huffman
  * tables are inserted. */
 pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet);
+/* Where the latest frame went: the sink's name with a pattern's fields filled in. Valid until the
+ * next write. */
+const char *pxl_sink_path(const pxl_sink *sink);
 /* From now on a write gives up on a stalled reader and returns PXL_INTERRUPTED; one that makes
  * progress goes on. A write that is already blocked on standard output notices only if a signal
  * reaches its thread. Safe in a signal handler and from any thread. */

@@ -27,6 +27,10 @@ PxReader *px_source_reader(pxl_source *source);
 void px_source_note(pxl_source *source, const char *format, ...) PX_PRINTF(2, 3);
 /* Counts lost frames. The first `why` that is not NULL becomes a note. */
 void px_source_drop(pxl_source *source, uint64_t count, const char *why);
+/* Whether the caller has rejected a packet and kept none since. */
+bool px_source_is_rejecting(pxl_source *source);
+/* Whether it has rejected every packet for this long. If so, the time starts anew. */
+bool px_source_rejected_all_for(pxl_source *source, int64_t period_ns);
 /* Waits until poll reports anything for `fd`: PXL_OK, PXL_ERROR_TIMEOUT or, once the source is
  * cancelled, PXL_INTERRUPTED. A negative `fd` only sleeps; a negative timeout is endless. */
 pxl_status px_source_wait(pxl_source *source, int fd, short events, int64_t timeout_ns);

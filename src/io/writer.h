@@ -14,6 +14,7 @@ struct PxWriter {
     pxl_status (*write)(PxWriter *writer, const pxl_packet *packet);
     /* Frees the writer. `complete` is false after a failed job. */
     pxl_status (*close)(PxWriter *writer, bool complete);
+    const char *path; /* where the latest frame went; NULL for the sink's own name */
 };
 
 /* A copy that lives as long as the sink. The type is never DEFAULT; for a device it defaults to

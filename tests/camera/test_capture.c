@@ -108,6 +108,74 @@ START_TEST(controls_change_between_frames_and_survive_a_reconnection) {
 }
 END_TEST
 
+/* A file with a JPEG whose markers are whole and whose scan is not. */
+static Path undecodable_jpeg(void) {
+    pxl_frame gray = frame_new(desc_of(PXL_FORMAT_GRAY, 64, 48));
+    for (uint32_t i = 0; i < 64 * 48; i++)
+        frame_row(&gray, 0, i / 64)[i % 64] = (uint8_t)(i * i);
+    pxl_encoder *encoder = NULL;
+    pxl_packet packet = {0};
+    REQUIRE_OK(pxl_encoder_create(0, &encoder));
+    REQUIRE_OK(pxl_encoder_run(encoder, &gray, &packet));
+    const Path folder = temp_folder(), path = path_in(&folder, "frame");
+    FILE *file = fopen(path.text, "wb");
+    REQUIRE(file && fwrite(packet.jpeg, packet.jpeg_bytes - 200, 1, file) == 1 &&
+                fwrite("\0\xff\xd9", 3, 1, file) == 1 && fclose(file) == 0,
+            "cannot write");
+    pxl_encoder_destroy(encoder);
+    frame_free(&gray);
+    return path;
+}
+
+typedef struct Listener {
+    pxl_source *source;
+    uint32_t outages, returns;
+} Listener;
+
+static void count_outages(void *context, const char *text) {
+    Listener *listener = context;
+    listener->returns += strstr(text, "is back") != NULL;
+    listener->outages += strstr(text, "waiting for the camera: only damaged") != NULL;
+}
+
+static void open_undecodable(Listener *listener, bool reconnect) {
+    char words[sizeof(Path) + 64];
+    (void)snprintf(words, sizeof words, "modes=MJPG:64x48@30 frame=%s", undecodable_jpeg().text);
+    setenv("FAKE_video0", words, 1);
+    const pxl_source_options options = {.timeout_ns = 200000000,
+                                        .camera.reconnect = reconnect,
+                                        .note = count_outages,
+                                        .note_context = listener};
+    REQUIRE_OK(pxl_source_open("/dev/video0", &options, &listener->source));
+}
+
+START_TEST(reading_times_out_if_no_frame_decodes) {
+    Listener listener = {0};
+    pxl_frame frame;
+    open_undecodable(&listener, false);
+    REQUIRE_FAILURE(pxl_source_read(listener.source, &frame), PXL_ERROR_TIMEOUT, "only damaged");
+    pxl_source_close(listener.source);
+}
+END_TEST
+
+START_TEST(a_camera_whose_frames_are_all_rejected_is_reconnected_and_back_once_one_is_kept) {
+    Listener listener = {0};
+    pxl_packet packet;
+    open_undecodable(&listener, true);
+    while (listener.outages == 0) {
+        REQUIRE_OK(pxl_source_next(listener.source, &packet));
+        REQUIRE_OK(pxl_source_reject(listener.source, &packet));
+        pxl_source_release(listener.source, &packet);
+    }
+    for (uint32_t kept = 0; kept < 2; kept++) {
+        REQUIRE_OK(pxl_source_next(listener.source, &packet));
+        ck_assert_uint_eq(listener.returns, kept);
+        pxl_source_release(listener.source, &packet);
+    }
+    pxl_source_close(listener.source);
+}
+END_TEST
+
 START_TEST(modes_come_in_any_order_and_lists_respect_their_capacity) {
     setenv("FAKE_video0", "modes=YUYV:64x48@30,YUYV:32x24@30,MJPG:16x8@5", 1);
     setenv("FAKE_video3", "driver=metadata", 1);
@@ -159,6 +227,9 @@ Suite *make_suite(void) {
     tcase_add_test(cases, frames_are_lent_in_place_and_given_back_in_any_order);
     tcase_add_test(cases, held_frames_outlive_a_disconnection_and_let_go_of_the_device);
     tcase_add_test(cases, controls_change_between_frames_and_survive_a_reconnection);
+    tcase_add_test(cases, reading_times_out_if_no_frame_decodes);
+    tcase_add_test(cases,
+                   a_camera_whose_frames_are_all_rejected_is_reconnected_and_back_once_one_is_kept);
     tcase_add_test(cases, modes_come_in_any_order_and_lists_respect_their_capacity);
     tcase_add_test(cases, every_allocation_may_fail);
     suite_add_tcase(suite, cases);

@@ -116,6 +116,19 @@ class Inputs(CommandTest):
         self.assertEqual([line["motion"]["fired"] for line in json_lines(log)], [False, True])
         self.assertEqual(self.read("b.ppm"), self.read("alone.ppm"))
 
+    def test_the_log_names_the_file_that_each_frame_went_to(self):
+        log = self.pixlane("run -i - --in-format gray --in-size 1x1 -p motion=9 --when motion "
+                           "-o f%02d.pgm -o all.y4m --log -", stdin=bytes([0, 99, 99, 0])).stdout
+        paths = [[output.get("path") for output in line["outputs"]] for line in json_lines(log)]
+        self.assertEqual(paths, [[name, "all.y4m"] for name in (None, "f01.pgm", None, "f02.pgm")])
+        self.assertEqual(self.read("f01.pgm")[-1], 99)
+
+    def test_tags_that_rgb_cannot_have_get_one_note(self):
+        job = "run -i test:bars --in-size 8x8 --frames 3 -o null: --in-format"
+        for options, notes in (("rgb24 --in-range limited", 1), ("rggb8 --in-matrix 709", 1),
+                               ("rgb24 --in-range full", 0), ("gray --in-range limited", 0)):
+            self.assertEqual(self.pixlane(f"{job} {options}").stderr.count("no effect"), notes)
+
     def test_bad_input_leaves_the_output_and_the_log(self):
         self.write("cut.jpg", cut_short(jpeg(40, 30)))
         self.write("good.jpg", jpeg(40, 30))

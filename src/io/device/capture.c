@@ -259,9 +259,16 @@ static pxl_status take_ready(Capture *capture, bool waited, Filled *good) {
     return PXL_OK;
 }
 
+static pxl_status fail_timeout(bool damaged, int64_t timeout_ns) {
+    return px_fail(PXL_ERROR_TIMEOUT, "%s for %g s; check the camera and its cable",
+                   damaged ? "only damaged frames" : "no frame", (double)timeout_ns / 1e9);
+}
+
 static pxl_status wait_for_frame(Capture *capture, pxl_packet *packet) {
     const int64_t asked = capture->options->timeout_ns;
     const int64_t timeout = asked > 0 ? asked : DEFAULT_TIMEOUT;
+    if (px_source_rejected_all_for(capture->source, timeout)) /* damage that only decoding shows */
+        return fail_timeout(true, timeout);
     capture->saw_damage = false;
     PX_TRY(feed_driver(capture));
     const int64_t start = px_now_ns();
@@ -276,9 +283,7 @@ static pxl_status wait_for_frame(Capture *capture, pxl_packet *packet) {
             return PXL_OK;
         }
         if (left <= 0)
-            return px_fail(PXL_ERROR_TIMEOUT, "%s for %g s; check the camera and its cable",
-                           capture->saw_damage ? "only damaged frames" : "no frame",
-                           (double)timeout / 1e9);
+            return fail_timeout(capture->saw_damage, timeout);
         /* mxc_v4l2 always polls as readable, and so does any driver that has no buffer. */
         pxl_status status = PXL_OK;
         if (waited && sequence == capture->next_sequence)
@@ -310,7 +315,7 @@ static pxl_status next_frame(PxReader *reader, pxl_packet *packet) {
         pxl_status status = capture->camera.node.fd < 0 ? connect_camera(capture) : PXL_OK;
         if (status == PXL_OK)
             status = wait_for_frame(capture, packet);
-        if (status == PXL_OK && capture->outage) {
+        if (status == PXL_OK && capture->outage && !px_source_is_rejecting(capture->source)) {
             px_source_note(capture->source, "the camera is back");
             capture->outage = 0;
         }

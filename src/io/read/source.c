@@ -58,11 +58,34 @@ void px_source_drop(pxl_source *source, uint64_t count, const char *why) {
 pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet) {
     pthread_mutex_lock(&source->lock);
     source->info.frames--;
+    source->held_rejects++;
+    if (source->rejects_in_a_row++ == 0)
+        source->first_reject_ns = px_now_ns();
     pthread_mutex_unlock(&source->lock);
     if (count_loss(source, 1, !packet->lone))
         px_send_note(source->options.note, source->options.note_context,
                      "%s; such frames are dropped and counted", pxl_reason());
     return packet->lone ? PXL_ERROR_DATA : PXL_OK;
+}
+
+bool px_source_is_rejecting(pxl_source *source) {
+    pthread_mutex_lock(&source->lock);
+    const bool rejecting = source->rejects_in_a_row > 0;
+    pthread_mutex_unlock(&source->lock);
+    return rejecting;
+}
+
+bool px_source_rejected_all_for(pxl_source *source, int64_t period_ns) {
+    enum { LEAST_REJECTS = 5 /* under every_ns, two may be hours apart */ };
+    pthread_mutex_lock(&source->lock);
+    const bool all = source->rejects_in_a_row >= LEAST_REJECTS &&
+                     px_now_ns() - source->first_reject_ns >= period_ns;
+    if (all) {
+        source->rejects_in_a_row = 1;
+        source->first_reject_ns = px_now_ns();
+    }
+    pthread_mutex_unlock(&source->lock);
+    return all;
 }
 
 void pxl_source_cancel(pxl_source *source) {
@@ -115,9 +138,21 @@ static int64_t time_of_frame(int64_t start_ns, uint64_t index, pxl_ratio rate) {
                      ticks % rate.numerator * NS_PER_SECOND / rate.numerator);
 }
 
+static void tell_of_idle_tags(pxl_source *source, pxl_format format) {
+    const pxl_format_info *info = pxl_format_get(format);
+    const bool limited = source->options.range == PXL_RANGE_LIMITED;
+    if (source->told_of_tags || (!source->options.matrix && !limited) ||
+        info->family == PXL_FAMILY_YUV || info->family == PXL_FAMILY_GRAY)
+        return;
+    source->told_of_tags = true;
+    px_source_note(source, "%s has no matrix and is always full range, so %s has no effect",
+                   info->name, limited ? "--in-range" : "--in-matrix");
+}
+
 static void stamp(pxl_source *source, pxl_packet *packet) {
     const pxl_source_options *options = &source->options;
     pxl_desc *desc = &packet->frame.desc;
+    tell_of_idle_tags(source, desc->format);
     desc->matrix = options->matrix ? options->matrix : desc->matrix;
     desc->range = options->range ? options->range : desc->range;
     desc->field = options->field ? options->field : desc->field;
@@ -238,6 +273,11 @@ void pxl_source_release(pxl_source *source, const pxl_packet *packet) {
     if (!source->info.live)
         ((PxSlot *)packet->frame.owner)->held = false;
     source->held--;
+    /* Any release beyond those of the rejected packets shows that one was good. */
+    if (source->held_rejects > 0)
+        source->held_rejects--;
+    else
+        source->rejects_in_a_row = 0;
     pthread_mutex_unlock(&source->lock);
 }
 

@@ -28,6 +28,7 @@ struct pxl_source {
     uint64_t sequence;  /* of the current input's first frame */
     int64_t start_ns, end_ns;
     uint64_t skipped;
+    bool told_of_tags;
     bool has_period;
     int64_t period_start_ns;
     pxl_decoder *decoder; /* for pxl_source_read, as are the next two */
@@ -37,6 +38,9 @@ struct pxl_source {
     pthread_mutex_t lock; /* guards the rest */
     pxl_source_info info;
     uint32_t held;
+    uint32_t held_rejects;
+    uint64_t rejects_in_a_row;
+    int64_t first_reject_ns;
     bool told_of_drop;
     PxSlot *slots; /* max_held of them */
 };

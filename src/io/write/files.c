@@ -116,6 +116,7 @@ static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
     if (status != PXL_OK)
         return px_fail_in(status, files->pattern.text);
     status = write_to_path(files, packet, path);
+    writer->path = files->path;
     return status == PXL_OK ? PXL_OK : px_fail_in(status, px_output_title(files->path));
 }
 

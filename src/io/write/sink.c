@@ -65,6 +65,10 @@ const pxl_sink_info *pxl_sink_get_info(const pxl_sink *sink) {
     return &sink->info;
 }
 
+const char *pxl_sink_path(const pxl_sink *sink) {
+    return sink->writer && sink->writer->path ? sink->writer->path : sink->name;
+}
+
 void pxl_sink_cancel(pxl_sink *sink) {
     sink->cancelled = true;
 }
