@@ -51,7 +51,8 @@ class WithoutOpenCl(harness.ProgramTest):
 
     def test_a_named_profile_that_is_missing_gets_a_note(self):
         job = f"run {JOB} -o null:"
-        self.assertIn("typo: there is no such profile", self.pixlane(f"{job} --profile typo").stderr)
+        result = self.pixlane(f"{job} --profile typo")
+        self.assertIn("typo: there is no such profile", result.stderr)
         for options in ("", "--profile typo --backend cpu", "--profile new --tune --budget 0.2"):
             self.assertNotIn("no such profile", self.pixlane(f"{job} {options}").stderr)
         tuning = self.pixlane(f"tune {JOB} --profile newer --budget 0.2")
