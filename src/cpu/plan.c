@@ -119,6 +119,7 @@ pxl_status px_cpu_plan(PxGraph *graph, const PxCpuOptions *options, PxCpuPlan **
         return px_out_of_memory();
     for (uint32_t band = 0; band < options->bands; band++)
         PX_TRY(plan_band(plan, scheduler, band));
+    plan->can_join = px_plan_can_join(plan);
     *planned = plan;
     return PXL_OK;
 }

@@ -63,7 +63,8 @@ struct PxCpuPlan {
     PxTask *tasks;   /* by node */
     PxApron *aprons; /* by plane */
     PxBand *bands;
-    uint32_t pass; /* the one that is running */
+    uint32_t pass;          /* the one that is running */
+    bool can_join, joining; /* rows: in this plan, and in the frames that are running */
     uint64_t ring_bytes, frame_bytes;
 };
 
@@ -82,6 +83,10 @@ typedef struct PxScheduler PxScheduler;
 PxScheduler *px_scheduler_create(const PxCpuPlan *plan);
 pxl_status px_schedule_band(PxScheduler *scheduler, uint32_t band, PxSchedule *passes,
                             const uint32_t **slots);
+
+bool px_plan_can_join(const PxCpuPlan *plan);
+/* Once the frames are bound. */
+bool px_frames_can_join(const PxCpuPlan *plan);
 
 /* Runs a task on the band's current arguments. */
 void px_run_call(const PxTask *task, PxBand *band, uint32_t call);

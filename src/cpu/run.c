@@ -1,4 +1,5 @@
 /* Plays the schedules. */
+#include "base/maths.h"
 #include "cpu/plan.h"
 #include "graph/graph.h"
 
@@ -8,7 +9,7 @@ static void add_aprons(const PxTask *task, uint8_t *const *out) {
 }
 
 /* Turns the rows of a call into pointers, and gives the start of the next call. */
-static const uint16_t *find_rows(const PxNode *node, PxBand *band, const uint16_t *word) {
+PX_INLINE const uint16_t *find_rows(const PxNode *node, PxBand *band, const uint16_t *word) {
     const uint8_t **in = band->in;
     for (const PxPort *port = node->in, *end = port + node->input_count; port < end; port++) {
         const PxStorage storage = band->storage[port->view.plane->id];
@@ -26,11 +27,31 @@ static const uint16_t *find_rows(const PxNode *node, PxBand *band, const uint16_
     return word;
 }
 
+/* Runs all calls but the last, several at a time, and gives the last. A final block may reach into
+ * the next row, which is then made again. */
+static const uint16_t *run_joined(const PxTask *task, PxBand *band, const PxSchedule *schedule) {
+    enum { MOST_ROWS = 64 }; /* keeps a call's bits within 32-bit sizes */
+    const PxNode *node = task->node;
+    const size_t call_words = 2 + node->input_count + node->output_count;
+    const uint16_t *word = schedule->words;
+    for (size_t left = schedule->length / call_words; left > 1;) {
+        const size_t rows = PX_MIN(left - 1, (size_t)MOST_ROWS);
+        const size_t count = px_round_up(rows * node->width, task->variant->block);
+        find_rows(node, band, word + 2);
+        task->variant->run(&(PxRows){node, band->in, band->out, .count = count});
+        band->calls[0]++;
+        word += rows * call_words;
+        left -= rows;
+    }
+    return word;
+}
+
 static void run_band(void *context, uint32_t index) {
     const PxCpuPlan *plan = context;
     PxBand *band = &plan->bands[index];
     const PxSchedule *schedule = &band->passes[plan->pass];
-    for (const uint16_t *word = schedule->words, *end = word + schedule->length; word < end;) {
+    const uint16_t *word = plan->joining ? run_joined(plan->tasks, band, schedule) : schedule->words;
+    for (const uint16_t *end = schedule->words + schedule->length; word < end;) {
         const PxTask *task = &plan->tasks[word[0]];
         const uint32_t call = word[1];
         band->calls[word[0]]++;
@@ -60,6 +81,7 @@ void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
                 const pxl_frame *output) {
     px_graph_prepare(plan->graph, input);
     bind_frames(plan, input, output);
+    plan->joining = px_frames_can_join(plan);
     for (plan->pass = 0; plan->pass < plan->graph->pass_count; plan->pass++) {
         px_pool_run(pool, run_band, plan, plan->options.bands);
         px_graph_finish(plan->graph, plan->pass);

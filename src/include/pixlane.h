@@ -416,7 +416,7 @@ typedef struct pxl_plan {
 } pxl_plan;
 
 /* One kernel of a plan. A stage that only re-addresses rows, as a crop does, has none. Fused
- * OpenCL kernels have their names, and their stages', joined by '+'. The strings are valid until
+ * kernels may have their names, and their stages', joined by '+'. The strings are valid until
  * the pipeline next runs or is updated. */
 typedef struct pxl_step {
     const char *stage; /* or "input" and "output" for what no stage asked for */

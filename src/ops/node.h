@@ -94,6 +94,7 @@ typedef struct PxKernel {
     PxVariant scalar;
     const PxVariant *vector[2];
     uint32_t scratch_bytes;
+    bool pointwise; /* it reads one row of each port and uses no halo, position or scratch */
 } PxKernel;
 
 /* Defines px_NAME_kernel from a scalar function; PX_VEC_VARIANT defines the rest. */
@@ -107,10 +108,12 @@ typedef struct PxKernel {
 #define PX_DECLARE_VECTORS(id) extern const PxVariant px_##id##_none
 #define PX_VECTORS(id) NULL
 #endif
-#define PX_KERNEL(id, function, block, scratch) \
+#define PX_DEFINE_KERNEL(id, function, block, ...) \
     PX_DECLARE_VECTORS(id);                     \
     static const PxKernel px_##id##_kernel = {  \
-        #id, {PXL_BACKEND_SCALAR, block, function}, {PX_VECTORS(id)}, scratch}
+        #id, {PXL_BACKEND_SCALAR, block, function}, {PX_VECTORS(id)}, __VA_ARGS__}
+#define PX_KERNEL(id, function, block, scratch) PX_DEFINE_KERNEL(id, function, block, scratch, false)
+#define PX_POINT_KERNEL(id, function, block) PX_DEFINE_KERNEL(id, function, block, 0, true)
 
 typedef struct PxTable {
     const void *data;

@@ -24,6 +24,14 @@ PX_INLINE v8 x86_load_widened(const uint8_t *from) {
     return _mm256_cvtepu8_epi16(_mm_loadu_si128((const void *)from));
 }
 
+/* Two broadcasts and a shuffle within lanes cost less than a permutation across them. */
+PX_INLINE v8 x86_load_dealt(const uint8_t *from) {
+    const v8 front = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)from));
+    const v8 back = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(from + 16)));
+    return _mm256_castpd_si256(
+        _mm256_shuffle_pd(_mm256_castsi256_pd(front), _mm256_castsi256_pd(back), 0xc));
+}
+
 PX_INLINE void x86_store_lanes(uint8_t *to, const v8 *parts, size_t count) {
     const v8 last_seconds = _mm256_permute2x128_si256(parts[count - 2], parts[count - 1], 0x31);
     _mm256_storeu_si256((void *)to, _mm256_permute2x128_si256(parts[0], parts[1], 0x20));

@@ -28,6 +28,11 @@ PX_INLINE v8 x86_load_widened(const uint8_t *from) {
     return _mm_cvtepu8_epi16(_mm_loadl_epi64((const void *)from));
 }
 
+/* VEC_BYTES bytes, dealt to the lanes eight at a time: zipping then gives memory order. */
+PX_INLINE v8 x86_load_dealt(const uint8_t *from) {
+    return _mm_loadu_si128((const void *)from);
+}
+
 /* The first lane of each register in turn, then the second. */
 PX_INLINE void x86_store_lanes(uint8_t *to, const v8 *parts, size_t count) {
     _mm_storeu_si128((void *)to, parts[0]);

@@ -287,6 +287,17 @@ PX_INLINE v8 x86_rejoin(v8 apart) {
                              X86_LANES(0, 8, 1, 9, 2, 10, 3, 11, 4, 12, 5, 13, 6, 14, 7, 15));
 }
 
+/* For 16-bit lanes in memory order, which hold the even pixels or the odd ones. */
+PX_INLINE v8 x86_add(v8 a, v8 b) {
+    return X86(add_epi16)(a, b);
+}
+/* The lanes of `a` from `count` on, and then those of `next`. */
+#define X86_WORDS_FROM(a, next, count) \
+    X86(alignr_epi8)(x86_following_lanes(a, next), a, 2 * (count))
+PX_INLINE v8 x86_high_bytes(v8 even, v8 odd) {
+    return v8_select(x86_words(0xff00), odd, X86(srli_epi16)(even, 8));
+}
+
 PX_INLINE vw vw_cell_sums(const uint8_t *top, const uint8_t *bottom) {
     const vw ones = vw_splat(0x0101);
     return vw_add(x86_dot_pairs(vw_load_flat(top), ones),

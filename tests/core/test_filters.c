@@ -175,7 +175,7 @@ static Image luma_of(const pxl_frame *input) {
     return image;
 }
 
-static void check_sobel(const pxl_frame *input) {
+static Image edges_of(const pxl_frame *input) {
     static const double slope[] = {-1, 0, 1}, smooth[] = {1, 2, 1};
     Image image = luma_of(input);
     const Plane across = convolved(&image.plane[0], slope, smooth, 3);
@@ -183,7 +183,21 @@ static void check_sobel(const pxl_frame *input) {
     for (size_t i = 0; i < area(&across); i++)
         across.samples[i] = fabs(across.samples[i]) + fabs(image.plane[0].samples[i]);
     plane_replace(&image.plane[0], across);
+    return image;
+}
+
+static void check_mask(const char *before, Image image, int level, const pxl_frame *input) {
+    for (size_t i = 0; i < area(&image.plane[0]); i++)
+        image.plane[0].samples[i] = fmin(image.plane[0].samples[i], 255) > level ? 255 : 0;
+    require_result(FORMATTED("%sthreshold=%d", before, level), input, &image, 0);
+}
+
+static void check_sobel(const pxl_frame *input) {
+    static const int levels[] = {0, 1, 64, 65, 253, 254, 255};
+    Image image = edges_of(input);
     require_result("sobel", input, &image, 0);
+    for (size_t t = 0; t < PX_COUNT(levels); t++)
+        check_mask("sobel,", edges_of(input), levels[t], input);
 }
 
 static void check_sobel_twice(const pxl_frame *input) {
@@ -197,12 +211,8 @@ END_TEST
 
 static void check_threshold(const pxl_frame *input) {
     static const int levels[] = {0, 127, 128, 254, 255};
-    for (size_t t = 0; t < PX_COUNT(levels); t++) {
-        Image image = luma_of(input);
-        for (size_t i = 0; i < area(&image.plane[0]); i++)
-            image.plane[0].samples[i] = image.plane[0].samples[i] > levels[t] ? 255 : 0;
-        require_result(FORMATTED("threshold=%d", levels[t]), input, &image, 0);
-    }
+    for (size_t t = 0; t < PX_COUNT(levels); t++)
+        check_mask("", luma_of(input), levels[t], input);
 }
 
 START_TEST(threshold) {
@@ -218,4 +228,15 @@ START_TEST(edges_and_masks_are_full_range) {
 }
 END_TEST
 
-SUITE(gain, gamma_curve, blur, sharpen, sobel, threshold, edges_and_masks_are_full_range)
+START_TEST(a_threshold_shares_the_kernel_of_the_sobel_before_it) {
+    pxl_pipeline *pipeline =
+        pipeline_for("format=gray,sobel,threshold=64", desc_of(PXL_FORMAT_YUYV, 64, 8), NULL);
+    pxl_step step;
+    ck_assert(!pxl_pipeline_step(pipeline, 2, &step) && pxl_pipeline_step(pipeline, 1, &step));
+    ck_assert_str_eq(step.stage, "sobel+threshold");
+    pxl_pipeline_destroy(pipeline);
+}
+END_TEST
+
+SUITE(gain, gamma_curve, blur, sharpen, sobel, threshold, edges_and_masks_are_full_range,
+      a_threshold_shares_the_kernel_of_the_sobel_before_it)

@@ -103,6 +103,49 @@ START_TEST(rows_that_nothing_needs_are_not_made) {
 }
 END_TEST
 
+/* Returns the calls that it took. */
+static uint64_t require_as_row_by_row(const char *stages, pxl_desc desc, Layout layout,
+                                      const pxl_pipeline_options *options) {
+    pxl_frame input = frame_guarded(desc, layout);
+    frame_fill_random(&input, desc.width);
+    pxl_frame expected = run_chain(stages, &input, &(pxl_pipeline_options){.no_fusion = true});
+    pxl_pipeline *pipeline = pipeline_for(stages, desc, options);
+    pxl_frame output = frame_guarded(*pxl_pipeline_output(pipeline), layout);
+    REQUIRE_OK(pxl_pipeline_run(pipeline, &input, &output));
+    require_same_frames(&expected, &output, stages);
+    pxl_step step;
+    ck_assert(pxl_pipeline_step(pipeline, 0, &step));
+    pxl_pipeline_destroy(pipeline);
+    frame_free(&input);
+    frame_free(&expected);
+    frame_free(&output);
+    return step.calls;
+}
+
+START_TEST(unpadded_rows_of_a_point_kernel_are_joined) {
+    static const struct {
+        pxl_format format;
+        const char *stages;
+    } jobs[] = {{PXL_FORMAT_YUYV, "format=bgra"},     {PXL_FORMAT_I422, "format=rgb24"},
+                {PXL_FORMAT_GRAY, "gain=2"},          {PXL_FORMAT_GRAY, "gamma=2"},
+                {PXL_FORMAT_GRAY, "threshold=9"},     {PXL_FORMAT_RGB24, "tensor=u8"},
+                {PXL_FORMAT_GRAY10P, "format=gray16"}, {PXL_FORMAT_GRAY, ""}};
+    pxl_backend backends[MAX_CPU_BACKENDS];
+    const uint32_t count = cpu_backends(backends);
+    for (size_t i = 0; i < count * PX_COUNT(jobs); i++) {
+        const char *stages = jobs[i / count].stages;
+        pxl_desc desc = desc_of(jobs[i / count].format, 76, 100);
+        pxl_pipeline_options options = {backends[i % count], .threads = 1};
+        REQUIRE(require_as_row_by_row(stages, desc, (Layout){0}, &options) == 3, "%s", stages);
+        ck_assert_uint_eq(require_as_row_by_row(stages, desc, (Layout){1}, &options), 100);
+        ck_assert_uint_eq(require_as_row_by_row(stages, desc, (Layout){0, true}, &options), 100);
+        options.threads = 3;
+        for (desc.height = 7, desc.width = 61; desc.width < 69; desc.width++)
+            require_as_row_by_row(stages, desc, (Layout){0}, &options);
+    }
+}
+END_TEST
+
 START_TEST(limits_are_named_before_memory_is_taken) {
     const pxl_pipeline_options usual = {0}, small = {.max_pixels = 1000};
     const pxl_desc tiny = desc_of(PXL_FORMAT_RGBA, 4, 4);
@@ -242,7 +285,7 @@ END_TEST
 
 SUITE(an_update_equals_a_new_pipeline_and_allocates_nothing, a_refused_update_changes_nothing,
       rings_are_small_and_do_not_grow_with_the_height, only_a_barrier_holds_a_frame,
-      rows_that_nothing_needs_are_not_made, limits_are_named_before_memory_is_taken,
+      rows_that_nothing_needs_are_not_made, unpadded_rows_of_a_point_kernel_are_joined, limits_are_named_before_memory_is_taken,
       a_size_past_the_address_space_is_refused, wrong_descriptions_and_options_are_refused,
       wrong_frames_are_refused, times_and_sequence_pass_through,
       a_decoder_may_skip_only_what_the_request_allows, any_allocation_may_fail)

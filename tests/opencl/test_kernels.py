@@ -8,6 +8,7 @@ import drivers
 MOST_INSTRUCTIONS = 400
 HEAVY_JOBS = [
     ("yuyv", "format=gray,blur=7,sobel,threshold=64"),
+    ("gray", "sobel,gamma=2"),
     ("yuyv", "resize=14x8:filter=bilinear,format=rgb24"),
     ("nv12", "median=5,gain=1.2"),
     ("rgb24", "median=5"),
@@ -61,7 +62,7 @@ class Kernels(drivers.DriverTest):
                 "--backend opencl",
                 env={**self.oclgrind(gc2000=True), "STANDIN_SOURCES": str(sources)})
             self.assertEqual(result.stderr, "")
-        self.assertIn("sobel_threshold", self.require_small_sources())
+        self.assertIn("sobel_lookup", self.require_small_sources())
 
     def test_the_estimate_can_fail(self):
         self.need("clang")

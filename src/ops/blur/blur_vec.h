@@ -45,3 +45,12 @@ PX_INLINE vw gaussian3(vw first, vwindow window) {
     const vw centre = VW_AT(window, 1);
     return vw_add(vw_add(first, VW_AT(window, 2)), vw_add(centre, centre));
 }
+
+/* The 7x7 blur. Two columns add up to at most 32640. */
+PX_INLINE v8 gaussian7(vw first, vwindow window) {
+    vacc sum = vacc_add_dot(vacc_splat(2048), vw_add(first, VW_AT(window, 6)),
+                            vw_add(VW_AT(window, 1), VW_AT(window, 5)), vweights_make(2, 7));
+    sum = vacc_add_dot(sum, vw_add(VW_AT(window, 2), VW_AT(window, 4)), VW_AT(window, 3),
+                       vweights_make(14, 18));
+    return v8_narrow(vw_narrow_sums(sum, 12));
+}

@@ -14,7 +14,7 @@ static void pack_row(const PxRows *rows) {
         *out++ = (uint8_t)lows;
     }
 }
-PX_KERNEL(pack_mipi, pack_row, PX_MIPI_GROUP, 0);
+PX_POINT_KERNEL(pack_mipi, pack_row, PX_MIPI_GROUP);
 
 /* The last sample of a row fills its group. */
 PxView px_pack_mipi(PxGraph *graph, PxView words, uint32_t bits) {

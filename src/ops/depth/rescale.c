@@ -18,7 +18,7 @@ PX_INLINE void rescale_as(const PxRows *rows, uint32_t bits) {
     }
 }
 PX_SAMPLE_CASES(rescale_row, rescale_as)
-PX_KERNEL(rescale, rescale_row, PX_MIPI_GROUP, 0);
+PX_POINT_KERNEL(rescale, rescale_row, PX_MIPI_GROUP);
 
 PxNode *px_add_sample_node(PxGraph *graph, const PxKernel *kernel, const PxPicture *picture) {
     const pxl_desc *desc = &picture->desc;

@@ -71,7 +71,7 @@ static void convert_row(const PxRows *rows) {
     else
         convert(rows, PX_RGB_32);
 }
-PX_KERNEL(yuv_to_rgb, convert_row, 2, 0);
+PX_POINT_KERNEL(yuv_to_rgb, convert_row, 2);
 
 /* Chooses how much of the unpacking and upsampling the kernel does itself. */
 static PxYuvSource prepare_source(PxGraph *graph, PxPicture *picture) {

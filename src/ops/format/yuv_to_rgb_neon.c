@@ -22,7 +22,7 @@ static void convert_row(const PxRows *rows) {
 #else
 
 typedef struct Factors {
-    uint8x8_t luma_gain;
+    v8 luma_gain;
     uint16x8_t luma_bias;
     int16x4_t chroma;
 } Factors;
@@ -87,32 +87,30 @@ PX_INLINE v8 load_pixels(const uint8_t *in[3], PxYuvSource source, bool crossed,
     return parts[source == PX_YUV_CHROMA_FIRST];
 }
 
-PX_INLINE void store_eight(uint8_t *out[3], PxRgbTarget target, uint8x8_t samples,
-                           const Terms *terms, const Factors *k) {
-    const int16x8_t luma = SIGNED(vhsubq_u16(vmull_u8(samples, k->luma_gain), k->luma_bias));
-    const uint8x8_t a = vqrshrun_n_s16(vqaddq_s16(luma, terms->channel[0]), 6);
-    const uint8x8_t b = vqrshrun_n_s16(vqaddq_s16(luma, terms->channel[1]), 6);
-    const uint8x8_t c = vqrshrun_n_s16(vqaddq_s16(luma, terms->channel[2]), 6);
+PX_INLINE v8 channel(vw luma, int16x8_t front, int16x8_t back) {
+    return vqrshrun_high_n_s16(vqrshrun_n_s16(vqaddq_s16(SIGNED(luma.lo), front), 6),
+                               vqaddq_s16(SIGNED(luma.hi), back), 6);
+}
+
+PX_INLINE void store_pixels(uint8_t *out[3], PxRgbTarget target, v8 a, v8 b, v8 c) {
     uint8_t *to = out[0];
-    out[0] += (size_t)8 * target;
+    out[0] += VEC_BYTES * target;
     if (target == PX_RGB_32) {
-        vst4_u8(to, ((uint8x8x4_t){{a, b, c, vdup_n_u8(255)}}));
+        vst4q_u8(to, ((uint8x16x4_t){{a, b, c, v8_splat(255)}}));
     } else if (target == PX_RGB_24) {
-        vst3_u8(to, ((uint8x8x3_t){{a, b, c}}));
+        vst3q_u8(to, ((uint8x16x3_t){{a, b, c}}));
     } else if (target == PX_RGB_565) {
-        vst2_u8(to, ((uint8x8x2_t){{vsri_n_u8(vshl_n_u8(b, 3), c, 3), vsri_n_u8(a, b, 5)}}));
+        vst2q_u8(to, ((uint8x16x2_t){{vsriq_n_u8(vshlq_n_u8(b, 3), c, 3), vsriq_n_u8(a, b, 5)}}));
     } else {
-        vst1_u8(to, a);
-        vst1_u8(out[1], b);
-        vst1_u8(out[2], c);
-        out[1] += 8, out[2] += 8;
+        v8_store(to, a);
+        v8_put(&out[1], b);
+        v8_put(&out[2], c);
     }
 }
 
 PX_INLINE void convert(const PxRows *rows, PxYuvSource source, PxRgbTarget target, bool crossed) {
     const int32_t *value = rows->node->value;
-    const Factors k = {vfactor_make(value[PX_YUV_LUMA_GAIN]),
-                       vw_splat(2 * value[PX_YUV_LUMA_BIAS]).lo,
+    const Factors k = {v8_splat(value[PX_YUV_LUMA_GAIN]), vw_splat(2 * value[PX_YUV_LUMA_BIAS]).lo,
                        vmovn_s32(vld1q_s32(value + PX_YUV_FIRST))};
     const uint8_t *in[3] = {rows->in[0], rows->in[source < PX_YUV_LUMA_FIRST],
                             rows->in[source < PX_YUV_CHROMA_PAIRS ? 2 : 0]};
@@ -122,8 +120,12 @@ PX_INLINE void convert(const PxRows *rows, PxYuvSource source, PxRgbTarget targe
     for (const uint8_t *end = out[0] + rows->count * target; out[0] != end;) {
         Terms front, back;
         const v8 samples = load_pixels(in, source, crossed, &k, &front, &back);
-        store_eight(out, target, vget_low_u8(samples), &front, &k);
-        store_eight(out, target, vget_high_u8(samples), &back, &k);
+        const vw luma = {
+            vhsubq_u16(vmull_u8(vget_low_u8(samples), vget_low_u8(k.luma_gain)), k.luma_bias),
+            vhsubq_u16(vmull_high_u8(samples, k.luma_gain), k.luma_bias)};
+        store_pixels(out, target, channel(luma, front.channel[0], back.channel[0]),
+                     channel(luma, front.channel[1], back.channel[1]),
+                     channel(luma, front.channel[2], back.channel[2]));
     }
 }
 

@@ -5,7 +5,7 @@
 static void copy_row(const PxRows *rows) {
     memcpy(rows->out[0], rows->in[0], rows->count);
 }
-PX_KERNEL(copy, copy_row, 1, 0);
+PX_POINT_KERNEL(copy, copy_row, 1);
 
 static void fill_row(const PxRows *rows) {
     memset(rows->out[0], rows->node->value[0], rows->count);

@@ -11,7 +11,7 @@ static void split_row(const PxRows *rows) {
                 out[x] = in[x * ways];
     }
 }
-PX_KERNEL(split, split_row, 1, 0);
+PX_POINT_KERNEL(split, split_row, 1);
 
 static void merge_row(const PxRows *rows) {
     const size_t ways = (size_t)rows->node->shape[PX_SHAPE_WAYS];
@@ -22,7 +22,7 @@ static void merge_row(const PxRows *rows) {
             out[x * ways] = in[x];
     }
 }
-PX_KERNEL(merge, merge_row, 1, 0);
+PX_POINT_KERNEL(merge, merge_row, 1);
 
 void px_split(PxGraph *graph, PxView view, uint32_t ways, PxView *parts) {
     PxNode *node = px_add_node(graph, &px_split_kernel, view.row_bytes / ways, view.height);

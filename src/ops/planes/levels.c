@@ -11,7 +11,7 @@ static void levels_row(const PxRows *rows) {
     for (size_t x = 0, count = rows->count; x < count; x++)
         out[x] = px_saturate((px_mul_q15(in[x] << 7, factor) + bias) >> shift);
 }
-PX_KERNEL(levels, levels_row, 1, 0);
+PX_POINT_KERNEL(levels, levels_row, 1);
 
 PxView px_levels(PxGraph *graph, PxView view, double gain, double offset) {
     const double largest = PX_MAX(px_abs(gain) * 256, px_abs(offset) + 1);

@@ -7,7 +7,7 @@ static void lookup_row(const PxRows *rows) {
     for (size_t x = 0, count = rows->count; x < count; x++)
         out[x] = table[in[x]];
 }
-PX_KERNEL(lookup, lookup_row, 1, 0);
+PX_POINT_KERNEL(lookup, lookup_row, 1);
 
 PxView px_lookup(PxGraph *graph, PxView view, const uint8_t *table) {
     PxNode *node = px_add_filter(graph, &px_lookup_kernel, view, 0);

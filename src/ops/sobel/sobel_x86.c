@@ -1,42 +1,55 @@
 /* |gx| + |gy| is twice the larger distance between diagonal neighbours among the window's four 2x2
  * sums. Even and odd pixels stay apart, so that one multiply-add both widens and sums a pair. */
-#include "ops/node.h"
+#include "ops/sobel/sobel.h"
 #include "vec/vec.h"
 
-/* Of each even pixel: the sums that start one to its left, on it, and one to its right. */
+/* The 2x2 sums above and below a pixel's centre line that start in one column. */
 typedef struct Sums {
-    v8 at[3];
+    v8 upper, lower;
 } Sums;
 
-PX_INLINE Sums pair_sums(const uint8_t *row) {
-    const v8 ones = v8_splat(1);
-    return (Sums){{X86(maddubs_epi16)(v8_load(row - 1), ones),
-                   X86(maddubs_epi16)(v8_load(row), ones),
-                   X86(maddubs_epi16)(v8_load(row + 1), ones)}};
+PX_INLINE v8 pair_sums(const uint8_t *row) {
+    return X86(maddubs_epi16)(v8_load(row), v8_splat(1));
 }
 
-PX_INLINE Sums add_rows(Sums a, Sums b) {
-    return (Sums){{X86(add_epi16)(a.at[0], b.at[0]), X86(add_epi16)(a.at[1], b.at[1]),
-                   X86(add_epi16)(a.at[2], b.at[2])}};
+PX_INLINE Sums sums_at(const uint8_t *const in[3], ptrdiff_t x) {
+    const v8 middle = pair_sums(in[1] + x);
+    return (Sums){x86_add(pair_sums(in[0] + x), middle), x86_add(middle, pair_sums(in[2] + x))};
 }
 
-PX_INLINE vw to_left(Sums sums) {
-    return (vw){sums.at[0], sums.at[1]};
+/* Of signed words, each clamped to a signed byte. `level` is below 127. */
+PX_INLINE v8 either_past(vw a, vw b, v8 level) {
+    const v8 larger = v8_max(X86(abs_epi8)(X86(packs_epi16)(a.lo, a.hi)),
+                             X86(abs_epi8)(X86(packs_epi16)(b.lo, b.hi)));
+    return v8_above(larger, level);
 }
-PX_INLINE vw to_right(Sums sums) {
-    return (vw){sums.at[1], sums.at[2]};
+
+PX_INLINE void sobel_as(const PxRows *rows, bool masks) {
+    const uint8_t *const in[3] = {rows->in[0], rows->in[1], rows->in[2]};
+    const ptrdiff_t step = VEC_BYTES, count = (ptrdiff_t)rows->count;
+    const v8 level = v8_splat(rows->node->value[PX_SOBEL_HALF_LEVEL]);
+    uint8_t *out = rows->out[0];
+    Sums left = sums_at(in, -1);
+    for (ptrdiff_t x = 0; x < count; x += step) {
+        const Sums next = sums_at(in, x + step - 1), middle = sums_at(in, x);
+        const Sums right = {X86_WORDS_FROM(left.upper, next.upper, 1),
+                            X86_WORDS_FROM(left.lower, next.lower, 1)};
+        const vw falling = vw_sub((vw){left.upper, middle.upper}, (vw){middle.lower, right.lower});
+        const vw rising = vw_sub((vw){middle.upper, right.upper}, (vw){left.lower, middle.lower});
+        if (masks) {
+            v8_store(out + x, x86_rejoin(either_past(falling, rising, level)));
+        } else {
+            const v8 half = x86_rejoin(v8_narrow(vw_max(vw_abs(falling), vw_abs(rising))));
+            v8_store(out + x, v8_add_saturate(half, half));
+        }
+        left = next;
+    }
 }
 
 static void sobel_row(const PxRows *rows) {
-    const uint8_t *above = rows->in[0], *here = rows->in[1], *below = rows->in[2];
-    uint8_t *out = rows->out[0];
-    for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
-        const Sums middle = pair_sums(here + x);
-        const Sums upper = add_rows(pair_sums(above + x), middle),
-                   lower = add_rows(middle, pair_sums(below + x));
-        const v8 half = x86_rejoin(v8_narrow(vw_max(vw_distance(to_left(upper), to_right(lower)),
-                                                    vw_distance(to_right(upper), to_left(lower)))));
-        v8_store(out + x, v8_add_saturate(half, half));
-    }
+    if (rows->node->shape[PX_SOBEL_MASKS])
+        sobel_as(rows, true);
+    else
+        sobel_as(rows, false);
 }
 PX_VEC_VARIANT(sobel, sobel_row, VEC_BYTES);

@@ -1,4 +1,5 @@
 #include "ops/op.h"
+#include "ops/sobel/sobel.h"
 
 /* The one value is the level. */
 static void threshold_row(const PxRows *rows) {
@@ -8,7 +9,7 @@ static void threshold_row(const PxRows *rows) {
     for (size_t x = 0, count = rows->count; x < count; x++)
         out[x] = in[x] > level ? 255 : 0;
 }
-PX_KERNEL(threshold, threshold_row, 1, 0);
+PX_POINT_KERNEL(threshold, threshold_row, 1);
 
 static const PxParam params[] = {
     {"level", "luma above it becomes 255, the rest 0", .min = 0, .max = 255, .step = 1},
@@ -16,6 +17,8 @@ static const PxParam params[] = {
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
     PX_TRY(px_picture_take_luma(graph, picture));
+    if (px_fuse_sobel_threshold(graph, &picture->view[PX_Y], px_whole(values, 0)))
+        return PXL_OK;
     PxNode *node = px_add_filter(graph, &px_threshold_kernel, picture->view[PX_Y], 0);
     node->value[0] = (int32_t)px_whole(values, 0);
     picture->view[PX_Y] = px_view_of(node->out[0]);

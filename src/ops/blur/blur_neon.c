@@ -12,12 +12,7 @@ PX_INLINE v8 next_pixels(Gaussian *gaussian, size_t radius, vw centre_weight) {
         const vw sides = vw_mla(ends, vw_add(VW_AT(window, 1), VW_AT(window, 3)), vw_splat(4));
         return v8_narrow_round_high(vw_mla(sides, VW_AT(window, 2), centre_weight));
     }
-    /* Two columns add up to at most 32640. */
-    vacc sum = vacc_add_dot(vacc_splat(2048), vw_add(first, VW_AT(window, 6)),
-                            vw_add(VW_AT(window, 1), VW_AT(window, 5)), vweights_make(2, 7));
-    sum = vacc_add_dot(sum, vw_add(VW_AT(window, 2), VW_AT(window, 4)), VW_AT(window, 3),
-                       vweights_make(14, 18));
-    return v8_narrow(vw_narrow_sums(sum, 12));
+    return gaussian7(first, window);
 }
 
 /* Two steps at a time, so that the window need not move between registers. */
