@@ -24,7 +24,7 @@ static size_t pixels_inside_frames(const PxNode *node) {
     return pixels;
 }
 
-static pxl_status plan_task(const PxCpuPlan *plan, const PxNode *node, PxTask *task) {
+static pxl_status plan_task(PxCpuPlan *plan, const PxNode *node, PxTask *task) {
     task->node = node;
     task->variant = find_variant(node->kernel, plan->options.backend);
     if (!task->variant)
@@ -34,6 +34,12 @@ static pxl_status plan_task(const PxCpuPlan *plan, const PxNode *node, PxTask *t
     task->direct =
         PX_MIN(px_round_up(node->width, block), pixels_inside_frames(node) / block * block);
     task->has_tail = task->direct < node->width;
+    task->is_plain = !task->has_tail && node->in[0].access != PX_ACCESS_COLUMNS;
+    for (uint32_t i = 0; i < node->input_count; i++)
+        task->in_rows += node->in[i].taps;
+    task->out_rows = (size_t)node->output_count * node->group;
+    task->first_argument = plan->argument_count;
+    plan->argument_count += task->in_rows + task->out_rows;
     return px_list_aprons(plan, task);
 }
 
@@ -57,12 +63,9 @@ static void take_working_rows(PxCpuPlan *plan, PxBand *band) {
     PxGraph *graph = plan->graph;
     size_t taps = 0, widest = 0, scratch = 0, staging = 0;
     for (const PxNode *node = graph->nodes; node; node = node->next) {
-        size_t own_taps = 0;
-        for (uint32_t i = 0; i < node->input_count; i++)
-            own_taps += node->in[i].taps;
         for (uint32_t i = 0; i < node->output_count; i++)
             widest = PX_MAX(widest, ring_stride(node->out[i]));
-        taps = PX_MAX(taps, own_taps);
+        taps = PX_MAX(taps, plan->tasks[node->id].in_rows);
         scratch = PX_MAX(scratch, ((size_t)node->width + 64 + 128) * node->kernel->scratch_bytes);
         staging = PX_MAX(staging, px_staging_bytes(&plan->tasks[node->id]));
     }
@@ -77,6 +80,7 @@ static pxl_status plan_band(PxCpuPlan *plan, PxScheduler *scheduler, uint32_t in
     PxBand *band = &plan->bands[index];
     band->passes = px_graph_alloc(graph, graph->pass_count, sizeof *band->passes);
     band->storage = px_graph_alloc(graph, graph->plane_count, sizeof *band->storage);
+    band->arguments = px_graph_alloc(graph, plan->argument_count, sizeof *band->arguments);
     band->calls = px_graph_alloc(graph, graph->node_count, sizeof *band->calls);
     take_working_rows(plan, band);
     if (graph->out_of_memory)

@@ -30,6 +30,8 @@ typedef struct PxTask {
      * it runs as one more block through scratch rows. */
     size_t direct;
     bool has_tail;
+    bool is_plain; /* it needs no staging, so px_run_call can be bypassed */
+    size_t first_argument, in_rows, out_rows;
     const PxApronByte *apron;
     size_t apron_bytes;
 } PxTask;
@@ -48,9 +50,10 @@ typedef struct PxSchedule {
 
 typedef struct PxBand {
     PxSchedule *passes;
-    PxStorage *storage; /* by plane */
-    uint64_t *calls;    /* by node */
-    const uint8_t **in; /* the arguments of the current call */
+    PxStorage *storage;   /* by plane */
+    PxStorage *arguments; /* the same for each row of each task in turn, at the view's offset */
+    uint64_t *calls;      /* by node */
+    const uint8_t **in;   /* the arguments of the current call */
     uint8_t *out[PX_MAX_PORTS * PX_MAX_GROUP];
     uint8_t *unwanted; /* a row for PX_NO_ROW */
     uint8_t *scratch;  /* for kernels */
@@ -63,6 +66,7 @@ struct PxCpuPlan {
     PxTask *tasks;   /* by node */
     PxApron *aprons; /* by plane */
     PxBand *bands;
+    size_t argument_count;
     uint32_t pass;          /* the one that is running */
     bool can_join, joining; /* rows: in this plan, and in the frames that are running */
     uint64_t ring_bytes, frame_bytes;

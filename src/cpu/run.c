@@ -9,21 +9,13 @@ static void add_aprons(const PxTask *task, uint8_t *const *out) {
 }
 
 /* Turns the rows of a call into pointers, and gives the start of the next call. */
-PX_INLINE const uint16_t *find_rows(const PxNode *node, PxBand *band, const uint16_t *word) {
-    const uint8_t **in = band->in;
-    for (const PxPort *port = node->in, *end = port + node->input_count; port < end; port++) {
-        const PxStorage storage = band->storage[port->view.plane->id];
-        const uint8_t *base = storage.base + port->view.offset;
-        for (uint32_t taps = port->taps; taps > 0; taps--)
-            *in++ = base + *word++ * storage.stride;
-    }
-    uint8_t **out = band->out;
-    for (uint32_t i = 0; i < node->output_count; i++) {
-        const PxStorage storage = band->storage[node->out[i]->id];
-        for (uint32_t rows = node->group; rows > 0; rows--, word++)
-            *out++ = *word == PX_NO_ROW ? band->unwanted + PX_LEFT_SLACK
-                                        : storage.base + *word * storage.stride;
-    }
+PX_INLINE const uint16_t *find_rows(const PxTask *task, PxBand *band, const uint16_t *word) {
+    const PxStorage *from = band->arguments + task->first_argument;
+    for (const uint8_t **in = band->in, **end = in + task->in_rows; in != end; from++)
+        *in++ = from->base + *word++ * from->stride;
+    for (uint8_t **out = band->out, **end = out + task->out_rows; out != end; from++, word++)
+        *out++ =
+            *word == PX_NO_ROW ? band->unwanted + PX_LEFT_SLACK : from->base + *word * from->stride;
     return word;
 }
 
@@ -32,12 +24,12 @@ PX_INLINE const uint16_t *find_rows(const PxNode *node, PxBand *band, const uint
 static const uint16_t *run_joined(const PxTask *task, PxBand *band, const PxSchedule *schedule) {
     enum { MOST_ROWS = 64 }; /* keeps a call's bits within 32-bit sizes */
     const PxNode *node = task->node;
-    const size_t call_words = 2 + node->input_count + node->output_count;
+    const size_t call_words = 2 + task->in_rows + task->out_rows;
     const uint16_t *word = schedule->words;
     for (size_t left = schedule->length / call_words; left > 1;) {
         const size_t rows = PX_MIN(left - 1, (size_t)MOST_ROWS);
         const size_t count = px_round_up(rows * node->width, task->variant->block);
-        find_rows(node, band, word + 2);
+        find_rows(task, band, word + 2);
         task->variant->run(&(PxRows){node, band->in, band->out, .count = count});
         band->calls[0]++;
         word += rows * call_words;
@@ -50,14 +42,37 @@ static void run_band(void *context, uint32_t index) {
     const PxCpuPlan *plan = context;
     PxBand *band = &plan->bands[index];
     const PxSchedule *schedule = &band->passes[plan->pass];
-    const uint16_t *word = plan->joining ? run_joined(plan->tasks, band, schedule) : schedule->words;
+    const uint16_t *word =
+        plan->joining ? run_joined(plan->tasks, band, schedule) : schedule->words;
+    PxRows rows = {.in = band->in, .out = band->out, .scratch = band->scratch};
     for (const uint16_t *end = schedule->words + schedule->length; word < end;) {
         const PxTask *task = &plan->tasks[word[0]];
         const uint32_t call = word[1];
         band->calls[word[0]]++;
-        word = find_rows(task->node, band, word + 2);
-        px_run_call(task, band, call);
+        word = find_rows(task, band, word + 2);
+        if (task->is_plain) {
+            rows.node = task->node;
+            rows.count = task->direct;
+            rows.y = call * task->node->group;
+            task->variant->run(&rows);
+        } else {
+            px_run_call(task, band, call);
+        }
         add_aprons(task, band->out);
+    }
+}
+
+static void bind_arguments(const PxGraph *graph, PxBand *band) {
+    PxStorage *next = band->arguments;
+    for (const PxNode *node = graph->nodes; node; node = node->next) {
+        for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
+            const PxStorage plane = band->storage[port->view.plane->id];
+            for (uint32_t tap = 0; tap < port->taps; tap++)
+                *next++ = (PxStorage){plane.base + port->view.offset, plane.stride};
+        }
+        for (uint32_t i = 0; i < node->output_count; i++)
+            for (uint32_t row = 0; row < node->group; row++)
+                *next++ = band->storage[node->out[i]->id];
     }
 }
 
@@ -75,6 +90,8 @@ static void bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame
         for (uint32_t band = 0; band < plan->options.bands; band++)
             plan->bands[band].storage[plane->id] = storage;
     }
+    for (uint32_t band = 0; band < plan->options.bands; band++)
+        bind_arguments(plan->graph, &plan->bands[band]);
 }
 
 void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,

@@ -109,10 +109,11 @@ typedef struct PxKernel {
 #define PX_VECTORS(id) NULL
 #endif
 #define PX_DEFINE_KERNEL(id, function, block, ...) \
-    PX_DECLARE_VECTORS(id);                     \
-    static const PxKernel px_##id##_kernel = {  \
+    PX_DECLARE_VECTORS(id);                        \
+    static const PxKernel px_##id##_kernel = {     \
         #id, {PXL_BACKEND_SCALAR, block, function}, {PX_VECTORS(id)}, __VA_ARGS__}
-#define PX_KERNEL(id, function, block, scratch) PX_DEFINE_KERNEL(id, function, block, scratch, false)
+#define PX_KERNEL(id, function, block, scratch) \
+    PX_DEFINE_KERNEL(id, function, block, scratch, false)
 #define PX_POINT_KERNEL(id, function, block) PX_DEFINE_KERNEL(id, function, block, 0, true)
 
 typedef struct PxTable {

@@ -126,9 +126,9 @@ START_TEST(unpadded_rows_of_a_point_kernel_are_joined) {
     static const struct {
         pxl_format format;
         const char *stages;
-    } jobs[] = {{PXL_FORMAT_YUYV, "format=bgra"},     {PXL_FORMAT_I422, "format=rgb24"},
-                {PXL_FORMAT_GRAY, "gain=2"},          {PXL_FORMAT_GRAY, "gamma=2"},
-                {PXL_FORMAT_GRAY, "threshold=9"},     {PXL_FORMAT_RGB24, "tensor=u8"},
+    } jobs[] = {{PXL_FORMAT_YUYV, "format=bgra"},      {PXL_FORMAT_I422, "format=rgb24"},
+                {PXL_FORMAT_GRAY, "gain=2"},           {PXL_FORMAT_GRAY, "gamma=2"},
+                {PXL_FORMAT_GRAY, "threshold=9"},      {PXL_FORMAT_RGB24, "tensor=u8"},
                 {PXL_FORMAT_GRAY10P, "format=gray16"}, {PXL_FORMAT_GRAY, ""}};
     pxl_backend backends[MAX_CPU_BACKENDS];
     const uint32_t count = cpu_backends(backends);
@@ -285,7 +285,8 @@ END_TEST
 
 SUITE(an_update_equals_a_new_pipeline_and_allocates_nothing, a_refused_update_changes_nothing,
       rings_are_small_and_do_not_grow_with_the_height, only_a_barrier_holds_a_frame,
-      rows_that_nothing_needs_are_not_made, unpadded_rows_of_a_point_kernel_are_joined, limits_are_named_before_memory_is_taken,
-      a_size_past_the_address_space_is_refused, wrong_descriptions_and_options_are_refused,
-      wrong_frames_are_refused, times_and_sequence_pass_through,
-      a_decoder_may_skip_only_what_the_request_allows, any_allocation_may_fail)
+      rows_that_nothing_needs_are_not_made, unpadded_rows_of_a_point_kernel_are_joined,
+      limits_are_named_before_memory_is_taken, a_size_past_the_address_space_is_refused,
+      wrong_descriptions_and_options_are_refused, wrong_frames_are_refused,
+      times_and_sequence_pass_through, a_decoder_may_skip_only_what_the_request_allows,
+      any_allocation_may_fail)

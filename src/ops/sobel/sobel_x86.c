@@ -17,17 +17,19 @@ PX_INLINE Sums sums_at(const uint8_t *const in[3], ptrdiff_t x) {
     return (Sums){x86_add(pair_sums(in[0] + x), middle), x86_add(middle, pair_sums(in[2] + x))};
 }
 
-/* Of signed words, each clamped to a signed byte. `level` is below 127. */
-PX_INLINE v8 either_past(vw a, vw b, v8 level) {
-    const v8 larger = v8_max(X86(abs_epi8)(X86(packs_epi16)(a.lo, a.hi)),
-                             X86(abs_epi8)(X86(packs_epi16)(b.lo, b.hi)));
-    return v8_above(larger, level);
+/* Whether either lies outside -level..level, which is below 127. Clamped to a byte and moved so
+ * that this range starts at -128, whatever lies below it wraps to the top. */
+PX_INLINE v8 either_past(vw a, vw b, int32_t level) {
+    const v8 move = v8_splat(128 - level);
+    return X86(cmpgt_epi8)(X86(max_epi8)(v8_sub(X86(packs_epi16)(a.lo, a.hi), move),
+                                         v8_sub(X86(packs_epi16)(b.lo, b.hi), move)),
+                           v8_splat(2 * level - 128));
 }
 
 PX_INLINE void sobel_as(const PxRows *rows, bool masks) {
     const uint8_t *const in[3] = {rows->in[0], rows->in[1], rows->in[2]};
     const ptrdiff_t step = VEC_BYTES, count = (ptrdiff_t)rows->count;
-    const v8 level = v8_splat(rows->node->value[PX_SOBEL_HALF_LEVEL]);
+    const int32_t level = rows->node->value[PX_SOBEL_HALF_LEVEL];
     uint8_t *out = rows->out[0];
     Sums left = sums_at(in, -1);
     for (ptrdiff_t x = 0; x < count; x += step) {
