@@ -46,6 +46,17 @@ double difference(const Job &job, Ours &ours, const cv::Mat &input) {
     return largest;
 }
 
+// A peer writes its pixels where ours go: which pages a frame gets is worth a tenth of a job that
+// memory bounds.
+Buffers buffers_ending_in(const cv::Mat &output, const Peer &peer, const cv::Mat &input) {
+    Buffers buffers;
+    const cv::Mat result = peer.run(input, buffers);
+    for (cv::Mat &buffer : buffers)
+        if (buffer.data == result.data && buffer.total() * buffer.elemSize() == output.total())
+            buffer = cv::Mat(buffer.size(), buffer.type(), output.data);
+    return buffers;
+}
+
 // False if the outputs differ too much for the times to be compared.
 bool compare_with_peers(const Job &job) {
     enum { BEST, NARROW, COPY, PEERS };
@@ -56,7 +67,11 @@ bool compare_with_peers(const Job &job) {
     const double apart = difference(job, best, input);
     std::vector<Work> work = {work_of(best), work_of(narrow), plain_copy(best)};
     for (const Peer &peer : job.peers)
-        work.emplace_back([&, buffers = Buffers()]() mutable { peer.run(input, buffers); });
+        work.emplace_back([&, buffers = job.request.to_jpeg ? Buffers()
+                                                            : buffers_ending_in(best.result(), peer,
+                                                                                input)]() mutable {
+            peer.run(input, buffers);
+        });
     const std::vector<Times> times = measure(work, SECONDS);
 
     std::printf("%-12s %7.3f %6.1f", job.name.c_str(), spread(times[BEST]).median,
