@@ -46,6 +46,12 @@ PX_INLINE void vec_prefetch_store(const uint8_t *address, size_t bytes) {
     (void)address, (void)bytes;
 }
 
+/* For planes that outgrow the cache and are written in turn, where a processor's own prefetching
+ * loses the thread: 64 bytes a step. */
+PX_INLINE void vec_prefetch_far_store(const uint8_t *address) {
+    (void)address;
+}
+
 /* ---- Bytes ---- */
 
 PX_INLINE v8 v8_load(const uint8_t *from) {

@@ -46,6 +46,9 @@ PX_INLINE void vec_prefetch_store(const uint8_t *address, size_t bytes) {
     if (bytes > 64)
         __builtin_prefetch(address + 2048 + 64, 1);
 }
+PX_INLINE void vec_prefetch_far_store(const uint8_t *address) {
+    __builtin_prefetch(address + 8192, 0, 2);
+}
 
 /* ---- Bytes ---- */
 

@@ -31,7 +31,7 @@ PX_INLINE void to_floats_as(const PxRows *rows, size_t channels) {
         PX_UNROLL
         for (size_t i = 0; i < vectors; i += 2) {
             vf levels[2];
-            vec_prefetch_store(out + i * VEC_BYTES, 2 * VEC_BYTES);
+            vec_prefetch_far_store(out + i * VEC_BYTES);
             vf_load_bytes(in + i * VF_LANES, levels);
             vf_store(out + i * VEC_BYTES, evaluate(terms[i % channels], levels[0]));
             vf_store(out + (i + 1) * VEC_BYTES, evaluate(terms[(i + 1) % channels], levels[1]));
