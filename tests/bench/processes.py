@@ -39,7 +39,8 @@ def main(program: str) -> None:
     run([*scene, "--frames", "100", "--subsampling", "422", "-o", "frames.mjpg"])
 
     compare("A thumbnail process, FFmpeg's time over ours",
-            [*ffmpeg, "-i", "photo.jpg", "-vf", "scale=640:360", "theirs.jpg"],
+            [*ffmpeg, "-lowres", "1", "-i", "photo.jpg", "-vf", "scale=640:360:flags=bilinear",
+             "theirs.jpg"],
             [*ours, "-i", "photo.jpg", "-p", "resize=640x360", "-o", "ours.jpg"], 21)
 
     recode = [*ours, "-i", "frames.mjpg", "--quality", "80", "-o", "out.mjpg", "--threads"]

@@ -73,10 +73,15 @@ Mat cv_rgb(const Mat &in, Buffers &b) {
     return b[0];
 }
 
+// Luma and chroma shrink while still packed, and masks put them together.
 Mat cv_detector(const Mat &in, Buffers &b) {
-    cv::cvtColor(as_picture(in, 2), b[0], cv::COLOR_YUV2RGB_YUY2);
-    cv::resize(b[0], b[1], {416, 234});
-    return b[1];
+    cv::resize(as_picture(in, 2), b[0], {416, 234});
+    cv::resize(as_picture(in, 2).reshape(4), b[1], {208, 234});
+    if (b[2].empty())
+        b[2] = Mat(234, 416, CV_8UC2, cv::Scalar(0, 255)).reshape(1);
+    b[1].reshape(1).copyTo(b[0].reshape(1), b[2]);
+    cv::cvtColor(b[0], b[3], cv::COLOR_YUV2RGB_YUY2);
+    return b[3];
 }
 
 Mat cv_preview(const Mat &in, Buffers &b) {
@@ -88,14 +93,28 @@ Mat cv_preview(const Mat &in, Buffers &b) {
     return b[4];
 }
 
-Mat cv_edges(const Mat &in, Buffers &b) {
-    cv::cvtColor(as_picture(in, 2), b[0], cv::COLOR_YUV2GRAY_YUY2);
+// Into b[2] and b[3]. Splitting is faster than cvtColor's YUV2GRAY.
+void cv_gradients(const Mat &in, Buffers &b) {
+    cv::split(as_picture(in, 2), b.data());
     cv::GaussianBlur(b[0], b[1], {5, 5}, 0);
     cv::spatialGradient(b[1], b[2], b[3]);
+}
+
+Mat cv_edges_in_bytes(const Mat &in, Buffers &b) {
+    cv_gradients(in, b);
     cv::convertScaleAbs(b[2], b[0]);
     cv::convertScaleAbs(b[3], b[1]);
     cv::add(b[0], b[1], b[0]);
     cv::threshold(b[0], b[0], 64, 255, cv::THRESH_BINARY);
+    return b[0];
+}
+
+Mat cv_edges_in_words(const Mat &in, Buffers &b) {
+    cv_gradients(in, b);
+    cv::absdiff(b[2], cv::Scalar(0), b[2]);
+    cv::absdiff(b[3], cv::Scalar(0), b[3]);
+    cv::add(b[2], b[3], b[2]);
+    cv::compare(b[2], 64, b[0], cv::CMP_GT);
     return b[0];
 }
 
@@ -227,12 +246,13 @@ std::vector<Job> headline_jobs() {
         {"detector",
          {"yuyv", "resize=416x234" + shrink + "rgb24"},
          {{"libyuv", "to I420, scale, convert", yuv_detector},
-          {"OpenCV", "convert, resize", cv_detector}},
+          {"OpenCV", "resize, convert", cv_detector}},
          1.5,
          6,
          {{"uyvy", "resize=400x226" + shrink + "bgr24"},
           {"yuyv", "resize=448x252" + shrink + "rgb24"},
           {"i420", "resize=416x234" + shrink + "rgb24"},
+          {"bgr24", "resize=416x234" + shrink + "rgb24"},
           {"yuyv", "resize=320x180" + shrink + "rgb24"}}},
         {"preview",
          {"nv12", "resize=800x450" + turn},
@@ -242,14 +262,18 @@ std::vector<Job> headline_jobs() {
          3,
          {{"nv21", "resize=854x480" + turn},
           {"i420", "resize=720x406" + turn},
+          {"uyvy", "resize=800x450" + turn},
+          {"bgr24", "resize=800x450" + turn},
+          {"nv12", "resize=801x451" + turn},
           {"nv12", "resize=534x300" + turn, false, 1280, 720}},
          from_rgb565},
         {"edges",
          {"yuyv", edges},
-         {{"OpenCV", "GaussianBlur, spatialGradient", cv_edges}},
+         {{"OpenCV", "split, GaussianBlur, spatialGradient, in bytes", cv_edges_in_bytes},
+          {"OpenCV", "split, GaussianBlur, spatialGradient, in words", cv_edges_in_words}},
          4,
          0,
-         {{"uyvy", edges}, {"nv21", edges}, {"yuyv", edges, false, 1602, 901}}},
+         {{"uyvy", edges}, {"nv21", edges}, {"bgr24", edges}, {"yuyv", edges, false, 1602, 901}}},
         {"isp",
          {"rggb8", isp},
          {{"OpenCV", "demosaic, transform, LUT, convert", cv_isp}},

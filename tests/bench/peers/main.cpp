@@ -76,17 +76,23 @@ bool compare_with_peers(const Job &job) {
 
     std::printf("%-12s %7.3f %6.1f", job.name.c_str(), spread(times[BEST]).median,
                 ratio(times[BEST], times[COPY]).median);
-    size_t fastest = PEERS;
-    for (size_t i = PEERS; i < times.size(); i++)
-        fastest = spread(times[i]).median < spread(times[fastest]).median ? i : fastest;
     if (!job.peers.empty()) {
+        const auto fastest_of = [&](const std::string &library) {
+            size_t found = times.size() - 1;
+            for (size_t i = PEERS; i < times.size(); i++)
+                if (job.peers[i - PEERS].library.find(library) != std::string::npos &&
+                    spread(times[i]).median < spread(times[found]).median)
+                    found = i;
+            return found;
+        };
+        const size_t fastest = fastest_of("");
         const Spread gain = ratio(times[fastest], times[BEST]);
         const Peer &peer = job.peers[fastest - PEERS];
         std::printf(" %7.3f %6.2f (%5.2f-%5.2f) %6.2f %-6s %5.2f %5.2f  %s %s",
                     spread(times[fastest]).median, gain.median, gain.low, gain.high, job.target,
                     gain.median < job.target ? "MISSED" : "",
-                    ratio(times.back(), times[NARROW]).median, apart, peer.library.c_str(),
-                    peer.way.c_str());
+                    ratio(times[fastest_of("OpenCV")], times[NARROW]).median, apart,
+                    peer.library.c_str(), peer.way.c_str());
     }
     std::printf("%s\n", apart > job.tolerance ? "  OUTPUTS DIFFER" : "");
     return apart <= job.tolerance;
@@ -175,7 +181,7 @@ bool report(std::set<std::string> names) {
     if (asked.empty()) {
         std::printf(
             "1920x1080, one thread. Ratio: the fastest peer's time over ours, with its quartiles.\n"
-            "SSE: the last peer's (OpenCV's) time over our SSE path's. Apart: mean difference in "
+            "SSE: OpenCV's time, where it competes, over our SSE path's. Apart: mean difference in "
             "levels.\n"
             "job               ms  /copy peer ms  ratio               target          SSE apart  "
             "peer\n");
