@@ -231,9 +231,13 @@ END_TEST
 START_TEST(a_threshold_shares_the_kernel_of_the_sobel_before_it) {
     pxl_pipeline *pipeline =
         pipeline_for("format=gray,sobel,threshold=64", desc_of(PXL_FORMAT_YUYV, 64, 8), NULL);
-    pxl_step step;
-    ck_assert(!pxl_pipeline_step(pipeline, 2, &step) && pxl_pipeline_step(pipeline, 1, &step));
-    ck_assert_str_eq(step.stage, "sobel+threshold");
+    for (int level = 0; level < 256; level++) { /* or a GPU would compile in mid-stream */
+        pxl_step step;
+        REQUIRE_OK(
+            pxl_pipeline_update(pipeline, FORMATTED("format=gray,sobel,threshold=%d", level)));
+        ck_assert(!pxl_pipeline_step(pipeline, 2, &step) && pxl_pipeline_step(pipeline, 1, &step));
+        ck_assert_str_eq(step.stage, "sobel+threshold");
+    }
     pxl_pipeline_destroy(pipeline);
 }
 END_TEST

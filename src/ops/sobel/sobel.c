@@ -21,13 +21,12 @@ PX_KERNEL(sobel, sobel_row, 1, 0);
 
 bool px_fuse_sobel_threshold(PxGraph *graph, PxView *luma, uint32_t level) {
     const PxNode *plain = px_sole_producer(luma, 1);
-    if (!graph->fuse || !plain || plain->kernel != &px_sobel_kernel ||
-        plain->shape[PX_SOBEL_MASKS] || level / 2 >= INT8_MAX)
+    if (!graph->fuse || !plain || plain->kernel != &px_sobel_kernel || plain->shape[PX_SOBEL_MASKS])
         return false;
     PxNode *node = px_add_filter(graph, &px_sobel_kernel, plain->in[0].view, 1);
     node->stage = "sobel+threshold";
     node->shape[PX_SOBEL_MASKS] = true;
-    node->value[PX_SOBEL_HALF_LEVEL] = (int32_t)level / 2;
+    node->value[PX_SOBEL_HALF_LEVEL] = level < 255 ? (int32_t)level / 2 : INT16_MAX;
     *luma = px_view_of(node->out[0]);
     return true;
 }

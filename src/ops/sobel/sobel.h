@@ -4,7 +4,7 @@
 #include "ops/picture.h"
 
 /* The one shape says whether it does. The one value is the level that half of |gx| + |gy|, which is
- * always even, must pass. It is below 127, so that signed bytes can tell. */
+ * always even, must pass. */
 enum { PX_SOBEL_MASKS };
 enum { PX_SOBEL_HALF_LEVEL };
 

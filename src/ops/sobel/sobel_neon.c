@@ -5,7 +5,7 @@
  * and down the centre and along the two diagonals, those are |across + falling + down| and
  * |across + rising - down|. */
 PX_INLINE void sobel_as(const PxRows *rows, bool masks) {
-    const v8 level = v8_splat(rows->node->value[PX_SOBEL_HALF_LEVEL]);
+    const v8 level = v8_splat(PX_MIN(rows->node->value[PX_SOBEL_HALF_LEVEL], 255));
     const uint8_t *north = rows->in[0], *north_west = north - 1, *north_east = north + 1;
     const uint8_t *west = rows->in[1] - 1, *east = rows->in[1] + 1;
     const uint8_t *south = rows->in[2], *south_west = south - 1, *south_east = south + 1;

@@ -26,7 +26,9 @@ PX_INLINE v8 either_past(vw a, vw b, int32_t level) {
                            v8_splat(2 * level - 128));
 }
 
-PX_INLINE void sobel_as(const PxRows *rows, bool masks) {
+typedef enum Result { STRENGTH, LOW_MASK, HIGH_MASK } Result;
+
+PX_INLINE void sobel_as(const PxRows *rows, Result result) {
     const uint8_t *const in[3] = {rows->in[0], rows->in[1], rows->in[2]};
     const ptrdiff_t step = VEC_BYTES, count = (ptrdiff_t)rows->count;
     const int32_t level = rows->node->value[PX_SOBEL_HALF_LEVEL];
@@ -38,20 +40,23 @@ PX_INLINE void sobel_as(const PxRows *rows, bool masks) {
                             X86_WORDS_FROM(left.lower, next.lower, 1)};
         const vw falling = vw_sub((vw){left.upper, middle.upper}, (vw){middle.lower, right.lower});
         const vw rising = vw_sub((vw){middle.upper, right.upper}, (vw){left.lower, middle.lower});
-        if (masks) {
+        if (result == LOW_MASK) {
             v8_store(out + x, x86_rejoin(either_past(falling, rising, level)));
         } else {
             const v8 half = x86_rejoin(v8_narrow(vw_max(vw_abs(falling), vw_abs(rising))));
-            v8_store(out + x, v8_add_saturate(half, half));
+            v8_store(out + x, result == STRENGTH ? v8_add_saturate(half, half)
+                                                 : v8_above(half, v8_splat(PX_MIN(level, 255))));
         }
         left = next;
     }
 }
 
 static void sobel_row(const PxRows *rows) {
-    if (rows->node->shape[PX_SOBEL_MASKS])
-        sobel_as(rows, true);
+    if (!rows->node->shape[PX_SOBEL_MASKS])
+        sobel_as(rows, STRENGTH);
+    else if (rows->node->value[PX_SOBEL_HALF_LEVEL] < INT8_MAX)
+        sobel_as(rows, LOW_MASK);
     else
-        sobel_as(rows, false);
+        sobel_as(rows, HIGH_MASK);
 }
 PX_VEC_VARIANT(sobel, sobel_row, VEC_BYTES);
