@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 #include "pixlane.h"
 #include "support/support.h"
@@ -142,7 +143,8 @@ static void open_undecodable(Listener *listener, bool reconnect) {
     char words[sizeof(Path) + 64];
     (void)snprintf(words, sizeof words, "modes=MJPG:64x48@30 frame=%s", undecodable_jpeg().text);
     setenv("FAKE_video0", words, 1);
-    const pxl_source_options options = {.timeout_ns = 200000000,
+    const pxl_source_options options = {.timeout_ns = 1000000000,
+                                        .max_held = 5,
                                         .camera.reconnect = reconnect,
                                         .note = count_outages,
                                         .note_context = listener};
@@ -154,6 +156,23 @@ START_TEST(reading_times_out_if_no_frame_decodes) {
     pxl_frame frame;
     open_undecodable(&listener, false);
     REQUIRE_FAILURE(pxl_source_read(listener.source, &frame), PXL_ERROR_TIMEOUT, "only damaged");
+    pxl_source_close(listener.source);
+}
+END_TEST
+
+START_TEST(holding_a_good_frame_after_damaged_ones_is_no_time_out) {
+    Listener listener = {0};
+    pxl_packet packets[5], kept, next;
+    open_undecodable(&listener, false);
+    for (size_t i = 0; i < PX_COUNT(packets); i++)
+        REQUIRE_OK(pxl_source_next(listener.source, &packets[i]));
+    for (size_t i = 0; i < PX_COUNT(packets); i++) {
+        REQUIRE_OK(pxl_source_reject(listener.source, &packets[i]));
+        pxl_source_release(listener.source, &packets[i]);
+    }
+    REQUIRE_OK(pxl_source_next(listener.source, &kept));
+    nanosleep(&(struct timespec){.tv_sec = 1, .tv_nsec = 100000000}, NULL);
+    REQUIRE_OK(pxl_source_next(listener.source, &next));
     pxl_source_close(listener.source);
 }
 END_TEST
@@ -228,6 +247,7 @@ Suite *make_suite(void) {
     tcase_add_test(cases, held_frames_outlive_a_disconnection_and_let_go_of_the_device);
     tcase_add_test(cases, controls_change_between_frames_and_survive_a_reconnection);
     tcase_add_test(cases, reading_times_out_if_no_frame_decodes);
+    tcase_add_test(cases, holding_a_good_frame_after_damaged_ones_is_no_time_out);
     tcase_add_test(cases,
                    a_camera_whose_frames_are_all_rejected_is_reconnected_and_back_once_one_is_kept);
     tcase_add_test(cases, modes_come_in_any_order_and_lists_respect_their_capacity);

@@ -59,8 +59,9 @@ pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet) {
     pthread_mutex_lock(&source->lock);
     source->info.frames--;
     source->held_rejects++;
+    source->last_reject_ns = px_now_ns();
     if (source->rejects_in_a_row++ == 0)
-        source->first_reject_ns = px_now_ns();
+        source->first_reject_ns = source->last_reject_ns;
     pthread_mutex_unlock(&source->lock);
     if (count_loss(source, 1, !packet->lone))
         px_send_note(source->options.note, source->options.note_context,
@@ -79,7 +80,7 @@ bool px_source_rejected_all_for(pxl_source *source, int64_t period_ns) {
     enum { LEAST_REJECTS = 5 /* under every_ns, two may be hours apart */ };
     pthread_mutex_lock(&source->lock);
     const bool all = source->rejects_in_a_row >= LEAST_REJECTS &&
-                     px_now_ns() - source->first_reject_ns >= period_ns;
+                     source->last_reject_ns - source->first_reject_ns >= period_ns;
     if (all) {
         source->rejects_in_a_row = 1;
         source->first_reject_ns = px_now_ns();

@@ -40,7 +40,7 @@ struct pxl_source {
     uint32_t held;
     uint32_t held_rejects;
     uint64_t rejects_in_a_row;
-    int64_t first_reject_ns;
+    int64_t first_reject_ns, last_reject_ns;
     bool told_of_drop;
     PxSlot *slots; /* max_held of them */
 };
