@@ -53,6 +53,10 @@ class Deploy(harness.ProgramTest):
         plan = self.pixlane_json(f"plan {job} --profile out/profile --json")
         self.assertEqual(plan["outputs"][0]["chosen_by"], "tuning")
 
+    def test_a_job_with_nothing_to_tune_promises_no_profile(self):
+        (self.folder / "stub").write_text("#!/bin/sh\n")
+        self.assertIn("there is no profile", self.deploy("root@board"))
+
     def test_words_stay_words(self):
         caption = "text='it'\\''s $(touch oops) `touch oops` & \"%H\"\n*'"
         self.deploy("--to", "a b'c;$d", "root@board", "-p", caption, "")

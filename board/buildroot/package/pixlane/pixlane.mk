@@ -29,7 +29,10 @@ else
 PIXLANE_CONF_OPTS += -DPIXLANE_OPENCL=OFF
 endif
 
+# Buildroot enables every unit that no preset disables, and this one would take the camera.
 define PIXLANE_INSTALL_INIT_SYSTEMD
+	mkdir -p $(TARGET_DIR)/usr/lib/systemd/system-preset
+	echo 'disable pixlane.service' >$(TARGET_DIR)/usr/lib/systemd/system-preset/50-pixlane.preset
 	$(INSTALL) -D -m 0644 $(@D)/board/pixlane.service \
 		$(TARGET_DIR)/usr/lib/systemd/system/pixlane.service
 endef
