@@ -35,6 +35,14 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_C_FLAGS MATCHES "-O")
   add_compile_options(-O2) # inside a project that chose nothing; unoptimised intrinsics crawl
 endif()
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64)
+# With a 32-bit time_t, a file dated after 2038 cannot be opened. Code that talks to V4L2 keeps the
+# toolchain's own, since the wide form of a buffer's timestamp needs Linux 5.6.
+include(CheckTypeSize)
+check_type_size(time_t PIXLANE_TIME_BYTES)
+if(PIXLANE_TIME_BYTES EQUAL 4)
+  add_compile_definitions(_TIME_BITS=64)
+  set(device_time_option -U_TIME_BITS)
+endif()
 add_link_options(-Wl,--gc-sections)
 
 add_subdirectory(src)

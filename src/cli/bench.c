@@ -189,7 +189,7 @@ static void report_json(const Bench *bench, const pxl_plan *plan) {
         json_number(&json, "bandwidth_gb_s", gigabytes_reached(bench));
         json_number(&json, "copy_bandwidth_gb_s", bench->copy_bandwidth / 1e9);
     }
-    json_object(&json, "input");
+    json_object(&json, "source");
     json_desc(&json, &bench->held->packet.frame.desc);
     json_close(&json);
     json_close(&json);
@@ -235,7 +235,7 @@ static void report_text(const Bench *bench, const pxl_plan *plan) {
 
 static int measure(Bench *bench, const Job *job) {
     Session *session = &bench->session;
-    TRY(session_open(session, job, HELD_FRAMES));
+    TRY(session_open(session, job, HELD_FRAMES, SESSION_PLANS));
     session->shows_plans = job->verbose;
     bench->held = slots_create(HELD_FRAMES, session);
     bench->slots = slots_create(session->batch, session);

@@ -88,8 +88,10 @@ static void list_formats(Json *json) {
 static void list_cameras(Json *json) {
     static pxl_camera_info cameras[256]; /* as many as V4L2 has numbers for */
     const size_t count = pxl_camera_list(cameras, COUNT(cameras));
-    if (count == 0 && !json)
-        say_note("no cameras: there is no /dev/video*");
+    pxl_camera *camera = NULL;
+    if (count == 0 && !json && pxl_camera_open("/dev/video0", &camera) != PXL_OK)
+        say_note("no cameras: %s", pxl_reason());
+    pxl_camera_close(camera);
     for (const pxl_camera_info *at = cameras; at < cameras + count && at < cameras + COUNT(cameras);
          at++) {
         const bool usable = at->problem[0] == '\0';

@@ -11,7 +11,7 @@ const Command commands[] = {
     {"run", "JOB", "process frames",
      "-i photo.jpg -p resize=640x0,rotate=90 -o small.jpg\n"
      "-i /dev/video0 --skip 25 --frames 1 -o full.jpg -p resize=320x0 -o thumb.jpg\n"
-     "-i 'shots/*.jpg' -p resize=800x800:fit=inside -o 'small/{name}.jpg'\n"
+     "-i 'shots/*.jpg' -p resize=800x800:fit=inside -o '{name}-small.jpg'\n"
      "-i dump.raw --in-format nv12 --in-size 1920x1080 -p format=gray,sobel -o edges.y4m",
      TAKES_JOB, command_run},
     {"plan", "JOB", "say how the job would run, and why", "-i test:bars -p resize=640x0 -o out.jpg",

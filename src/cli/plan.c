@@ -48,7 +48,7 @@ static void print_choice(FILE *file, const pxl_plan *plan) {
 }
 
 static void print_step(FILE *file, const pxl_step *step) {
-    (void)fprintf(file, "    %-11s %-20s %-6s %ux%u", step->stage, step->kernel,
+    (void)fprintf(file, "    %-15s %-20s %-6s %ux%u", step->stage, step->kernel,
                   pxl_backend_name(step->backend), step->width, step->height);
     if (step->backend == PXL_BACKEND_OPENCL) {
         (void)fprintf(file, ", global %ux%u", step->global_size[0], step->global_size[1]);
@@ -167,7 +167,7 @@ static void report(const Session *session, const Slot *slot) {
     }
     Json json = {stdout};
     json_object(&json, NULL);
-    json_object(&json, "input");
+    json_object(&json, "source");
     json_string(&json, "name", name);
     json_desc(&json, &packet->frame.desc);
     json_close(&json);

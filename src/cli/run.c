@@ -22,7 +22,7 @@ int command_run(const Job *job) {
     if (!job->outputs[0].path)
         return fail(EXIT_USAGE, "run needs an output; add -o FILE, or -o null: to discard frames");
     Session session;
-    int status = session_open(&session, job, stream_most_held(job));
+    int status = session_open(&session, job, stream_most_held(job), SESSION_WRITES);
     if (status == EXIT_DONE)
         status = run_session(&session);
     session_close(&session);

@@ -28,7 +28,7 @@ int session_tune(const Session *session, const Slot *slot) {
 int sample_open(Sample *sample, const Job *job) {
     *sample = (Sample){0};
     Session *session = &sample->session;
-    TRY(session_open(session, job, 1));
+    TRY(session_open(session, job, 1, SESSION_PLANS));
     sample->slot = slots_create(1, session);
     if (!sample->slot)
         return fail_memory();

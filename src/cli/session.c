@@ -94,6 +94,7 @@ static int open_sink(const Session *session, Branch *branch) {
         .stride = output->stride,
         .rows = output->rows,
         .dated = session->job->strftime_names,
+        .dry_run = session->use == SESSION_PLANS,
         .source = session->source,
         .note = say_library_note,
     };
@@ -136,8 +137,8 @@ static void note_camera_options(const Job *job) {
             say_note("%s has no effect, because the input is no camera", only_for_cameras[i].name);
 }
 
-int session_open(Session *session, const Job *job, uint32_t held) {
-    *session = (Session){.job = job};
+int session_open(Session *session, const Job *job, uint32_t held, SessionUse use) {
+    *session = (Session){.job = job, .use = use};
     TRY(open_source(job, held, &session->source));
     pxl_source_info info;
     pxl_source_get_info(session->source, &info);

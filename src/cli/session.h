@@ -28,8 +28,11 @@ typedef struct Branch {
     pxl_desc first_output; /* a file of like frames keeps this format */
 } Branch;
 
+typedef enum SessionUse { SESSION_WRITES, SESSION_PLANS } SessionUse;
+
 typedef struct Session {
     const Job *job;
+    SessionUse use;
     pxl_source *source;
     bool live, several_inputs;
     bool shows_plans; /* on standard error, as they are made */
@@ -53,7 +56,7 @@ bool names_camera(const Job *job);
  * caller will hold at once. */
 int open_source(const Job *job, uint32_t held, pxl_source **source);
 /* The session is to be closed in either case. */
-int session_open(Session *session, const Job *job, uint32_t held);
+int session_open(Session *session, const Job *job, uint32_t held, SessionUse use);
 /* Abandons the sinks that are still open. Slots must be freed first. */
 void session_close(Session *session);
 

@@ -129,7 +129,7 @@ static pxl_status plan_decode(Lane *lane, const Branch *branch, const pxl_desc *
 static void run_decoder(Slot *slot, const Session *session, Lane *lane, pxl_frame *frame) {
     pxl_status status = lane->decoder ? PXL_OK : pxl_decoder_create(&lane->decoder);
     if (status != PXL_OK) {
-        record_failure(slot, SLOT_FAILED, status, NULL);
+        record_failure(slot, SLOT_FAILED, status, slot->packet.name);
         return;
     }
     status = frame ? pxl_decoder_run(lane->decoder, &slot->packet, &lane->request, frame)

@@ -638,6 +638,8 @@ typedef struct pxl_sink_options {
     pxl_numbering numbering;
     uint64_t start_number;
     bool dated; /* the name has strftime fields, so a plain %d is the day */
+    /* For planning: nothing is written, and a file need not be writable. */
+    bool dry_run;
     /* If set, the sink replaces a file of this source only with the whole of that file's own
      * result. The source must be closed after the sink. */
     const pxl_source *source;
@@ -691,7 +693,7 @@ void pxl_sink_cancel(pxl_sink *sink);
 typedef struct pxl_camera pxl_camera;
 
 typedef struct pxl_camera_info {
-    char path[32];
+    char path[256];
     char name[32], driver[16], bus[32]; /* as the driver gives them; any may be empty */
     char problem[96]; /* why it cannot capture, such as "a metadata node"; empty if it can */
     uint64_t reserved[8];

@@ -12,7 +12,8 @@ const char *px_base_name(const char *path) {
 size_t px_stem_length(const char *path) {
     const char *base = px_base_name(path);
     const char *dot = strrchr(base, '.');
-    return dot && dot != base ? (size_t)(dot - base) : strlen(base);
+    /* Leading dots start no extension, so a stem is never "." or "..". */
+    return dot && dot > base + strspn(base, ".") ? (size_t)(dot - base) : strlen(base);
 }
 
 bool px_is_one_of(const char *name, const char *words) {

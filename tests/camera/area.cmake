@@ -6,6 +6,7 @@ if(NOT PIXLANE_V4L2)
 endif()
 
 file(GLOB fake_sources CONFIGURE_DEPENDS ${AREA_DIR}/fake/*.c)
+set_source_files_properties(${fake_sources} PROPERTIES COMPILE_OPTIONS "${device_time_option}")
 add_library(camera_fake SHARED ${fake_sources})
 target_link_libraries(camera_fake PRIVATE -pthread)
 target_sources(camera_test_capture PRIVATE ${fake_sources})

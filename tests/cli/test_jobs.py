@@ -129,6 +129,37 @@ class Inputs(CommandTest):
                                ("rgb24 --in-range full", 0), ("gray --in-range limited", 0)):
             self.assertEqual(self.pixlane(f"{job} {options}").stderr.count("no effect"), notes)
 
+    def test_an_input_is_not_replaced_if_it_holds_more_than_frames(self):
+        plain = jpeg(8, 8)
+        photo = plain[:2] + b"\xff\xe1\x00\x10Exif\0\0II*\0\x08\0\0\0" + plain[2:]
+        for name, data, options in (("a.jpg", photo + b"\0\0\0\x18ftypmp42", ""),
+                                    ("a.raw", b"headerab", "--in-format gray --in-size 2x1 "
+                                                           "--in-offset 6")):
+            self.write(name, data)
+            self.refused(f"run -i {name} {options} -p flip=h -o {name}", 1, "also an input")
+            self.assertEqual(self.read(name), data)
+        self.write("padded.jpg", photo + bytes(999))
+        self.pixlane("run -i padded.jpg -p flip=h -o padded.jpg")
+
+    def test_a_name_of_dots_stays_in_its_folder(self):
+        (self.folder / "out").mkdir()
+        self.write("...pgm", b"P5 1 1 255 a")
+        self.pixlane("run -i ...pgm -o out/{name}/a.pgm")
+        self.assertTrue((self.folder / "out/...pgm/a.pgm").exists())
+
+    def test_files_may_be_dated_after_2038(self):
+        for name in ("in.pgm", "out.pgm"):
+            self.write(name, b"P5 1 1 255 a")
+            os.utime(self.folder / name, (2**31 + 99,) * 2)
+        self.pixlane("run -i in.pgm -p gain=0 -o out.pgm")
+        self.assertEqual(self.read("out.pgm")[-1], 0)
+
+    def test_only_run_needs_the_output_folder(self):
+        job = "-i test:bars --in-size 64x48 --frames 2 -p flip=h -o later/a.jpg --backend cpu"
+        for command in ("plan", "bench", "tune --budget 0.1"):
+            self.pixlane(f"{command} {job}")
+        self.refused(f"run {job}", 1, "make the folder")
+
     def test_bad_input_leaves_the_output_and_the_log(self):
         self.write("cut.jpg", cut_short(jpeg(40, 30)))
         self.write("good.jpg", jpeg(40, 30))
@@ -230,7 +261,7 @@ class Reports(CommandTest):
         self.refused(["run", "-i", name, "-o", "a.pgm"], 1, "%n%s")
         self.write(name, b"P5 3 1 255\nabc")
         self.assertEqual(self.pixlane_json("info", "-i", name, "--json")["input"], shown)
-        self.assertEqual(self.pixlane_json("plan", "-i", name, "--json")["input"]["name"], shown)
+        self.assertEqual(self.pixlane_json("plan", "-i", name, "--json")["source"]["name"], shown)
         line = self.pixlane_json("run", "-i", name, "-o", "{name}.raw", "--log", "-")
         self.assertEqual(line["input"], shown)
         self.assertEqual(self.read(os.fsdecode(stem + b".raw")), b"abc")

@@ -136,7 +136,6 @@ class Manual(CommandTest):
 
     def test_the_examples_run(self):
         (self.folder / "shots").mkdir()
-        (self.folder / "small").mkdir()
         self.write("photo.jpg", jpeg(64, 48))
         self.write("shots/a.jpg", jpeg(64, 48))
         self.write("dump.raw", noise(1920 * 1080 * 3 // 2))

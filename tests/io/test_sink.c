@@ -185,7 +185,11 @@ START_TEST(frames_are_numbered) {
     require_file("100%_1.raw", LITERAL("g"));
     write_dots("%s%n%%{x}.raw", NULL, "hi");
     require_file("%s%n%%{x}.raw", LITERAL("hi"));
-    ck_assert_uint_eq(count_files(&here), 9);
+    write_dots("my%20dog.raw", NULL, "jk");
+    require_file("my%20dog.raw", LITERAL("jk"));
+    write_dots("a%%d.raw", NULL, "lm");
+    require_file("a%d.raw", LITERAL("lm"));
+    ck_assert_uint_eq(count_files(&here), 11);
 }
 END_TEST
 

@@ -71,6 +71,10 @@ class Toolchains(BuildTest):
                                     ("-i /dev/video0 -o null:", 1, "V4L2")):
             refusal = self.call(program, "run", *job.split(), status=status)
             self.assertIn(f"PIXLANE_{switch}", refusal.stderr)
+        self.assertIn("PIXLANE_V4L2", self.call(program, "list", "cameras").stderr)
+        self.pixlane("run -i test:bars --frames 1 -o in.jpg")
+        refusal = self.call(program, "run", "-i", "in.jpg", "-o", "null:", status=1)
+        self.assertRegex(refusal.stderr, "in.jpg: .*PIXLANE_JPEG")
 
     def test_gcc_7_with_glibc_2_17_and_linux_3_10(self):
         if not shutil.which("micromamba") or os.uname().machine != "x86_64":
@@ -113,6 +117,25 @@ class Toolchains(BuildTest):
             f"set(CMAKE_C_COMPILER {self.need('arm-linux-gnueabihf-gcc')})\n"
             f'set(CMAKE_C_FLAGS "{ARM_FLAGS}")\n')
         self.assert_sdk_compiles_for_neon({"BUILDROOT_OUTPUT": str(self.folder / "output")})
+
+    def test_a_sysroot_may_have_only_the_shared_libjpeg_but_not_an_old_one(self):
+        root = self.folder / "sysroot"
+        for name in "usr/lib/libjpeg.so", "usr/include/jpeglib.h", "usr/include/jconfig.h":
+            (root / name).parent.mkdir(parents=True, exist_ok=True)
+            (root / name).touch()
+        configure = ["cmake", "-S", harness.SOURCE_DIR, "-B", "build", "-DCMAKE_SYSTEM_NAME=Linux",
+                     f"-DCMAKE_FIND_ROOT_PATH={root}", "-DCMAKE_FIND_ROOT_PATH_MODE_LIBRARY=ONLY"]
+        for version, status in ("1.5.3", 1), ("3.0.1", 0):
+            config = f"#define LIBJPEG_TURBO_VERSION {version}\n"
+            (root / "usr/include/jconfig.h").write_text(config)
+            result = self.call(*configure, status=status)
+            self.assertEqual("libjpeg-turbo 2.0" in " ".join(result.stderr.split()), status == 1)
+        self.assertIn("will need libjpeg.so", result.stdout)
+
+    def test_a_static_program_takes_the_static_libjpeg(self):
+        self.call("cmake", "-S", harness.SOURCE_DIR, "-B", "build", "-DPIXLANE_STATIC=ON")
+        self.assertRegex((self.folder / "build/CMakeCache.txt").read_text(),
+                         r"PIXLANE_JPEG_LIBRARY:INTERNAL=.*libjpeg\.a")
 
     def test_a_missing_package_is_named_with_its_switch(self):
         failure = self.call("cmake", "-S", harness.SOURCE_DIR, "-B", "build",

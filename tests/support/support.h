@@ -117,7 +117,7 @@ typedef struct Path {
 /* A new, empty folder, removed when the program ends. */
 Path temp_folder(void);
 Path path_in(const Path *folder, const char *name);
-/* A file under ../shared/samples; false where there is none. */
+/* A file under $PIXLANE_SAMPLES; false where there is none. */
 bool sample_path(const char *name, Path *path);
 void write_file(const char *path, const void *data, size_t bytes);
 /* With a zero after the last byte. The caller frees it. `bytes` may be NULL. */

@@ -53,6 +53,7 @@ static pxl_status begin_raw(PxFile *file) {
     size_t bytes = 0;
     PX_TRY(pxl_frame_wrap(NULL, &file->desc, NULL, options->stride, options->rows, &bytes));
     const uint64_t skipped = px_stream_skip(&file->stream, options->offset);
+    file->source->input->has_extras = skipped > 0;
     if (skipped < options->offset)
         return px_fail(PXL_ERROR_DATA, "it ends after %" PRIu64 " bytes, before --in-offset",
                        skipped);

@@ -11,6 +11,7 @@ typedef struct PxInput {
     uint64_t device, inode;
     struct timespec modified;
     uint64_t frames; /* met so far, good or not; only the reading thread looks before `complete` */
+    bool has_extras; /* bytes that are no part of a frame, such as a header or a photo's video */
     _Atomic bool complete; /* it was read to its end without a failure */
 } PxInput;
 

@@ -38,6 +38,13 @@ static bool is_photo_with_extras(PxFile *file, const PxJpegWalk *walk) {
     return walk->has_attachments || (walk->has_exif && !px_stream_at(&file->stream, "\xFF\xD8"));
 }
 
+static bool has_more_than_padding(PxStream *stream) {
+    int32_t byte = 0;
+    while (byte == 0 || byte == 0xFF)
+        byte = px_stream_take(stream);
+    return byte > 0;
+}
+
 static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
     PxStream *stream = &file->stream;
     PxJpegWalk walk;
@@ -61,6 +68,8 @@ static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
     packet->frame.desc = px_jpeg_desc(&walk);
     stream->start += walk.at;
     file->finished = is_photo_with_extras(file, &walk);
+    if (file->finished)
+        file->source->input->has_extras = has_more_than_padding(stream);
     return PXL_OK;
 }
 

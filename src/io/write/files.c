@@ -37,8 +37,8 @@ static PxInput *input_at(const Files *files, const struct stat *file) {
 }
 
 static pxl_status refuse_input(pxl_status status) {
-    return px_fail(status, "it is also an input, and replacing it would lose frames; it is left "
-                           "as it was, so write to another name");
+    return px_fail(status, "it is also an input, and replacing it would lose frames or what is "
+                           "stored with them; it is left as it was, so write to another name");
 }
 
 static bool would_lose_input(const Files *files) {
@@ -47,7 +47,7 @@ static bool would_lose_input(const Files *files) {
         return false;
     const bool own = files->first_input ? files->first_input == input->name
                                         : px_source_inputs(files->options->source)->count == 1;
-    return !own || !input->complete || files->frames < input->frames;
+    return !own || !input->complete || input->has_extras || files->frames < input->frames;
 }
 
 /* Stills come too often to wait for the disk, unless one takes the place of its own input. */
@@ -140,6 +140,8 @@ static pxl_status check_name(Files *files) {
         return px_fail(PXL_ERROR_USAGE,
                        "--start-number needs a count in the name, as in f%%04d.jpg "
                        "or f{n}.jpg");
+    if (files->options->dry_run)
+        return PXL_OK;
     if (source && pattern->names && !pattern->counts)
         PX_TRY(px_inputs_check_stems(px_source_inputs(source)));
     if (pattern->text[pattern->fixed_length] != '\0') {

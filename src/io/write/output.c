@@ -84,7 +84,8 @@ pxl_status px_output_check(const char *path) {
         return failure(errno);
     if ((!exists || S_ISREG(file.st_mode)) &&
         (!replace_base(target, ".") || access(target, W_OK | X_OK) != 0))
-        return px_fail(PXL_ERROR_IO, "cannot write in its folder: %s", strerror(errno));
+        return px_fail(PXL_ERROR_IO, "cannot write in its folder: %s%s", strerror(errno),
+                       errno == ENOENT ? "; make the folder first" : "");
     return PXL_OK;
 }
 

@@ -38,9 +38,10 @@ static Field field_at(const char *text, bool dated) {
         return (Field){LETTER, 1};
     if (text[1] == '%')
         return (Field){PERCENT, 2};
-    /* To strftime, %d is the day. */
     const Field count = count_field(text, 1, 'd');
-    if (!dated || count.length > 2)
+    if (count.length == strlen("%20d") && text[1] != '0') /* from a URL, as in my%20dog.jpg */
+        return (Field){LETTER, 1};
+    if (!dated || count.length > 2) /* to strftime, %d is the day */
         return count;
     const size_t length = strchr("-_0^EO", text[1]) && text[2] != '\0' ? 3 : 2;
     const char letter = (char)(text[length - 1] | 0x20);
@@ -53,7 +54,8 @@ PxPattern px_pattern_parse(const char *text, bool dated) {
         const Field field = field_at(text + at, dated);
         pattern.counts |= field.kind == COUNT;
         pattern.names |= field.kind == NAME;
-        if (field.kind >= COUNT)
+        const bool escapes = field.kind == PERCENT && field_at(text + at + 1, dated).kind >= COUNT;
+        if (field.kind >= COUNT || escapes)
             pattern.fixed_length = PX_MIN(pattern.fixed_length, at);
         at += field.length;
     }

@@ -256,7 +256,7 @@ pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
         sink->failed = true;
         return px_fail_in(status, px_output_title(sink->name));
     }
-    if (sink->writer)
+    if (sink->writer && !sink->options.dry_run)
         status = sink->writer->write(sink->writer, &ready);
     /* A frame that does not suit the file is refused unwritten, so the earlier ones are whole. */
     sink->failed = status != PXL_OK && status != PXL_ERROR_DATA;
