@@ -22,10 +22,24 @@ static PxView transposed(PxGraph *graph, PxView view) {
     return px_write(graph, node, 8);
 }
 
-static void transpose(PxGraph *graph, PxPicture *picture) {
-    if (picture->chroma_shift_x != picture->chroma_shift_y)
+/* Half-width chroma ends at full size. Where samples just repeat, it turns first: repeating rows
+ * is free, and repeating columns is not. */
+static void transpose_samples(PxGraph *graph, PxPicture *picture) {
+    const bool repeats = picture->chroma_shift_x > picture->chroma_shift_y &&
+                         picture->desc.chroma == PXL_CHROMA_NEAREST;
+    if (!repeats && picture->chroma_shift_x != picture->chroma_shift_y)
         px_picture_resample_chroma(graph, picture, 0, 0);
     px_picture_move_samples(graph, picture, transposed);
+    if (!repeats)
+        return;
+    for (PxView *view = &picture->view[PX_U]; view <= &picture->view[PX_V]; view++)
+        *view = px_view_double_rows(*view, picture->desc.width);
+    picture->chroma_shift_x = 0;
+    picture->desc.siting_x = PXL_SITING_CENTRE;
+}
+
+static void transpose(PxGraph *graph, PxPicture *picture) {
+    transpose_samples(graph, picture);
     const pxl_desc before = picture->desc;
     picture->desc.siting_x = before.siting_y;
     picture->desc.siting_y = before.siting_x;
