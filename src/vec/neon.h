@@ -41,6 +41,11 @@ PX_INLINE void vec_prefetch(const uint8_t *address) {
 #endif
 }
 
+/* For a kernel that reads a frame in short bursts between other kernels' work. */
+PX_INLINE void vec_prefetch_far(const uint8_t *address) {
+    vec_prefetch(address);
+}
+
 /* For a kernel that writes more than it reads: up to 128 bytes a step. */
 PX_INLINE void vec_prefetch_store(const uint8_t *address, size_t bytes) {
     (void)address, (void)bytes;

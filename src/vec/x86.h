@@ -46,8 +46,11 @@ PX_INLINE void vec_prefetch_store(const uint8_t *address, size_t bytes) {
     if (bytes > 64)
         __builtin_prefetch(address + 2048 + 64, 1);
 }
-PX_INLINE void vec_prefetch_far_store(const uint8_t *address) {
+PX_INLINE void vec_prefetch_far(const uint8_t *address) {
     __builtin_prefetch(address + 8192, 0, 2);
+}
+PX_INLINE void vec_prefetch_far_store(const uint8_t *address) {
+    vec_prefetch_far(address);
 }
 
 /* ---- Bytes ---- */

@@ -8,9 +8,9 @@ PX_INLINE void split_as(const PxRows *rows, size_t ways, uint32_t wanted) {
                        ways > 3 ? rows->out[3] : NULL};
     for (const uint8_t *end = in + ways * rows->count; in != end; in += ways * VEC_BYTES) {
         v8 parts[4];
-        vec_prefetch(in);
+        vec_prefetch_far(in);
         if (ways > 2)
-            vec_prefetch(in + 32);
+            vec_prefetch_far(in + 32);
         v8_load_split(in, ways, parts);
         PX_UNROLL
         for (size_t part = 0; part < ways; part++)
