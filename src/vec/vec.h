@@ -37,8 +37,3 @@ PX_INLINE void v8_put(uint8_t **to, v8 a) {
     v8_store(*to, a);
     *to += VEC_BYTES;
 }
-
-/* Bytes that widen to a flat vw. */
-PX_INLINE v8 v8_to_flat(v8 a) {
-    return v8_from_flat(a);
-}
