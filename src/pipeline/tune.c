@@ -25,10 +25,13 @@ static pxl_status find_device(PxWatch *watch) {
 /* The driver is asked in a child, so that this process can still fork if there is tuning to do. */
 static const char *find_objection(void *context, PxEntry *entry) {
     Tuning *tuning = context;
+    PxWatch *watch = &tuning->search.watch;
+    if (entry->optimize != watch->options.optimize)
+        return NULL; /* it will be tuned again, whatever became of its device */
     tuning->entry = *entry;
     tuning->has_device = false;
     if (entry->choice.opencl && !tuning->interrupted)
-        tuning->interrupted = px_watch_run(&tuning->search.watch, find_device) == PXL_INTERRUPTED;
+        tuning->interrupted = px_watch_run(watch, find_device) == PXL_INTERRUPTED;
     return !entry->choice.opencl || tuning->has_device ? NULL : "its device has gone";
 }
 
