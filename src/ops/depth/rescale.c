@@ -84,6 +84,7 @@ static PxLevels byte_levels(pxl_format format, uint32_t white, pxl_range range) 
 
 void px_picture_set_depth(PxGraph *graph, PxPicture *picture, pxl_format format, uint32_t white) {
     const pxl_desc *desc = &picture->desc;
+    /* Repacking at one depth keeps every level, those above 255's place too. */
     const pxl_range range = white == px_white(desc) ? PXL_RANGE_FULL : desc->range;
     if (format != desc->format || white != px_white(desc) || desc->shift != 0)
         change_levels(graph, picture, byte_levels(desc->format, px_white(desc), range),
