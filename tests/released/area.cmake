@@ -1,0 +1,1 @@
+pixlane_test_options(test_interface.py UNSANITISED ENVIRONMENT JPEG_LIBRARY=${PIXLANE_JPEG_LIBRARY})

@@ -1,0 +1,938 @@
+/* pixlane: camera frames through a chain of stages, with the same bytes on every back end.
+ *
+ * Structs: zero one first (`= {0}` in C, `{}` in C++), then set what you need. Zero always means
+ * the default, and later releases give meaning to `reserved` without changing a struct's size.
+ * Enums: values are fixed; later releases may add more.
+ * Threads: an object is used by one thread at a time. Different objects need no locking.
+ * The library never prints, exits, aborts or installs a signal handler. */
+#ifndef PIXLANE_H
+#define PIXLANE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#pragma GCC visibility push(default)
+#endif
+
+#define PXL_VERSION "0.1.0"
+
+#define PXL_MAX_SIDE 32768
+#define PXL_DEFAULT_MAX_PIXELS (256ULL << 20)
+#define PXL_MAX_STAGES 64
+#define PXL_MAX_PLANES 4
+#define PXL_MAX_THREADS 256
+#define PXL_MAX_BATCH 4096
+#define PXL_MAX_IN_FLIGHT 2
+#define PXL_MAX_HEADER_BYTES 65536
+#define PXL_MAX_JPEG_SCANS 500
+
+/* The version of the library that was linked, as PXL_VERSION. */
+const char *pxl_version(void);
+
+/* ---- Status ---- */
+
+typedef enum pxl_status {
+    PXL_OK = 0,
+    PXL_END = 1,               /* a source has no more frames */
+    PXL_ERROR_USAGE = 2,       /* wrong stage text, option or argument */
+    PXL_ERROR_DATA = 3,        /* damaged or unsupported input */
+    PXL_ERROR_IO = 4,          /* a file, pipe or camera failed */
+    PXL_ERROR_LIMIT = 5,       /* past a documented limit */
+    PXL_ERROR_MEMORY = 6,      /* out of memory or threads */
+    PXL_ERROR_UNAVAILABLE = 7, /* the back end is not in this build or on this machine */
+    PXL_ERROR_DEVICE = 8,      /* the OpenCL device failed */
+    PXL_ERROR_TIMEOUT = 9,     /* nothing arrived in time */
+    PXL_ERROR_CLOSED = 10,     /* the reader of a pipe went away */
+    PXL_INTERRUPTED = 11       /* a signal or a cancellation ended a wait */
+} pxl_status;
+
+/* One line that explains the calling thread's latest failure. Valid until its next call. */
+const char *pxl_reason(void);
+
+/* Of `count` names, the one that `typed` most likely meant, or NULL if none is close. */
+const char *pxl_nearest_name(const char *typed, const char *const *names, size_t count);
+
+/* ---- Formats ---- */
+
+/* Names give the byte order in memory. Words are little-endian; a P suffix is MIPI packing. */
+typedef enum pxl_format {
+    PXL_FORMAT_NONE = 0,
+    PXL_FORMAT_GRAY,
+    PXL_FORMAT_GRAY10,
+    PXL_FORMAT_GRAY12,
+    PXL_FORMAT_GRAY16,
+    PXL_FORMAT_GRAY10P,
+    PXL_FORMAT_GRAY12P,
+    PXL_FORMAT_YUYV,
+    PXL_FORMAT_UYVY,
+    PXL_FORMAT_YVYU,
+    PXL_FORMAT_VYUY,
+    PXL_FORMAT_NV12,
+    PXL_FORMAT_NV21,
+    PXL_FORMAT_NV16,
+    PXL_FORMAT_I420,
+    PXL_FORMAT_YV12,
+    PXL_FORMAT_I422,
+    PXL_FORMAT_I444,
+    PXL_FORMAT_RGB24,
+    PXL_FORMAT_BGR24,
+    PXL_FORMAT_RGBA,
+    PXL_FORMAT_BGRA,
+    PXL_FORMAT_RGB565,
+    PXL_FORMAT_RGGB8,
+    PXL_FORMAT_GRBG8,
+    PXL_FORMAT_GBRG8,
+    PXL_FORMAT_BGGR8,
+    PXL_FORMAT_RGGB10,
+    PXL_FORMAT_GRBG10,
+    PXL_FORMAT_GBRG10,
+    PXL_FORMAT_BGGR10,
+    PXL_FORMAT_RGGB12,
+    PXL_FORMAT_GRBG12,
+    PXL_FORMAT_GBRG12,
+    PXL_FORMAT_BGGR12,
+    PXL_FORMAT_RGGB16,
+    PXL_FORMAT_GRBG16,
+    PXL_FORMAT_GBRG16,
+    PXL_FORMAT_BGGR16,
+    PXL_FORMAT_RGGB10P,
+    PXL_FORMAT_GRBG10P,
+    PXL_FORMAT_GBRG10P,
+    PXL_FORMAT_BGGR10P,
+    PXL_FORMAT_RGGB12P,
+    PXL_FORMAT_GRBG12P,
+    PXL_FORMAT_GBRG12P,
+    PXL_FORMAT_BGGR12P,
+    /* Made by the tensor stage only. NCHW has three planes, NHWC one. */
+    PXL_FORMAT_U8_NCHW,
+    PXL_FORMAT_I8_NCHW,
+    PXL_FORMAT_F32_NCHW,
+    PXL_FORMAT_U8_NHWC,
+    PXL_FORMAT_I8_NHWC,
+    PXL_FORMAT_F32_NHWC
+} pxl_format;
+
+typedef enum pxl_family {
+    PXL_FAMILY_GRAY = 1,
+    PXL_FAMILY_YUV,
+    PXL_FAMILY_RGB,
+    PXL_FAMILY_BAYER,
+    PXL_FAMILY_TENSOR
+} pxl_family;
+
+typedef struct pxl_format_info {
+    const char *name;
+    const char *aliases; /* FFmpeg's names and V4L2's FourCCs, separated by spaces */
+    pxl_family family;
+    uint8_t planes;
+    uint8_t depth;          /* significant bits in a sample */
+    uint8_t chroma_shift_x; /* log2 of the chroma subsampling */
+    uint8_t chroma_shift_y;
+} pxl_format_info;
+
+/* Static data, or NULL if `format` is none. Formats are numbered from 1 without gaps. */
+const pxl_format_info *pxl_format_get(pxl_format format);
+
+/* The default of each tag is: 601; limited for YUV, full for the rest; chroma at the start of its
+ * cell across and at the centre down; nearest upsampling; progressive. */
+typedef enum pxl_matrix { PXL_MATRIX_DEFAULT = 0, PXL_MATRIX_601, PXL_MATRIX_709 } pxl_matrix;
+typedef enum pxl_range { PXL_RANGE_DEFAULT = 0, PXL_RANGE_LIMITED, PXL_RANGE_FULL } pxl_range;
+typedef enum pxl_siting {
+    PXL_SITING_DEFAULT = 0,
+    PXL_SITING_START, /* on the left or top one of its two luma samples */
+    PXL_SITING_CENTRE,
+    PXL_SITING_END
+} pxl_siting;
+typedef enum pxl_chroma {
+    PXL_CHROMA_DEFAULT = 0,
+    PXL_CHROMA_NEAREST,
+    PXL_CHROMA_LINEAR
+} pxl_chroma;
+typedef enum pxl_field {
+    PXL_FIELD_NONE = 0,
+    PXL_FIELD_TOP, /* interleaved, top field first */
+    PXL_FIELD_BOTTOM,
+    PXL_FIELD_SEQ_TOP, /* one field after the other, the top one first */
+    PXL_FIELD_SEQ_BOTTOM
+} pxl_field;
+
+/* Finds a format by name or alias, in any letter case. `range` may be NULL; it is written only for
+ * a name that implies one, such as yuvj420p. */
+pxl_status pxl_format_parse(const char *name, pxl_format *format, pxl_range *range);
+
+/* ---- Frames ---- */
+
+/* What a frame's bytes mean. */
+typedef struct pxl_desc {
+    pxl_format format;
+    uint32_t width, height;
+    pxl_matrix matrix;
+    pxl_range range;
+    pxl_siting siting_x, siting_y;
+    pxl_chroma chroma; /* how stages upsample chroma unless told */
+    pxl_field field;
+    uint32_t shift;       /* position of a sample's lowest bit in its 16-bit word */
+    uint32_t max_value;   /* the white of deep samples, if not 2^depth - 1 */
+    uint32_t orientation; /* EXIF's 1 to 8; a pipeline turns the frame upright first */
+    /* Set by a decoder that shrank the picture as a pxl_decode_request allowed. */
+    struct {
+        uint32_t divisor; /* 2, 4 or 8 */
+        pxl_format format;
+        uint32_t width, height;
+    } reduced_from;
+    uint32_t reserved[8];
+} pxl_desc;
+
+/* Pixels that someone else owns. Any alignment and any stride, a negative one too. */
+typedef struct pxl_frame {
+    pxl_desc desc;
+    uint8_t *data[PXL_MAX_PLANES];    /* the top row of each plane, in the format's order */
+    ptrdiff_t stride[PXL_MAX_PLANES]; /* bytes from one row to the next */
+    int64_t timestamp_ns;             /* capture time, or the time within a file */
+    uint64_t sequence;
+    int64_t wall_clock_ns; /* the same moment since the Unix epoch; 0 if unknown */
+    void *owner;           /* private to whatever made the frame */
+    uint64_t reserved[8];
+} pxl_frame;
+
+/* A plane's bytes per row without padding, and its rows. 0 for a plane that the format lacks. */
+size_t pxl_plane_row_bytes(const pxl_desc *desc, uint32_t plane);
+uint32_t pxl_plane_rows(const pxl_desc *desc, uint32_t plane);
+
+/* Points `frame` at planes that follow each other in `memory`, and gives their total size.
+ * `stride` and `rows` are the first plane's allocated bytes per row and rows, 0 for no padding;
+ * chroma planes scale with them, as in V4L2. `frame` or `size` may be NULL. */
+pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, size_t stride,
+                          uint32_t rows, size_t *size);
+
+/* Allocates unpadded planes in one block that starts at data[0]. */
+pxl_status pxl_frame_alloc(pxl_frame *frame, const pxl_desc *desc);
+/* Frees what pxl_frame_alloc made and zeroes `frame`. A zeroed frame is accepted. */
+void pxl_frame_free(pxl_frame *frame);
+
+/* Copies pixels and times between frames of one format and size. */
+pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to);
+/* A hash of the pixels, without padding: the same on every machine and in every release. */
+uint64_t pxl_frame_hash(const pxl_frame *frame);
+
+/* ---- Stages ---- */
+
+typedef struct pxl_stage_info {
+    const char *name;
+    const char *summary;
+    uint32_t parameter_count;
+    uint64_t reserved[4];
+} pxl_stage_info;
+
+typedef struct pxl_parameter_info {
+    const char *name; /* the first parameter of a stage needs no name in stage text */
+    const char *summary;
+    const char
+        *fallback;   /* the default; "" if it depends on the frame, NULL if one must be given */
+    char values[96]; /* what is allowed, for people */
+    uint64_t reserved[4];
+} pxl_parameter_info;
+
+/* These return false past the last stage or parameter. The strings are static. */
+bool pxl_stage_get(uint32_t stage, pxl_stage_info *info);
+bool pxl_stage_parameter_get(uint32_t stage, uint32_t parameter, pxl_parameter_info *info);
+
+/* Checks stage text as far as is possible without a frame. */
+pxl_status pxl_stages_check(const char *stages);
+
+/* ---- Back ends ---- */
+
+typedef enum pxl_backend {
+    PXL_BACKEND_AUTO = 0, /* what the tuning profile says, or else the best CPU path */
+    PXL_BACKEND_CPU,      /* the best CPU path */
+    PXL_BACKEND_SCALAR,
+    PXL_BACKEND_SSE,
+    PXL_BACKEND_AVX2,
+    PXL_BACKEND_NEON,
+    PXL_BACKEND_OPENCL
+} pxl_backend;
+
+/* NULL if `backend` is none. */
+const char *pxl_backend_name(pxl_backend backend);
+pxl_status pxl_backend_parse(const char *name, pxl_backend *backend);
+/* Whether this build and this processor can run a CPU back end. False for OpenCL. */
+bool pxl_cpu_supports(pxl_backend backend);
+
+/* How frames reach an OpenCL device and come back. */
+typedef enum pxl_transfer {
+    PXL_TRANSFER_DEFAULT = 0,
+    PXL_TRANSFER_COPY,    /* the driver copies them */
+    PXL_TRANSFER_MAPPED,  /* the library copies them through mapped host memory */
+    PXL_TRANSFER_IN_PLACE /* no copy where memory is shared and the frame is aligned to 64 bytes */
+} pxl_transfer;
+
+/* "copy", "mapped" or "in-place"; NULL for any other value. */
+const char *pxl_transfer_name(pxl_transfer transfer);
+
+/* What the OpenCL compiler said of the calling thread's latest refused kernel, or "". */
+const char *pxl_opencl_build_log(void);
+
+/* ---- Pipelines ---- */
+
+typedef struct pxl_pipeline pxl_pipeline;
+
+/* What the consumer of a pipeline's frames can take. The pipeline converts if it must. */
+typedef struct pxl_accept {
+    pxl_format formats[64]; /* best first, up to the first PXL_FORMAT_NONE; empty for any */
+    pxl_matrix matrix;      /* of YUV; the default takes any */
+    pxl_range range;        /* of YUV and gray; the default takes any */
+    uint32_t reserved[6];
+} pxl_accept;
+
+/* Only `accept` affects the output's bytes; the rest changes speed or limits. */
+typedef struct pxl_pipeline_options {
+    pxl_backend backend;
+    uint32_t threads;    /* default: the cores allowed, fewer for small frames */
+    uint32_t strip_rows; /* output rows that pass through the chain together; default 1 */
+    bool copy_input;     /* copy each input row to cache first: for uncached capture buffers */
+    bool no_fusion;      /* run neighbouring steps separately where one kernel could do both */
+    uint64_t max_pixels; /* of any frame in the chain; default PXL_DEFAULT_MAX_PIXELS */
+    pxl_accept accept;
+    uint32_t batch;         /* frames that a GPU takes in one launch; default 1 */
+    bool overlap;           /* set a second set of GPU buffers aside for pxl_pipeline_submit */
+    bool tune;              /* under PXL_BACKEND_AUTO, tune first if the profile lacks this job */
+    const char *profile;    /* tuning file, "" for none; default: PIXLANE_PROFILE or the cache */
+    uint32_t cl_device;     /* from 0, GPUs first */
+    uint32_t local_size[2]; /* of every OpenCL kernel; creation fails if one refuses it */
+    pxl_transfer transfer;
+    uint64_t reserved[16];
+} pxl_pipeline_options;
+
+/* Plans `stages` (NULL or "" for none) for frames described by `input`, and takes all the memory
+ * and threads that running needs. `options` may be NULL. Nothing passed in is kept. */
+pxl_status pxl_pipeline_create(const char *stages, const pxl_desc *input,
+                               const pxl_pipeline_options *options, pxl_pipeline **pipeline);
+/* NULL is accepted. */
+void pxl_pipeline_destroy(pxl_pipeline *pipeline);
+
+/* These live as long as the pipeline and have every default filled in. */
+const pxl_desc *pxl_pipeline_input(const pxl_pipeline *pipeline);
+const pxl_desc *pxl_pipeline_output(const pxl_pipeline *pipeline);
+/* Whether the pipeline was made for frames like this: the same format, size and tags. */
+bool pxl_pipeline_fits(const pxl_pipeline *pipeline, const pxl_desc *input);
+
+/* Fills `output`, which has the output's format and size and does not overlap `input`, and sets
+ * its tags, times and sequence. Touches no byte outside the frames' rows. Allocates nothing. */
+pxl_status pxl_pipeline_run(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output);
+
+/* Runs `count` frames, in order. A GPU takes options.batch of them in each launch, unless a stage
+ * carries results from frame to frame. The measures are those of the last frame. */
+pxl_status pxl_pipeline_run_batch(pxl_pipeline *pipeline, const pxl_frame *inputs,
+                                  pxl_frame *outputs, uint32_t count);
+
+/* pxl_pipeline_run in two halves, so that with options.overlap one frame travels while a GPU works
+ * on another. Up to PXL_MAX_IN_FLIGHT frames may be submitted and not yet collected; until then
+ * their pixels are the pipeline's, and it can neither run nor update. `output`'s tags are set at
+ * once. On the CPU, and for stages with measures or captions, submit does all the work. */
+pxl_status pxl_pipeline_submit(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output);
+/* Waits for the oldest submitted frame. PXL_END if there is none. */
+pxl_status pxl_pipeline_collect(pxl_pipeline *pipeline);
+
+/* Allocates `count` unpadded frames, one after the other, in the memory that the pipeline's
+ * device reaches fastest; ordinary memory on the CPU. They suit any pipeline and may outlive this
+ * one. Free them together, with pxl_fast_frames_free and not pxl_frame_free. */
+pxl_status pxl_fast_frames_alloc(const pxl_pipeline *pipeline, const pxl_desc *desc,
+                                 pxl_frame *frames, uint32_t count);
+/* Zeroes the frames. Zeroed frames are accepted. */
+void pxl_fast_frames_free(pxl_frame *frames, uint32_t count);
+
+/* Changes parameters between frames. `stages` names the same stages in the same order, and must
+ * give the same output format and size. On failure the pipeline stays as it was. It works in
+ * memory set aside at creation, and allocates only if the new plan is much larger than the old. */
+pxl_status pxl_pipeline_update(pxl_pipeline *pipeline, const char *stages);
+
+/* Where a point of the upright input lands in the output. The centre of the first pixel is
+ * (0.5, 0.5), and out_x = xx * x + xy * y + x0, out_y = yx * x + yy * y + y0. */
+typedef struct pxl_mapping {
+    double xx, xy, x0;
+    double yx, yy, y0;
+} pxl_mapping;
+
+pxl_mapping pxl_pipeline_mapping(const pxl_pipeline *pipeline);
+/* The way back, from output to input: for detections. */
+pxl_mapping pxl_mapping_invert(pxl_mapping mapping);
+void pxl_mapping_apply(pxl_mapping mapping, double *x, double *y);
+
+/* What `stats` and `motion` stages found in the latest frame; the last of each in a chain. */
+typedef struct pxl_measures {
+    bool has_stats, has_motion;
+    bool motion;    /* `changed` reached the stage's minimum */
+    double changed; /* the fraction of pixels that changed, 0 to 1 */
+    double mean;
+    uint32_t min, max;
+    uint64_t histogram[256];
+    uint64_t reserved[16];
+} pxl_measures;
+
+/* Lives as long as the pipeline; each run overwrites it. */
+const pxl_measures *pxl_pipeline_measures(const pxl_pipeline *pipeline);
+
+/* The work that a JPEG decoder may leave out for a request. */
+typedef struct pxl_decode_request {
+    uint32_t divisor; /* decode at 1/2, 1/4 or 1/8 scale; 0 or 1 for the full size */
+    bool luma_only;
+    uint32_t reserved[6];
+} pxl_decode_request;
+
+/* `stored` describes the picture at full size. The answer depends on the request alone. */
+pxl_status pxl_plan_decode(const char *stages, const pxl_desc *stored,
+                           const pxl_pipeline_options *options, pxl_decode_request *request);
+
+/* ---- Plans ---- */
+
+typedef enum pxl_chosen_by {
+    PXL_CHOSEN_BY_DEFAULT = 0,
+    PXL_CHOSEN_BY_FLAG,
+    PXL_CHOSEN_BY_TUNING
+} pxl_chosen_by;
+
+typedef struct pxl_plan {
+    pxl_backend backend; /* never AUTO or CPU */
+    pxl_chosen_by chosen_by;
+    uint32_t threads, strip_rows;
+    uint32_t passes;      /* 1, and one more for each barrier */
+    uint64_t ring_bytes;  /* rows in flight, over all threads */
+    uint64_t frame_bytes; /* whole intermediate planes */
+    const char *evidence; /* why this was chosen, for people; lives as long as the pipeline */
+    bool device_failed;   /* the CPU took over from an OpenCL device; a note says why */
+    /* The rest is zero unless an OpenCL device takes part. */
+    const char *device; /* its name; lives as long as the pipeline */
+    pxl_transfer transfer;
+    uint32_t batch;
+    uint64_t upload_bytes, readback_bytes; /* of one frame */
+    uint64_t device_bytes;                 /* all the buffers */
+    uint64_t reserved[16];
+} pxl_plan;
+
+/* One kernel of a plan. A stage that only re-addresses rows, as a crop does, has none. Fused
+ * kernels may have their names, and their stages', joined by '+'. The strings are valid until
+ * the pipeline next runs or is updated. */
+typedef struct pxl_step {
+    const char *stage; /* or "input" and "output" for what no stage asked for */
+    const char *kernel;
+    pxl_backend backend; /* as the kernel's own code declares it */
+    uint32_t width, height;
+    uint64_t calls; /* how often it has run */
+    /* The rest is zero unless the back end is OpenCL. */
+    uint32_t item_pixels;    /* pixels per work-item */
+    bool tiled;              /* it reads through tiles in local memory */
+    uint32_t global_size[2]; /* before padding to the local size */
+    uint32_t local_size[2];
+    uint32_t max_group, group_multiple; /* the kernel's own limit and preference, in work-items */
+    uint64_t bytes;                     /* of the planes that it reads and writes, for one frame */
+    int64_t time_ns;                    /* by the device's events, in the latest timed run */
+    uint64_t reserved[16];
+} pxl_step;
+
+void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan);
+/* False past the last step. */
+bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *step);
+/* Something that the planner did unasked and a person should hear of; NULL past the last. If a
+ * device fails under PXL_BACKEND_AUTO, the CPU redoes the frame and keeps the job, and one more
+ * note says so. */
+const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index);
+
+/* Where the time of one run went. On the CPU it is all `kernels_ns`. */
+typedef struct pxl_timing {
+    int64_t upload_ns, kernels_ns, readback_ns;
+    int64_t device_ns;     /* the kernels alone, by the device's events */
+    uint64_t kernel_bytes; /* that they read and wrote */
+    uint64_t reserved[8];
+} pxl_timing;
+
+/* pxl_pipeline_run_batch with a wait after each phase, so a little slower. */
+pxl_status pxl_pipeline_run_timed(pxl_pipeline *pipeline, const pxl_frame *inputs,
+                                  pxl_frame *outputs, uint32_t count, pxl_timing *timing);
+/* Measures a large copy within the pipeline's OpenCL device, in bytes read and written a second.
+ * PXL_ERROR_UNAVAILABLE on the CPU. */
+pxl_status pxl_pipeline_copy_bandwidth(const pxl_pipeline *pipeline, double *bytes_per_second);
+
+/* ---- Packets ----
+ *
+ * The short way to do I/O is pxl_source_read and pxl_sink_write. To spread the work over threads,
+ * pass packets along: pxl_source_next, pxl_decoder_run, pxl_encoder_run, pxl_sink_write_packet. */
+
+/* Unknown while either part is 0. */
+typedef struct pxl_ratio {
+    uint32_t numerator, denominator;
+} pxl_ratio;
+
+/* Hears one line that is no failure but that a person should see, on the thread of the call that
+ * caused it. `text` lasts until it returns. */
+typedef void pxl_note_handler(void *context, const char *text);
+
+/* A frame, either as pixels or as JPEG. It owns nothing and may be copied. */
+typedef struct pxl_packet {
+    pxl_frame frame;     /* of a JPEG: no planes, and the description of a full decode */
+    const uint8_t *jpeg; /* NULL for pixels */
+    size_t jpeg_bytes;
+    const char *name; /* of the input, or NULL; lives as long as the source */
+    pxl_ratio rate;   /* frames per second */
+    pxl_ratio aspect; /* a pixel's width over its height */
+    bool lone;        /* the only frame of its file */
+    uint64_t reserved[8];
+} pxl_packet;
+
+/* Describes a JPEG that is in the caller's memory, leaving out whatever follows its end. */
+pxl_status pxl_packet_wrap_jpeg(pxl_packet *packet, const void *jpeg, size_t bytes);
+
+/* ---- Sources ---- */
+
+typedef struct pxl_source pxl_source;
+
+typedef enum pxl_standard {
+    PXL_STANDARD_DEFAULT = 0,
+    PXL_STANDARD_PAL,
+    PXL_STANDARD_NTSC
+} pxl_standard;
+
+typedef struct pxl_camera_options {
+    bool select_input; /* switch to `input` */
+    uint32_t input;
+    pxl_standard standard;
+    const char *const *controls; /* each "NAME=VALUE" */
+    uint32_t control_count;
+    bool latest;    /* give the newest frame and drop those queued before it */
+    bool reconnect; /* wait for a lost camera to come back */
+    uint64_t reserved[8];
+} pxl_camera_options;
+
+typedef struct pxl_source_options {
+    /* These describe a raw file, and are asked of a camera or a test source. A Bayer format
+     * without a size gives the order of the mosaic in a PGM. */
+    pxl_format format;
+    bool mjpeg; /* in place of a format */
+    uint32_t width, height;
+    pxl_ratio rate; /* also replaces a file's own; a file without one counts as 25/1 */
+    /* Raw input: the first plane's allocated bytes per row and rows, the bytes before the first
+     * frame, and the position of a sample's lowest bit in its word. */
+    size_t stride;
+    uint32_t rows;
+    uint64_t offset;
+    uint32_t shift;
+    /* These replace the input's own tags. */
+    pxl_matrix matrix;
+    pxl_range range;
+    pxl_field field;
+    bool no_exif_rotate;
+
+    uint64_t skip;        /* frames to discard first */
+    int64_t every_ns;     /* keep one frame in each such period, by timestamp */
+    int64_t timeout_ns;   /* the longest silence; default: a few seconds for a camera, else none */
+    uint64_t test_frames; /* the length of a test source, after `skip`; default 100 */
+    uint64_t max_pixels;  /* default PXL_DEFAULT_MAX_PIXELS */
+    uint32_t max_held;    /* packets that the caller holds at once; default 2 */
+    pxl_camera_options camera;
+    pxl_note_handler *note;
+    void *note_context;
+    uint64_t reserved[16];
+} pxl_source_options;
+
+/* `name` is a file, a glob, "-", a V4L2 device, "test:bars" or "test:scene". Nothing is read from
+ * a file or pipe yet. `options` may be NULL. Only note_context is kept of what is passed in. */
+pxl_status pxl_source_open(const char *name, const pxl_source_options *options,
+                           pxl_source **source);
+/* Several inputs, one after the other. A camera must be the only one. */
+pxl_status pxl_source_open_list(const char *const *names, size_t count,
+                                const pxl_source_options *options, pxl_source **source);
+/* Ends the life of all its packets and frames, released or not. NULL is accepted. */
+void pxl_source_close(pxl_source *source);
+
+/* The next good frame as pixels, valid until the next read. Statuses as for pxl_source_next. */
+pxl_status pxl_source_read(pxl_source *source, pxl_frame *frame);
+
+/* Lends the next packet, or returns PXL_END. Frames that are visibly damaged are dropped and
+ * counted. An input without a single frame is a failure. After a failure the next call goes on
+ * with the next input, or tries a camera again. */
+pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet);
+/* Gives a packet back, in any order. Any thread may call this at any time. */
+void pxl_source_release(pxl_source *source, const pxl_packet *packet);
+/* Says that a packet, still to be released, gave PXL_ERROR_DATA on this thread just now. In a
+ * stream it is counted as dropped and the result is PXL_OK. For a lone picture the result is
+ * PXL_ERROR_DATA, with the same reason. A camera whose packets are all rejected times out as a
+ * silent one does. Any thread may call this at any time. */
+pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet);
+/* Makes the current and all later reads return PXL_INTERRUPTED. Safe in a signal handler and from
+ * any thread. */
+void pxl_source_cancel(pxl_source *source);
+
+typedef struct pxl_source_info {
+    const char
+        *kind;       /* "jpeg", "pnm", "y4m", "raw", "test" or "camera"; "" before a file is read */
+    bool live;       /* frames are lost if they are not read in time */
+    uint64_t inputs; /* after globs are expanded */
+    uint64_t expected; /* frames in all, where that is known without reading them; else 0 */
+    uint64_t frames;   /* lent so far and not rejected */
+    uint64_t dropped;  /* damaged, rejected or lost; not those left out by `skip` or `every_ns` */
+    uint64_t reserved[8];
+} pxl_source_info;
+
+/* Any thread may call this at any time. */
+void pxl_source_get_info(pxl_source *source, pxl_source_info *info);
+
+/* ---- JPEG ---- */
+
+/* Without JPEG in the build, creating either gives PXL_ERROR_DATA. */
+typedef struct pxl_decoder pxl_decoder;
+typedef struct pxl_encoder pxl_encoder;
+
+pxl_status pxl_decoder_create(pxl_decoder **decoder);
+/* NULL is accepted. */
+void pxl_decoder_destroy(pxl_decoder *decoder);
+/* Gives a JPEG packet's pixels, in the decoder's memory until its next call. `request` may be
+ * NULL. A damaged or cut-short picture is PXL_ERROR_DATA; the decoder stays usable. */
+pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
+                           const pxl_decode_request *request, pxl_frame *frame);
+/* Whether a JPEG packet is whole, without making its pixels: call it before forwarding one. */
+pxl_status pxl_decoder_check(pxl_decoder *decoder, const pxl_packet *packet);
+
+/* `quality` is 1 to 100, or 0 for 85. */
+pxl_status pxl_encoder_create(uint32_t quality, pxl_encoder **encoder);
+/* NULL is accepted. */
+void pxl_encoder_destroy(pxl_encoder *encoder);
+/* Compresses gray, i420, i422 or i444 in 601 full range. Sets the frame, jpeg and jpeg_bytes of
+ * `packet` and leaves the rest. The bytes are in the encoder's memory until its next call. */
+pxl_status pxl_encoder_run(pxl_encoder *encoder, const pxl_frame *frame, pxl_packet *packet);
+
+/* ---- Sinks ---- */
+
+typedef struct pxl_sink pxl_sink;
+
+typedef enum pxl_sink_type {
+    PXL_SINK_DEFAULT = 0, /* by the name's extension, or else raw */
+    PXL_SINK_RAW,
+    PXL_SINK_JPEG,
+    PXL_SINK_PNM,
+    PXL_SINK_Y4M,
+    PXL_SINK_NPY,
+    PXL_SINK_MULTIPART
+} pxl_sink_type;
+
+/* NULL if `type` is none. */
+const char *pxl_sink_type_name(pxl_sink_type type);
+pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type);
+
+typedef enum pxl_numbering {
+    PXL_NUMBER_FROM_ONE = 0,
+    PXL_NUMBER_FROM_START, /* from start_number */
+    PXL_NUMBER_NEXT        /* after the highest that exists; no file is replaced */
+} pxl_numbering;
+
+typedef struct pxl_sink_options {
+    pxl_sink_type type;
+    uint32_t quality;     /* JPEG: 1 to 100; default 85 */
+    uint32_t subsampling; /* JPEG: 420 (default), 422 or 444 */
+    size_t stride;        /* raw: the first plane's allocated bytes per row and rows */
+    uint32_t rows;
+    pxl_numbering numbering;
+    uint64_t start_number;
+    bool dated; /* the name has strftime fields, so a plain %d is the day */
+    /* For planning: nothing is written, and a file need not be writable. */
+    bool dry_run;
+    /* If set, the sink replaces a file of this source only with the whole of that file's own
+     * result. The source must be closed after the sink. */
+    const pxl_source *source;
+    pxl_note_handler *note;
+    void *note_context;
+    uint64_t reserved[16];
+} pxl_sink_options;
+
+/* `name` is a file, a pattern (%04d, {n}, {name}), "-", "null:", a V4L2 output or a framebuffer.
+ * No file is made or changed before the first frame. `options` may be NULL. */
+pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink);
+/* Completes the output and frees the sink, also on failure. An existing file that holds every
+ * frame is replaced only now, and only if a frame was written and no write failed. A frame
+ * refused for its size or format is no failed write. NULL is accepted. */
+pxl_status pxl_sink_close(pxl_sink *sink);
+/* The same after a failed job: such a file stays as it was. A new one keeps its whole frames. */
+void pxl_sink_abandon(pxl_sink *sink);
+
+typedef struct pxl_sink_info {
+    pxl_sink_type type; /* never DEFAULT */
+    pxl_accept accept;  /* for pxl_pipeline_options */
+    bool takes_jpeg;    /* frames may be encoded beforehand, with `quality` */
+    uint32_t quality;
+    bool standard_output;
+    bool uniform; /* all frames must have the format and size of the first */
+    uint64_t reserved[8];
+} pxl_sink_info;
+
+/* Lives as long as the sink and never changes. */
+const pxl_sink_info *pxl_sink_get_info(const pxl_sink *sink);
+/* Whether a source's packet can be written as it is, without decoding: an upright JPEG, to a JPEG
+ * sink for which no quality or subsampling was set. Any thread may call this at any time. */
+bool pxl_sink_forwards(const pxl_sink *sink, const pxl_packet *packet);
+
+/* Writes a frame that `accept` allows, encoding it if need be. When the reader of a pipe has gone
+ * the result is PXL_ERROR_CLOSED, and no SIGPIPE is delivered. */
+pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame);
+/* The same for pixels or a ready JPEG, with the input's name, rate and aspect. Missing Huffman
+ * tables are inserted. */
+pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet);
+/* Where the latest frame went: the sink's name with a pattern's fields filled in. Valid until the
+ * next write. */
+const char *pxl_sink_path(const pxl_sink *sink);
+/* From now on a write gives up on a stalled reader and returns PXL_INTERRUPTED; one that makes
+ * progress goes on. A write that is already blocked on standard output notices only if a signal
+ * reaches its thread. Safe in a signal handler and from any thread. */
+void pxl_sink_cancel(pxl_sink *sink);
+
+/* ---- Cameras ---- */
+
+typedef struct pxl_camera pxl_camera;
+
+typedef struct pxl_camera_info {
+    char path[256];
+    char name[32], driver[16], bus[32]; /* as the driver gives them; any may be empty */
+    char problem[96]; /* why it cannot capture, such as "a metadata node"; empty if it can */
+    uint64_t reserved[8];
+} pxl_camera_info;
+
+/* Describes the first `capacity` of /dev/video*, in order, and returns how many there are. */
+size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity);
+
+/* Opens a camera for questions and controls, even while another program captures from it. */
+pxl_status pxl_camera_open(const char *path, pxl_camera **camera);
+/* NULL is accepted. */
+void pxl_camera_close(pxl_camera *camera);
+
+/* The camera behind a source, or NULL if there is none. It belongs to the source: do not close
+ * it, and do not use it while another thread reads. */
+pxl_camera *pxl_source_camera(pxl_source *source);
+
+/* Lives as long as the camera. */
+const pxl_camera_info *pxl_camera_get_info(const pxl_camera *camera);
+
+/* One size, or range of sizes, of one format. */
+typedef struct pxl_camera_mode {
+    char fourcc[8];
+    pxl_format format; /* PXL_FORMAT_NONE for JPEG and for what pixlane cannot read */
+    bool jpeg;
+    uint32_t width, height;         /* the largest of a range */
+    uint32_t min_width, min_height; /* 0 unless it is a range */
+    double fps[16];                 /* fastest first, up to the first 0; a range gives its ends */
+    uint64_t reserved[4];
+} pxl_camera_mode;
+
+typedef struct pxl_camera_input {
+    char name[32];
+    bool selected;
+    uint64_t reserved[4];
+} pxl_camera_input;
+
+typedef enum pxl_control_type {
+    PXL_CONTROL_INTEGER = 1,
+    PXL_CONTROL_BOOLEAN,
+    PXL_CONTROL_MENU,
+    PXL_CONTROL_BUTTON
+} pxl_control_type;
+
+typedef struct pxl_camera_control {
+    char name[32]; /* in lower case with underscores, as v4l2-ctl spells it */
+    pxl_control_type type;
+    int64_t value, fallback; /* now, and the driver's default */
+    int64_t min, max, step;
+    bool read_only;
+    bool inactive;    /* overruled for now, as exposure is by automatic exposure */
+    char values[512]; /* what is allowed, for people: "0 to 255", "0 (off), 1 (50_hz)" */
+    uint64_t reserved[4];
+} pxl_camera_control;
+
+/* These return false past the last. Modes and controls are those of the selected input. */
+bool pxl_camera_input_get(pxl_camera *camera, uint32_t index, pxl_camera_input *input);
+bool pxl_camera_mode_get(pxl_camera *camera, uint32_t index, pxl_camera_mode *mode);
+bool pxl_camera_control_get(pxl_camera *camera, uint32_t index, pxl_camera_control *control);
+
+/* Sets a control, also between frames. `setting` is NAME=VALUE, where VALUE is a number, on, off
+ * or a menu item's name; a button needs only its NAME. A source sets it again after reconnecting.
+ * An unknown name or a value out of range is PXL_ERROR_USAGE. */
+pxl_status pxl_camera_set(pxl_camera *camera, const char *setting);
+
+/* ---- Probing and tuning ---- */
+
+typedef enum pxl_optimize {
+    PXL_OPTIMIZE_TIME = 0, /* the shortest time per frame */
+    PXL_OPTIMIZE_CPU       /* the least processor time per frame, over all threads */
+} pxl_optimize;
+
+typedef struct pxl_tune_options {
+    /* Tuning: all of it, default 30. Probing: the timing of each device, default 10. */
+    double budget_s;
+    pxl_optimize optimize;
+    bool one_device;  /* try only the pipeline options' cl_device, not every device */
+    bool fast_output; /* the application's output frames come from pxl_fast_frames_alloc */
+    /* The sample lies in ordinary memory, not a camera's, so copies of it may take turns: one frame
+     * alone would sit in the cache. */
+    bool ordinary_input;
+    bool if_missing; /* do not tune a job that the profile already has a usable entry for */
+    /* Measure in a child process (fork), to survive a driver that crashes, exits or hangs. Drivers
+     * do not survive a fork, so this has no effect once the process has loaded one. */
+    bool isolate;
+    double timeout_s; /* a child that is stuck in one step this long has hung; default 15 */
+
+    void *context; /* for these three, each of which may be NULL */
+    /* Told now and then what is going on, on the calling thread. False cancels the work. */
+    bool (*progress)(void *context, const char *doing);
+    /* Does what the application does with each output frame, and is timed with the job. By default
+     * every byte is read once. With `isolate` it runs in the child. */
+    pxl_status (*consume)(void *context, const pxl_frame *output);
+    /* Nanoseconds, in place of the monotonic clock or the process's processor time: for simulated
+     * devices. Reports and profile entries made with it say that they are simulated. */
+    int64_t (*clock)(void *context, bool processor_time);
+    uint64_t reserved[16];
+} pxl_tune_options;
+
+typedef enum pxl_verdict {
+    PXL_VERDICT_INCONCLUSIVE = 0,
+    PXL_VERDICT_MATTERS,  /* two local sizes were shown to differ by more than 5% */
+    PXL_VERDICT_NO_EFFECT /* all were shown to lie within 5% of each other */
+} pxl_verdict;
+
+/* "inconclusive", "matters" or "no-effect"; NULL if `verdict` is none. */
+const char *pxl_verdict_name(pxl_verdict verdict);
+
+/* The likely reason why local size has no effect. */
+typedef enum pxl_flat_cause {
+    PXL_FLAT_UNKNOWN = 0,
+    PXL_FLAT_MEMORY_BOUND,
+    PXL_FLAT_LAUNCH_BOUND,
+    PXL_FLAT_SIZE_IGNORED /* the driver ran other sizes than those asked for */
+} pxl_flat_cause;
+
+/* Reports own everything that they point to. Their strings are never NULL unless stated. */
+
+typedef struct pxl_size_timing {
+    uint32_t asked[2];   /* 0x0 leaves the choice to the driver */
+    uint32_t got[2];     /* as the kernel saw it; 0x0 for a job's kernels, which do not tell */
+    double median_us;    /* of one launch; 0 if it was not timed */
+    const char *failure; /* why it was left out, or NULL */
+    uint64_t reserved[4];
+} pxl_size_timing;
+
+/* One kernel, timed at many local sizes. */
+typedef struct pxl_sweep {
+    const char *kernel;
+    const char *stage; /* NULL for the probe's own kernels */
+    uint32_t global_size[2];
+    uint32_t group_limit, preferred_multiple;
+    pxl_verdict verdict;
+    pxl_flat_cause cause;
+    uint32_t best[2]; /* the fastest size that can be asked for */
+    double slowest_over_fastest;
+    double noise; /* between two runs of the same size in one round, typically: 0.02 is 2% */
+    uint32_t rounds;
+    bool wall_clock; /* the driver's event times failed the cross-check, and were not used */
+    uint32_t size_count;
+    const pxl_size_timing *sizes;
+    uint64_t reserved[8];
+} pxl_sweep;
+
+typedef struct pxl_probed_device {
+    uint32_t index;
+    const char *name, *driver;
+    const char *failure; /* why it cannot be used, or NULL */
+    /* From the probe's own kernels. It matters if it does for either. */
+    pxl_verdict verdict;
+    pxl_flat_cause cause;
+    uint32_t best[2];
+    double slowest_over_fastest;
+    double launch_us;        /* from asking for the smallest launch until it has ended */
+    const char *job_failure; /* why the job's kernels could not be swept, or NULL */
+    uint32_t sweep_count;    /* memory-bound, compute-bound, then the job's kernels */
+    const pxl_sweep *sweeps;
+    uint64_t reserved[8];
+} pxl_probed_device;
+
+typedef struct pxl_probe_report {
+    const char *cpu;
+    uint32_t cores;
+    bool simulated;
+    const char *failure; /* why there is no device, or NULL */
+    uint32_t device_count;
+    const pxl_probed_device *devices;
+    uint64_t reserved[8];
+} pxl_probe_report;
+
+/* Sweeps local sizes on each OpenCL device. With a `sample` frame, it also sweeps the kernels of
+ * `stages`. Any argument but the last may be NULL. A machine without OpenCL and a device that fails
+ * are findings, not errors. */
+pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
+                     const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
+                     pxl_probe_report **report);
+/* NULL is accepted. */
+void pxl_probe_report_free(pxl_probe_report *report);
+
+/* One way to run a job. */
+typedef struct pxl_candidate {
+    pxl_backend backend;
+    const char *settings; /* for people */
+    bool is_default;
+    double median_ms, cpu_ms; /* per frame; 0 if it was not timed */
+    const char *rejected;     /* why, or NULL for the one chosen */
+    uint64_t reserved[8];
+} pxl_candidate;
+
+typedef struct pxl_tune_report {
+    const char *job;
+    const char *evidence; /* what the choice rests on, as plans will quote it */
+    const char *profile;  /* the file that has the entry, or NULL if the options name none */
+    bool simulated;
+    double seconds;
+    /* The chosen one, then the others by rank. None if `if_missing` found an entry. */
+    uint32_t candidate_count;
+    const pxl_candidate *candidates;
+    uint32_t note_count;
+    const char *const *notes;
+    uint64_t reserved[8];
+} pxl_tune_report;
+
+/* Times the ways to run `stages` on `sample`, which should lie in the real source's memory, and
+ * saves the best in the profile that `pipeline` names ("" for none). A sample without planes stands
+ * for noise in ordinary memory. What `pipeline` sets, such as a back end or a thread count, is not
+ * varied. The options and `report` may be NULL. Several threads or processes may save to one
+ * profile at once, but they disturb each other's timings. */
+pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
+                    const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
+                    pxl_tune_report **report);
+/* NULL is accepted. */
+void pxl_tune_report_free(pxl_tune_report *report);
+
+/* ---- Self-test ---- */
+
+typedef struct pxl_selftest_report {
+    uint32_t cases, failures;
+    uint32_t kernel_count;
+    const char *kernels[256]; /* those that were seen to run on the back end; static strings */
+    /* Of all the results. One release gives the same on every machine and CPU back end. OpenCL
+     * runs fewer cases, since each costs a compilation, and so has a hash of its own. */
+    uint64_t hash;
+    char device[128];         /* the OpenCL device's name, or "" */
+    char first_failure[1024]; /* one line that is enough to repeat the case, or "" */
+    uint64_t reserved[16];
+} pxl_selftest_report;
+
+/* Runs every stage on `backend` against plain scalar code, which takes seconds. `cl_device` is as
+ * in pxl_pipeline_options. PXL_OK means that the test ran; the report says how it went. Frames lie
+ * between guard pages, so code that strays outside one ends the process with SIGSEGV. */
+pxl_status pxl_selftest(pxl_backend backend, uint32_t cl_device, pxl_selftest_report *report);
+
+#if defined(__GNUC__)
+#pragma GCC visibility pop
+#endif
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
