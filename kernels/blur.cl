@@ -1,6 +1,6 @@
 /* Columns first, so that the pixels of a wide work-item share their sums. The weights, from the
  * centre outwards, are the bytes of one constant. */
-#define RADIUS SHAPE(0)
+#define RADIUS SHAPE(PX_BLUR_RADIUS)
 #define WEIGHT(distance) \
     ((RADIUS == 1 ? 0x0102 : RADIUS == 2 ? 0x010406 : 0x02070e12) >> 8 * (distance)&255)
 #define PAIR(distance, i) \

@@ -1,5 +1,4 @@
-/* The shapes are the side of the window, and whether the greatest sample is wanted or the least. */
-#if SHAPE(1)
+#if SHAPE(PX_EXTREME_GREATEST)
 #define EXTREME(a, b) max(a, b)
 #else
 #define EXTREME(a, b) min(a, b)

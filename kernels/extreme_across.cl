@@ -2,6 +2,6 @@
 
 int extreme = IN(0, 0, 0);
 UNROLL
-for (int i = 1; i <= SHAPE(0) / 2; i++)
+for (int i = 1; i <= SHAPE(PX_EXTREME_SIZE) / 2; i++)
     extreme = EXTREME(extreme, EXTREME(IN(0, 0, -i), IN(0, 0, i)));
 OUT(0, 0, 0, extreme);

@@ -3,7 +3,7 @@
 
 int shared = IN(0, 1, 0);
 UNROLL
-for (int tap = 2; tap < SHAPE(0); tap++)
+for (int tap = 2; tap < SHAPE(PX_EXTREME_SIZE); tap++)
     shared = EXTREME(shared, IN(0, tap, 0));
 OUT(0, 0, 0, EXTREME(shared, IN(0, 0, 0)));
-OUT(0, 1, 0, EXTREME(shared, IN(0, SHAPE(0), 0)));
+OUT(0, 1, 0, EXTREME(shared, IN(0, SHAPE(PX_EXTREME_SIZE), 0)));

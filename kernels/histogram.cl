@@ -1,6 +1,7 @@
-/* One tile, as histogram.h describes it. The values are the luma's width and height. */
-const int columns = min(VALUE(0) - X * (BITS(0) / 8), BITS(0) / 8);
-const int rows = min(VALUE(1) - Y * TAPS(0), TAPS(0));
+/* One tile, as histogram.h describes it. */
+#pragma values 2
+const int columns = min(VALUE(PX_HISTOGRAM_WIDTH) - X * (BITS(0) / 8), BITS(0) / 8);
+const int rows = min(VALUE(PX_HISTOGRAM_HEIGHT) - Y * TAPS(0), TAPS(0));
 ushort bins[256];
 for (int bin = 0; bin < 256; bin++)
     bins[bin] = 0;

@@ -1,1 +1,2 @@
-OUT(0, 0, 0, TABLE(0, uchar, IN(0, 0, 0)));
+#pragma tables 1
+OUT(0, 0, 0, TABLE(PX_LOOKUP_LEVELS, uchar, IN(0, 0, 0)));

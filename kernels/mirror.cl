@@ -1,1 +1,2 @@
-OUT(0, 0, 0, AT(0, 0, WIDTH - 1 - X));
+#pragma values 1
+OUT(0, 0, 0, AT(0, 0, VALUE(PX_MIRROR_LAST_COLUMN) - X));

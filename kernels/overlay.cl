@@ -1,3 +1,5 @@
-/* The values are the band's top row and its height. A level of 1 in it is clear. */
-const int ink = Y >= VALUE(0) && Y < VALUE(0) + VALUE(1) ? IN(1, 0, 0) : 1;
-OUT(0, 0, 0, ink == 1 ? IN(0, 0, 0) : ink);
+#pragma values 2
+const int ink = Y >= VALUE(PX_OVERLAY_TOP) && Y < VALUE(PX_OVERLAY_TOP) + VALUE(PX_OVERLAY_ROWS)
+                    ? IN(1, 0, 0)
+                    : PX_CLEAR;
+OUT(0, 0, 0, ink == PX_CLEAR ? IN(0, 0, 0) : ink);

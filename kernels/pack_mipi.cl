@@ -1,6 +1,5 @@
-/* The shape is the depth. */
 const int a = IN16(0, 0, 0), b = IN16(0, 0, 1), c = IN16(0, 0, 2), d = IN16(0, 0, 3);
-#if SHAPE(0) == 10
+#if SHAPE(PX_MIPI_DEPTH) == 10
 OUT(0, 0, 0, a >> 2);
 OUT(0, 0, 1, b >> 2);
 OUT(0, 0, 2, c >> 2);

@@ -1,4 +1,4 @@
-/* As probe_memory, but compute-bound. src/tune/device_probe.c has the same loop. */
+/* As probe_memory, but compute-bound. src/probe/device_probe.c has the same loop. */
 __kernel void probe_compute(__global const uint *in, __global uint *out, int width, int height) {
     const int x = get_global_id(0), y = get_global_id(1), i = y * width + x;
     if (x >= width || y >= height)

@@ -1,2 +1,2 @@
-#define PAIR_INDEX(pair) (X * (SHAPE(0) / 2) + (pair))
+#define PAIR_INDEX(pair) (X * (SHAPE(PX_RESIZE_TAPS) / 2) + (pair))
 #include "resize_columns.h"

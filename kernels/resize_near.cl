@@ -1,3 +1,3 @@
 /* The weights lie by block of 32 outputs, then pair, then output. */
-#define PAIR_INDEX(pair) ((X & ~31) * (SHAPE(0) / 2) + 32 * (pair) + (X & 31))
+#define PAIR_INDEX(pair) ((X & ~31) * (SHAPE(PX_RESIZE_TAPS) / 2) + 32 * (pair) + (X & 31))
 #include "resize_columns.h"

@@ -1,9 +1,11 @@
-const int shift = VALUE(0);
+#pragma values 1
+#pragma tables 1
+const int shift = VALUE(PX_RESIZE_SHIFT);
 int sum = 1 << (shift - 1);
 #if TAPS(0) <= 16
 UNROLL
 #endif
 for (int tap = 0; tap < TAPS(0); tap++) {
-    sum += IN(0, tap, 0) * TABLE(0, short, tap + TAPS(0) * Y);
+    sum += IN(0, tap, 0) * TABLE(PX_RESIZE_WEIGHTS, short, tap + TAPS(0) * Y);
 }
 OUT(0, 0, 0, sum >> shift);

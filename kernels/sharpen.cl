@@ -1,4 +1,5 @@
+#pragma values 1
 #define COLUMN(i) (IN(0, 0, i) + 2 * IN(0, 1, i) + IN(0, 2, i))
-const int amount = VALUE(0), sample = IN(0, 1, 0);
+const int amount = VALUE(PX_SHARPEN_AMOUNT), sample = IN(0, 1, 0);
 const int detail = (16 * sample - (COLUMN(-1) + 2 * COLUMN(0) + COLUMN(1))) * 8;
 OUT(0, 0, 0, SATURATE((8 * sample + MUL_Q15(detail, amount) + 4) >> 3));

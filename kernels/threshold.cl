@@ -1,1 +1,2 @@
-OUT(0, 0, 0, IN(0, 0, 0) > VALUE(0) ? 255 : 0);
+#pragma values 1
+OUT(0, 0, 0, IN(0, 0, 0) > VALUE(PX_THRESHOLD_LEVEL) ? 255 : 0);

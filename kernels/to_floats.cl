@@ -1,4 +1,5 @@
-/* No float is computed here: a GPU's need not round to nearest. The shape counts the channels. */
+/* No float is computed here: a GPU's need not round to nearest. */
+#pragma tables 1
 UNROLL
-for (int channel = 0; channel < SHAPE(0); channel++)
-    OUT32(0, 0, channel, TABLE(0, uint, 256 * channel + IN(0, 0, channel)));
+for (int channel = 0; channel < SHAPE(PX_FLOAT_CHANNELS); channel++)
+    OUT32(0, 0, channel, TABLE(PX_FLOAT_LEVELS, uint, 256 * channel + IN(0, 0, channel)));

@@ -1,7 +1,7 @@
 # A module is every .c file of its folder. One that needs more has a module.cmake.
-set(modules base image ops graph cpu opencl engine tune pipeline io)
+set(modules base image graph ops plan cpu opencl engine measure probe tune pipeline selftest io)
 
-include_directories(${CMAKE_CURRENT_SOURCE_DIR} include)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR} include ${PROJECT_SOURCE_DIR}/kernels/include)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   add_compile_definitions(PX_HAVE_X86)

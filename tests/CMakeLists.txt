@@ -27,7 +27,7 @@ get_directory_property(library_definitions DIRECTORY ../src COMPILE_DEFINITIONS)
 add_compile_definitions(${library_definitions}
   PIXLANE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PIXLANE_BUILD_DIR="${PROJECT_BINARY_DIR}"
   TEST_EMULATED=$<BOOL:${CMAKE_CROSSCOMPILING}> TEST_SANITISED=$<BOOL:${PIXLANE_SANITISED}>)
-include_directories(. ../src ../src/include)
+include_directories(. ../src ../src/include ../kernels/include)
 include_directories(SYSTEM ${CHECK_INCLUDE_DIR})
 # Check's macros rely on a GNU extension.
 add_compile_options($<$<C_COMPILER_ID:Clang>:-Wno-gnu-zero-variadic-macro-arguments>)

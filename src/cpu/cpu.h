@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/thread_pool.h"
-#include "ops/builder.h"
+#include "graph/builder.h"
 
 typedef struct PxCpuOptions {
     pxl_backend backend; /* scalar, SSE, AVX2 or NEON; the processor must have it */

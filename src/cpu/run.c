@@ -1,7 +1,6 @@
 /* Plays the schedules. */
 #include "base/maths.h"
 #include "cpu/plan.h"
-#include "graph/graph.h"
 
 static void add_aprons(const PxTask *task, uint8_t *const *out) {
     for (const PxApronByte *byte = task->apron, *end = byte + task->apron_bytes; byte < end; byte++)

@@ -17,7 +17,8 @@ typedef struct Calls {
     bool *wanted;      /* by call */
     uint16_t *waiting; /* wanted, and not yet in the schedule */
     uint32_t waiting_count;
-    /* A sink writes a plane that outlives the pass. The band owns its calls first..end - 1. */
+    /* A terminal node writes a plane that outlives the pass. The band owns its calls first..end
+     * - 1. */
     uint32_t first, end, taken;
     bool backwards;
 } Calls;
@@ -69,14 +70,15 @@ static uint32_t depth_in_source(const PxNode *node, uint32_t call) {
     return (call << 16) / px_node_calls(node);
 }
 
-static bool is_sink(const PxNode *node, uint32_t pass) {
+static bool is_terminal(const PxNode *node, uint32_t pass) {
     for (uint32_t i = 0; i < node->output_count; i++)
         if (node->pass == pass && !px_is_ring(node->out[i]))
             return true;
     return false;
 }
 
-/* All sinks walk down the source together, whichever way up they are, or rings would fill. */
+/* All the nodes that write whole planes must move down the source together, even one that is upside
+ * down. Otherwise a ring that they share would have to hold the whole frame. */
 static void start_pass(PxScheduler *scheduler, uint32_t pass, uint32_t band) {
     const uint32_t bands = scheduler->plan->options.bands;
     for (const PxNode *node = scheduler->plan->graph->nodes; node; node = node->next) {
@@ -84,7 +86,7 @@ static void start_pass(PxScheduler *scheduler, uint32_t pass, uint32_t band) {
         const uint32_t count = px_node_calls(node);
         memset(calls->wanted, 0, count * sizeof(bool));
         calls->first = calls->end = calls->taken = 0;
-        if (is_sink(node, pass)) {
+        if (is_terminal(node, pass)) {
             calls->backwards = depth_in_source(node, 0) > depth_in_source(node, count - 1);
             const uint32_t position = calls->backwards ? bands - 1 - band : band;
             calls->first = count * position / bands;
@@ -144,14 +146,14 @@ static uint32_t next_call(const Calls *calls) {
     return calls->backwards ? calls->end - 1 - calls->taken : calls->first + calls->taken;
 }
 
-static const PxNode *highest_sink(const PxScheduler *scheduler) {
+static const PxNode *highest_terminal(const PxScheduler *scheduler) {
     const PxNode *highest = NULL;
     uint64_t least_depth = UINT64_MAX;
     for (const PxNode *node = scheduler->plan->graph->nodes; node; node = node->next) {
         const Calls *calls = &scheduler->calls[node->id];
         if (calls->first + calls->taken == calls->end)
             continue;
-        /* Level sinks, as in the bars of a letterbox, take turns. */
+        /* Those at the same depth, as in the bars of a letterbox, take turns. */
         const uint64_t depth = (uint64_t)depth_in_source(node, next_call(calls)) << 32 |
                                (calls->taken << 16) / (calls->end - calls->first);
         if (depth < least_depth) {
@@ -162,14 +164,14 @@ static const PxNode *highest_sink(const PxScheduler *scheduler) {
     return highest;
 }
 
-static void pull_sinks(PxScheduler *scheduler) {
-    for (const PxNode *sink; (sink = highest_sink(scheduler)) != NULL;) {
-        Calls *own = &scheduler->calls[sink->id];
+static void pull_terminals(PxScheduler *scheduler) {
+    for (const PxNode *terminal; (terminal = highest_terminal(scheduler)) != NULL;) {
+        Calls *own = &scheduler->calls[terminal->id];
         for (uint32_t rows = 0;
              rows < scheduler->plan->options.strip_rows && own->first + own->taken < own->end;
-             rows += sink->group, own->taken++)
-            want(scheduler, sink, next_call(own));
-        for (uint32_t id = 0; id <= sink->id; id++) {
+             rows += terminal->group, own->taken++)
+            want(scheduler, terminal, next_call(own));
+        for (uint32_t id = 0; id <= terminal->id; id++) {
             Calls *calls = &scheduler->calls[id];
             for (uint32_t i = 0; i < calls->waiting_count; i++)
                 emit_call(scheduler, node_at(scheduler, id), calls->waiting[i]);
@@ -223,14 +225,14 @@ pxl_status px_schedule_band(PxScheduler *scheduler, uint32_t band, PxSchedule *p
         PxSchedule counted = {0};
         scheduler->schedule = &counted;
         start_pass(scheduler, pass, band);
-        pull_sinks(scheduler);
+        pull_terminals(scheduler);
 
         scheduler->schedule = &passes[pass];
         passes[pass].words = px_graph_alloc(graph, counted.length, sizeof(uint16_t));
         if (!passes[pass].words)
             return px_out_of_memory();
         start_pass(scheduler, pass, band);
-        pull_sinks(scheduler);
+        pull_terminals(scheduler);
         assign_slots(scheduler);
     }
     *slots = scheduler->slots;

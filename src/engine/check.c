@@ -2,6 +2,7 @@
  * binary may be another driver's. */
 #include "base/hash.h"
 #include "engine/state.h"
+#include "image/compare.h"
 
 enum { FRAMES = 2 }; /* the second is for batches, and for stages that remember the first */
 
@@ -12,40 +13,20 @@ static pxl_desc frame_to_check(const PxEngine *engine, PxVersion *version) {
     pxl_desc small = *real;
     small.width = PX_MIN(real->width, 128 + real->width % 128);
     small.height = PX_MIN(real->height, 64 + real->height % 32);
+    if (engine->choice.cut != PX_CUT_NONE || real->reduced_from.divisor > 1)
+        return *real;
 
-    PxArena arena = {0};
-    PxMemory memory = {0};
-    PxGraph *graph = NULL;
+    PxDraft draft;
     uint64_t wanted = 0, got = 0;
-    const bool serves = engine->choice.cut == PX_CUT_NONE && real->reduced_from.divisor <= 1 &&
-                        px_build_graph(&arena, &memory, &version->chain, &small,
-                                       &engine->request.options, &graph) == PXL_OK &&
-                        px_cl_signature(engine->executor, graph, &got) == PXL_OK &&
-                        px_cl_signature(engine->executor, version->graph, &wanted) == PXL_OK &&
-                        got == wanted;
-    px_arena_free(&arena);
-    px_arena_free(&memory.arena);
+    const bool serves =
+        px_draft_graph(&draft, version->stages, &small, &engine->request.options) == PXL_OK &&
+        px_cl_signature(engine->executor, draft.graph, &got) == PXL_OK &&
+        px_cl_signature(engine->executor, version->graph, &wanted) == PXL_OK && got == wanted;
+    px_draft_free(&draft);
     return serves ? small : *real;
 }
 
-static void fill_with_noise(pxl_frame *frame, uint32_t seed) {
-    size_t bytes = 0;
-    (void)pxl_frame_wrap(NULL, &frame->desc, NULL, 0, 0, &bytes);
-    uint32_t state = seed;
-    for (size_t i = 0; i < bytes; i++) {
-        state = state * 1664525 + 1013904223;
-        frame->data[0][i] = (uint8_t)(state >> 24);
-    }
-    frame->wall_clock_ns = 1; /* so that no caption reads the time */
-}
-
-static uint64_t hash_measures(uint64_t hash, const pxl_measures *measures) {
-    const double numbers[] = {measures->changed, measures->mean, measures->min, measures->max};
-    hash = px_hash(hash, numbers, sizeof numbers);
-    return px_hash(hash, measures->histogram, sizeof measures->histogram);
-}
-
-static pxl_status hash_results(const PxRequest *request, const PxChoice *choice,
+static pxl_status run_and_hash(const PxRequest *request, const PxChoice *choice,
                                const pxl_frame *inputs, uint64_t *hash) {
     PxEngine *engine = NULL;
     PX_TRY(px_engine_make(request, choice, true, &engine));
@@ -55,10 +36,10 @@ static pxl_status hash_results(const PxRequest *request, const PxChoice *choice,
         status = pxl_frame_alloc(&outputs[i], &px_engine_graph(engine)->output);
     if (status == PXL_OK)
         status = px_engine_run(engine, inputs, outputs, FRAMES, NULL);
-    *hash = hash_measures(PX_HASH_START, &engine->memory.measures);
+    *hash = PX_HASH_START;
     for (size_t i = 0; i < FRAMES; i++) {
-        const uint64_t pixels = status == PXL_OK ? pxl_frame_hash(&outputs[i]) : 0;
-        *hash = px_hash(*hash, &pixels, sizeof pixels);
+        if (status == PXL_OK)
+            *hash = px_hash_results(*hash, &outputs[i], &engine->memory.measures);
         pxl_frame_free(&outputs[i]);
     }
     px_engine_destroy(engine);
@@ -78,13 +59,14 @@ pxl_status px_check_programs(const PxEngine *engine, PxVersion *version, bool *s
     for (uint32_t i = 0; i < FRAMES && status == PXL_OK; i++) {
         status = pxl_frame_alloc(&inputs[i], &request.input);
         if (status == PXL_OK)
-            fill_with_noise(&inputs[i], i + 1);
+            px_fill_with_noise(&inputs[i], i + 1);
+        inputs[i].wall_clock_ns = 1; /* so that no caption reads the time */
     }
     uint64_t expected = 0, got = 0;
     if (status == PXL_OK)
-        status = hash_results(&request, &(PxChoice){.cpu.bands = 1}, inputs, &expected);
+        status = run_and_hash(&request, &(PxChoice){.cpu.bands = 1}, inputs, &expected);
     if (status == PXL_OK)
-        status = hash_results(&request, &engine->choice, inputs, &got);
+        status = run_and_hash(&request, &engine->choice, inputs, &got);
     *same = got == expected;
     for (size_t i = 0; i < FRAMES; i++)
         pxl_frame_free(&inputs[i]);

@@ -49,13 +49,14 @@ static pxl_status plan_trusted_programs(PxEngine *engine, PxVersion *version, Px
     }
 }
 
-/* The tuner lets a device fail, but must time the saving that auto will do. */
+/* State is saved before each frame so that the CPU can redo it. The tuner never redoes a frame, but
+ * saves too, since its timings must include that cost. */
 static pxl_status reserve_saved_state(PxEngine *engine) {
     const PxRequest *request = &engine->request;
     const bool saves = request->survive_device || request->options.backend == PXL_BACKEND_AUTO;
     size_t bytes = 0;
-    for (size_t i = 0; i < PX_COUNT(engine->memory.stage); i++)
-        bytes += engine->memory.stage[i].bytes;
+    for (size_t i = 0; i < PX_COUNT(engine->memory.states); i++)
+        bytes += engine->memory.states[i].bytes;
     if (!saves || bytes <= engine->saved_capacity)
         return PXL_OK;
     uint8_t *saved = realloc(engine->saved, bytes);

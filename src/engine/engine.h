@@ -2,9 +2,9 @@
 #pragma once
 
 #include "cpu/cpu.h"
-#include "graph/graph.h"
 #include "opencl/device.h"
 #include "opencl/options.h"
+#include "plan/planner.h"
 
 /* Where some node has no usable kernel, the device takes the nodes before the first such node, or
  * those after the last, and the CPU takes the rest. */

@@ -14,7 +14,7 @@ PxClDevice *px_engine_device(const PxEngine *engine) {
 }
 
 bool px_engine_is_busy(const PxEngine *engine) {
-    return engine->flight_count > 0;
+    return engine->submitted_count > 0;
 }
 
 pxl_status px_engine_set_local_size(PxEngine *engine, uint32_t kernel, PxClLocalSize size) {

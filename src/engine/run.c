@@ -34,9 +34,9 @@ static void run_on_cpu(const PxEngine *engine, const PxClWork *work) {
 /* Hooks may have run before the device fails, and must not count the frame twice. */
 static void move_saved_state(PxEngine *engine, bool restore) {
     size_t at = 0;
-    for (size_t i = 0; engine->saved && i < PX_COUNT(engine->memory.stage); i++) {
-        uint8_t *state = engine->memory.stage[i].data;
-        const size_t bytes = PX_MIN(engine->memory.stage[i].bytes, engine->saved_capacity - at);
+    for (size_t i = 0; engine->saved && i < PX_COUNT(engine->memory.states); i++) {
+        uint8_t *state = engine->memory.states[i].data;
+        const size_t bytes = PX_MIN(engine->memory.states[i].bytes, engine->saved_capacity - at);
         if (bytes > 0)
             memcpy(restore ? state : engine->saved + at, restore ? engine->saved + at : state,
                    bytes);
@@ -91,8 +91,8 @@ pxl_status px_engine_run(PxEngine *engine, const pxl_frame *inputs, pxl_frame *o
     return PXL_OK;
 }
 
-static PxClWork work_of(const PxFlight *flight) {
-    return (PxClWork){.inputs = &flight->input, .outputs = &flight->output, .count = 1};
+static PxClWork work_of(const PxSubmitted *frame) {
+    return (PxClWork){.inputs = &frame->input, .outputs = &frame->output, .count = 1};
 }
 
 static bool overlaps(const PxEngine *engine) {
@@ -100,45 +100,47 @@ static bool overlaps(const PxEngine *engine) {
     return engine->request.options.overlap && !version->cpu && !px_cl_is_serial(version->cl);
 }
 
-static pxl_status redo_flights(PxEngine *engine, pxl_status status) {
+static pxl_status redo_submitted(PxEngine *engine, pxl_status status) {
     PX_TRY(px_engine_leave_device(engine, status));
-    for (uint32_t i = 0; i < engine->flight_count; i++) {
-        PxFlight *flight = &engine->flights[(engine->oldest_flight + i) % PXL_MAX_IN_FLIGHT];
-        const PxClWork work = work_of(flight);
+    for (uint32_t i = 0; i < engine->submitted_count; i++) {
+        PxSubmitted *frame = &engine->submitted[(engine->oldest_submitted + i) % PXL_MAX_IN_FLIGHT];
+        const PxClWork work = work_of(frame);
         run_on_cpu(engine, &work);
-        flight->done = true;
+        frame->done = true;
     }
     return PXL_OK;
 }
 
 pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame *output) {
-    if (engine->flight_count == PXL_MAX_IN_FLIGHT)
+    if (engine->submitted_count == PXL_MAX_IN_FLIGHT)
         return px_fail(PXL_ERROR_USAGE, "%d frames are submitted already; collect one first",
                        PXL_MAX_IN_FLIGHT);
     PX_TRY(check_frames(engine->current->graph, input, output));
-    const uint32_t slot = (engine->oldest_flight + engine->flight_count++) % PXL_MAX_IN_FLIGHT;
-    PxFlight *flight = &engine->flights[slot];
-    *flight = (PxFlight){*input, *output, .done = !overlaps(engine)};
-    const PxClWork work = work_of(flight);
+    const uint32_t index =
+        (engine->oldest_submitted + engine->submitted_count++) % PXL_MAX_IN_FLIGHT;
+    PxSubmitted *frame = &engine->submitted[index];
+    *frame = (PxSubmitted){*input, *output, .done = !overlaps(engine)};
+    const PxClWork work = work_of(frame);
     pxl_status status =
-        flight->done ? run_work(engine, &work) : px_cl_start(engine->current->cl, slot, &work);
-    if (status != PXL_OK && !flight->done)
-        status = redo_flights(engine, status);
+        frame->done ? run_work(engine, &work) : px_cl_start(engine->current->cl, index, &work);
+    if (status != PXL_OK && !frame->done)
+        status = redo_submitted(engine, status);
     if (status == PXL_OK)
         tag_output(engine, input, output);
     else
-        engine->flight_count--;
+        engine->submitted_count--;
     return status;
 }
 
 pxl_status px_engine_collect(PxEngine *engine) {
-    if (engine->flight_count == 0)
+    if (engine->submitted_count == 0)
         return px_fail(PXL_END, "no frame is submitted");
-    const uint32_t slot = engine->oldest_flight;
-    pxl_status status = engine->flights[slot].done ? PXL_OK : px_cl_wait(engine->current->cl, slot);
+    const uint32_t index = engine->oldest_submitted;
+    pxl_status status =
+        engine->submitted[index].done ? PXL_OK : px_cl_wait(engine->current->cl, index);
     if (status != PXL_OK)
-        status = redo_flights(engine, status);
-    engine->oldest_flight = (slot + 1) % PXL_MAX_IN_FLIGHT;
-    engine->flight_count--;
+        status = redo_submitted(engine, status);
+    engine->oldest_submitted = (index + 1) % PXL_MAX_IN_FLIGHT;
+    engine->submitted_count--;
     return status;
 }

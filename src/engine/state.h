@@ -15,10 +15,10 @@ typedef struct PxVersion {
 } PxVersion;
 
 /* A frame between submit and collect. */
-typedef struct PxFlight {
+typedef struct PxSubmitted {
     pxl_frame input, output;
     bool done;
-} PxFlight;
+} PxSubmitted;
 
 struct PxEngine {
     PxRequest request; /* its stage text is the current version's */
@@ -30,8 +30,8 @@ struct PxEngine {
     PxThreadPool *pool;
     PxClExecutor *executor;
 
-    PxFlight flights[PXL_MAX_IN_FLIGHT];
-    uint32_t oldest_flight, flight_count;
+    PxSubmitted submitted[PXL_MAX_IN_FLIGHT];
+    uint32_t oldest_submitted, submitted_count;
     /* The stages' memory as it was before the frame in hand, for a redo on the CPU. */
     uint8_t *saved;
     size_t saved_capacity;

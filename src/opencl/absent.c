@@ -1,7 +1,8 @@
 /* A build without OpenCL. Nothing can be opened, so the calls on open objects are never reached. */
 #include "base/status.h"
+#include "opencl/bare_kernel.h"
 #include "opencl/executor.h"
-#include "opencl/trial.h"
+#include "opencl/files.h"
 
 #ifndef PX_NO_OPENCL_REASON
 #define PX_NO_OPENCL_REASON "it was left out"
@@ -36,16 +37,16 @@ FAILS(px_cl_copy_bandwidth(PxClDevice *device, double *bytes_per_second))
 FAILS(px_cl_host_alloc(PxClDevice *device, size_t bytes, PxClHostMemory **memory, uint8_t **data))
 IGNORES(px_cl_host_free(PxClHostMemory *memory))
 
-FAILS(px_cl_trial_create(PxClDevice *device, const PxClTrialSetup *setup, PxClTrial **created))
-IGNORES(px_cl_trial_destroy(PxClTrial *trial))
-IGNORES(px_cl_trial_limits(const PxClTrial *trial, uint32_t *max_group, uint32_t *group_multiple))
-FAILS(px_cl_trial_launch(PxClTrial *trial, const uint32_t local[2], uint32_t repeats,
+FAILS(px_cl_bare_create(PxClDevice *device, const PxClBareSetup *setup, PxClBareKernel **created))
+IGNORES(px_cl_bare_destroy(PxClBareKernel *bare))
+IGNORES(px_cl_bare_limits(const PxClBareKernel *bare, uint32_t *max_group, uint32_t *group_multiple))
+FAILS(px_cl_bare_launch(PxClBareKernel *bare, const uint32_t local[2], uint32_t repeats,
                          int64_t *event_ns))
-FAILS(px_cl_trial_write_output(PxClTrial *trial, const void *from))
-FAILS(px_cl_trial_read_output(PxClTrial *trial, void *to))
-GIVES(const char *, px_cl_kernel_source(const char *name), NULL)
+FAILS(px_cl_bare_write_output(PxClBareKernel *bare, const void *from))
+FAILS(px_cl_bare_read_output(PxClBareKernel *bare, void *to))
+GIVES(const PxClFile *, px_cl_file(const char *name), NULL)
 
-FAILS(px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots, uint32_t threads,
+FAILS(px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t sets, uint32_t threads,
                             PxClExecutor **created))
 IGNORES(px_cl_executor_destroy(PxClExecutor *executor))
 GIVES(PxClDevice *, px_cl_executor_device(const PxClExecutor *executor), NULL)
@@ -60,8 +61,8 @@ FAILS(px_cl_reserve(PxClPlan *plan))
 FAILS(px_cl_set_local_size(PxClPlan *plan, uint32_t kernel, PxClLocalSize size))
 GIVES(bool, px_cl_is_serial(const PxClPlan *plan), true)
 GIVES(uint32_t, px_cl_batch(const PxClPlan *plan), 1)
-FAILS(px_cl_start(PxClPlan *plan, uint32_t slot, const PxClWork *work))
-FAILS(px_cl_wait(PxClPlan *plan, uint32_t slot))
+FAILS(px_cl_start(PxClPlan *plan, uint32_t set, const PxClWork *work))
+FAILS(px_cl_wait(PxClPlan *plan, uint32_t set))
 IGNORES(px_cl_describe(const PxClPlan *plan, pxl_plan *description))
 GIVES(uint32_t, px_cl_step_count(const PxClPlan *plan), 0)
 IGNORES(px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step))

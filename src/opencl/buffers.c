@@ -110,31 +110,31 @@ static pxl_status grow(PxClDevice *device, PxClBuffer *buffer, cl_mem_flags flag
     return PXL_OK;
 }
 
-static pxl_status reserve_gate(const PxClPlan *plan, PxClGate *gate,
-                               const PxClFrameLayout *layout) {
+static pxl_status reserve_transfer(const PxClPlan *plan, PxClTransfer *transfer,
+                                   const PxClFrameLayout *layout) {
     PxClDevice *device = plan->executor->device;
     const bool mapped = plan->executor->options->transfer == PXL_TRANSFER_MAPPED;
     const bool shared = device->info.shares_memory;
     const uint64_t bytes = (uint64_t)layout->bytes * plan->batch;
     if (layout->used_bytes == 0)
         return PXL_OK;
-    PX_TRY(grow(device, &gate->buffer, mapped && shared ? CL_MEM_ALLOC_HOST_PTR : 0, bytes));
-    if (!mapped || shared || bytes <= gate->staging_bytes)
+    PX_TRY(grow(device, &transfer->buffer, mapped && shared ? CL_MEM_ALLOC_HOST_PTR : 0, bytes));
+    if (!mapped || shared || bytes <= transfer->staging_bytes)
         return PXL_OK;
     PxClHostMemory *larger = NULL;
-    PX_TRY(px_cl_host_alloc(device, (size_t)bytes, &larger, &gate->staging_data));
-    px_cl_host_free(gate->staging);
-    gate->staging = larger;
-    gate->staging_bytes = bytes;
+    PX_TRY(px_cl_host_alloc(device, (size_t)bytes, &larger, &transfer->staging_data));
+    px_cl_host_free(transfer->staging);
+    transfer->staging = larger;
+    transfer->staging_bytes = bytes;
     return PXL_OK;
 }
 
-static pxl_status hire_copiers(const PxClPlan *plan) {
+static pxl_status start_copiers(const PxClPlan *plan) {
     PxClExecutor *executor = plan->executor;
     const size_t bytes = PX_MAX(plan->layout[PX_CL_IN].bytes, plan->layout[PX_CL_OUT].bytes);
     const uint32_t most = PX_MIN(executor->most_threads, (uint32_t)MAX_COPIERS);
     const uint32_t count = (uint32_t)PX_MIN(bytes * plan->batch / PX_CL_BYTES_PER_COPIER, most);
-    if (executor->copiers || count < 2 || !executor->slots[0].gate[PX_CL_IN].staging)
+    if (executor->copiers || count < 2 || !executor->sets[0].transfers[PX_CL_IN].staging)
         return PXL_OK;
     PX_TRY(px_pool_create(count, &executor->copiers));
     executor->copier_count = count;
@@ -147,23 +147,23 @@ pxl_status px_cl_reserve(PxClPlan *plan) {
     PX_TRY(share_work_buffers(plan, &pool));
     executor->plan_in_tables = 0;
     PX_TRY(grow(executor->device, &executor->tables, CL_MEM_READ_ONLY, plan->table_bytes));
-    for (uint32_t i = 0; i < (plan->is_serial ? 1 : executor->slot_count); i++) {
-        PxClSlot *slot = &executor->slots[i];
+    for (uint32_t i = 0; i < (plan->is_serial ? 1 : executor->set_count); i++) {
+        PxClBufferSet *set = &executor->sets[i];
         for (size_t way = 0; way < 2; way++)
-            PX_TRY(reserve_gate(plan, &slot->gate[way], &plan->layout[way]));
+            PX_TRY(reserve_transfer(plan, &set->transfers[way], &plan->layout[way]));
         for (size_t work = 0; work < PX_CL_WORK_BUFFERS; work++)
-            PX_TRY(grow(executor->device, &slot->work[work], 0, pool.bytes[work]));
+            PX_TRY(grow(executor->device, &set->work[work], 0, pool.bytes[work]));
     }
-    return hire_copiers(plan);
+    return start_copiers(plan);
 }
 
 uint64_t px_cl_device_bytes(const PxClExecutor *executor) {
     uint64_t bytes = executor->tables.bytes;
-    for (const PxClSlot *slot = executor->slots; slot < executor->slots + executor->slot_count;
-         slot++) {
-        bytes += slot->gate[PX_CL_IN].buffer.bytes + slot->gate[PX_CL_OUT].buffer.bytes;
+    for (const PxClBufferSet *set = executor->sets; set < executor->sets + executor->set_count;
+         set++) {
+        bytes += set->transfers[PX_CL_IN].buffer.bytes + set->transfers[PX_CL_OUT].buffer.bytes;
         for (size_t i = 0; i < PX_CL_WORK_BUFFERS; i++)
-            bytes += slot->work[i].bytes;
+            bytes += set->work[i].bytes;
     }
     return bytes;
 }

@@ -14,7 +14,7 @@
 
 enum { MAX_FILES = 512, MAX_BINARY_BYTES = 64 << 20, ABANDONED_SECONDS = 600 };
 
-/* A driver may crash on a damaged binary, so none gets that far. */
+/* A driver may crash on a damaged binary, so each is checked before the driver sees it. */
 typedef struct Header {
     char magic[8];
     uint64_t key, bytes, hash;

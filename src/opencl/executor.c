@@ -21,19 +21,19 @@ static pxl_status fill_defaults(const PxClDeviceInfo *info, PxClOptions *options
 static pxl_status set_up(PxClExecutor *executor, PxClOptions *options) {
     PX_TRY(px_cl_device_open(options->device, &executor->device));
     PX_TRY(fill_defaults(&executor->device->info, options));
-    for (uint32_t i = 0; i < executor->slot_count; i++)
-        PX_TRY(px_cl_create_queue(executor->device, false, &executor->slots[i].queue));
+    for (uint32_t i = 0; i < executor->set_count; i++)
+        PX_TRY(px_cl_create_queue(executor->device, false, &executor->sets[i].queue));
     return PXL_OK;
 }
 
-pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots,
+pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t sets,
                                  uint32_t threads, PxClExecutor **created) {
     PxClExecutor *executor = calloc(1, sizeof *executor);
     if (!executor)
         return px_out_of_memory();
     executor->options = options;
     executor->batch = batch;
-    executor->slot_count = slots;
+    executor->set_count = sets;
     executor->most_threads = threads;
     const pxl_status status = set_up(executor, options);
     if (status == PXL_OK)
@@ -43,25 +43,25 @@ pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t 
     return status;
 }
 
-static void release_slot(PxClSlot *slot) {
-    if (slot->queue) {
-        px_cl.Finish(slot->queue);
-        (void)px_cl_deliver(NULL, slot, false);
+static void release_set(PxClBufferSet *set) {
+    if (set->queue) {
+        px_cl.Finish(set->queue);
+        (void)px_cl_deliver(NULL, set, false);
     }
-    px_cl_release_queue(slot->queue);
-    for (PxClGate *gate = slot->gate; gate < slot->gate + 2; gate++) {
-        px_cl_release_buffer(&gate->buffer.memory);
-        px_cl_host_free(gate->staging);
+    px_cl_release_queue(set->queue);
+    for (PxClTransfer *transfer = set->transfers; transfer < set->transfers + 2; transfer++) {
+        px_cl_release_buffer(&transfer->buffer.memory);
+        px_cl_host_free(transfer->staging);
     }
     for (size_t i = 0; i < PX_CL_WORK_BUFFERS; i++)
-        px_cl_release_buffer(&slot->work[i].memory);
+        px_cl_release_buffer(&set->work[i].memory);
 }
 
 void px_cl_executor_destroy(PxClExecutor *executor) {
     if (!executor)
         return;
-    for (uint32_t i = 0; i < executor->slot_count; i++)
-        release_slot(&executor->slots[i]);
+    for (uint32_t i = 0; i < executor->set_count; i++)
+        release_set(&executor->sets[i]);
     px_cl_release_buffer(&executor->tables.memory);
     px_cl_device_close(executor->device);
     px_pool_destroy(executor->copiers);

@@ -2,16 +2,16 @@
  * and buffers, and outlives the plans of one job as its parameters change. */
 #pragma once
 
+#include "graph/builder.h"
 #include "opencl/device.h"
 #include "opencl/options.h"
-#include "ops/builder.h"
 
 typedef struct PxClExecutor PxClExecutor;
 typedef struct PxClPlan PxClPlan;
 
-/* `slots` sets of buffers, each for `batch` frames; up to `threads` copy frames. Fills in the
+/* It has `sets` buffer sets, each for `batch` frames; up to `threads` copy frames. Fills in the
  * defaults of `options`, which must outlive the executor. */
-pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t slots,
+pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t sets,
                                  uint32_t threads, PxClExecutor **created);
 /* Waits for what is running. Its plans are released first. NULL is accepted. */
 void px_cl_executor_destroy(PxClExecutor *executor);
@@ -49,9 +49,9 @@ typedef struct PxClWork {
 /* Whether hooks or host planes make the plan take one frame at a time. */
 bool px_cl_is_serial(const PxClPlan *plan);
 uint32_t px_cl_batch(const PxClPlan *plan);
-/* After a failure of either, the slot is free and the device no longer touches the frames. */
-pxl_status px_cl_start(PxClPlan *plan, uint32_t slot, const PxClWork *work);
-pxl_status px_cl_wait(PxClPlan *plan, uint32_t slot);
+/* After a failure of either, the set is free and the device no longer touches the frames. */
+pxl_status px_cl_start(PxClPlan *plan, uint32_t set, const PxClWork *work);
+pxl_status px_cl_wait(PxClPlan *plan, uint32_t set);
 
 void px_cl_describe(const PxClPlan *plan, pxl_plan *description);
 uint32_t px_cl_step_count(const PxClPlan *plan);

@@ -46,8 +46,8 @@ static uint32_t count_reads(const PxNode *reader, const PxNode *node) {
     return reads;
 }
 
-/* The pixels of `node` that `scale` steps of the launch take; 0 unless its `reads` are all here,
- * pixel for pixel, and agree on whole units. */
+/* How many pixels of `node` the launch needs for `scale` steps. It is 0 if the node cannot join:
+ * all of its `reads` must be in this launch, pixel for pixel, and need the same whole units. */
 static uint32_t pixels_taken(const PxClLaunch *launch, const PxNode *node, uint32_t reads,
                              uint32_t scale) {
     uint32_t pixels = 0;
@@ -83,7 +83,8 @@ static uint32_t weight_of(const PxNode *node, uint32_t pixels) {
     return weight * pixels;
 }
 
-/* A refusal would cost a small GPU a slow build at every start, so it is not offered much. */
+/* A small GPU gets small launches from the outset. Otherwise it would build a large one, slowly,
+ * and refuse it at every start. */
 static bool is_too_heavy(const PxClPlan *plan, const PxClLaunch *launch, uint32_t scale,
                          uint32_t added) {
     for (uint32_t i = 0; i < launch->member_count; i++)
@@ -94,7 +95,7 @@ static bool is_too_heavy(const PxClPlan *plan, const PxClLaunch *launch, uint32_
 static bool join(PxClPlan *plan, PxClLaunch *launch, const PxNode *node, uint32_t reads) {
     const PxNode *root = px_cl_root(launch);
     if (launch->member_count == PX_CL_MAX_MEMBERS || root->pass != node->pass ||
-        plan->diets[root->id] == PX_CL_LEANEST)
+        plan->leanness[root->id] == PX_CL_LEANEST)
         return false;
     for (uint32_t scale = 1; scale <= MAX_STEP_UNITS; scale *= 2) {
         const uint32_t pixels = pixels_taken(launch, node, reads, scale);
@@ -110,7 +111,7 @@ static bool join(PxClPlan *plan, PxClLaunch *launch, const PxNode *node, uint32_
 
 /* A node joins the launch that holds all its readers. */
 static bool fuse(PxClPlan *plan, const PxNode *node) {
-    if (plan->executor->options->no_fusion || plan->diets[node->id] == PX_CL_LEANEST ||
+    if (plan->executor->options->no_fusion || plan->leanness[node->id] == PX_CL_LEANEST ||
         node->group != 1)
         return false;
     for (uint32_t i = 0; i < node->output_count; i++)
@@ -175,11 +176,11 @@ static void count_traffic(PxClLaunch *launch) {
 
 void px_cl_shape_launch(const PxClPlan *plan, PxClLaunch *launch) {
     const PxClOptions *options = plan->executor->options;
-    PxClDiet diet = PX_CL_AS_ASKED;
+    PxClLeanness leanness = PX_CL_AS_ASKED;
     for (uint32_t m = 0; m < launch->member_count; m++)
-        diet = PX_MAX(diet, plan->diets[launch->member[m].node->id]);
-    const uint32_t most = diet == PX_CL_AS_ASKED ? options->item_pixels
-                          : diet == PX_CL_NARROW
+        leanness = PX_MAX(leanness, plan->leanness[launch->member[m].node->id]);
+    const uint32_t most = leanness == PX_CL_AS_ASKED ? options->item_pixels
+                          : leanness == PX_CL_NARROW
                               ? PX_MIN(options->item_pixels, (uint32_t)NARROW_PIXELS)
                               : 1;
     launch->item_steps = PX_MAX(most / launch->member[0].pixels, 1U);
@@ -189,7 +190,7 @@ void px_cl_shape_launch(const PxClPlan *plan, PxClLaunch *launch) {
             launch->item_steps /= 2;
         for (uint32_t i = 0; i < node->input_count; i++)
             launch->tiled |=
-                options->tiles && diet != PX_CL_LEANEST && px_cl_can_tile(launch, &node->in[i]);
+                options->tiles && leanness != PX_CL_LEANEST && px_cl_can_tile(launch, &node->in[i]);
         add_name(launch->name, sizeof launch->name, node->kernel->name);
         add_name(launch->stage, sizeof launch->stage, node->stage);
     }
@@ -221,18 +222,18 @@ void px_cl_form_launches(PxClPlan *plan) {
         px_cl_shape_launch(plan, &launches[i]);
 }
 
-bool px_cl_slim(PxClPlan *plan, const PxClLaunch *launch) {
-    PxClDiet diet = PX_CL_LEANEST;
+bool px_cl_make_leaner(PxClPlan *plan, const PxClLaunch *launch) {
+    PxClLeanness leanness = PX_CL_LEANEST;
     if (launch->item_steps > 1)
-        diet = launch->item_steps * launch->member[0].pixels > NARROW_PIXELS &&
-                       plan->diets[px_cl_root(launch)->id] < PX_CL_NARROW
-                   ? PX_CL_NARROW
-                   : PX_CL_LEAN;
+        leanness = launch->item_steps * launch->member[0].pixels > NARROW_PIXELS &&
+                           plan->leanness[px_cl_root(launch)->id] < PX_CL_NARROW
+                       ? PX_CL_NARROW
+                       : PX_CL_LEAN;
     else if (launch->member_count == 1 && !launch->tiled)
         return false;
     for (uint32_t m = 0; m < launch->member_count; m++) {
-        PxClDiet *own = &plan->diets[launch->member[m].node->id];
-        *own = PX_MAX(*own, diet);
+        PxClLeanness *own = &plan->leanness[launch->member[m].node->id];
+        *own = PX_MAX(*own, leanness);
     }
     return true;
 }

@@ -7,7 +7,7 @@ static size_t tile_limit(const PxClDeviceInfo *info) {
 }
 
 size_t px_cl_tile_bytes(const PxClArgument *tile, const uint32_t local[2]) {
-    const PxPort *port = tile->key;
+    const PxPort *port = tile->subject;
     return ((size_t)local[0] * (size_t)tile->number +
             (size_t)(port->left + port->right) * port->view.sample_bytes) *
            ((size_t)(local[1] - 1) * (size_t)port->step + port->taps);

@@ -22,7 +22,7 @@ static pxl_status new_plan(PxClExecutor *executor, PxGraph *graph, PxClPlan **ma
     *plan = (PxClPlan){.executor = executor, .graph = graph};
     plan->serial_number = ++executor->plans_made;
     plan->nodes = px_graph_alloc(graph, nodes, sizeof(PxNode *));
-    plan->diets = px_graph_alloc(graph, nodes, sizeof *plan->diets);
+    plan->leanness = px_graph_alloc(graph, nodes, sizeof *plan->leanness);
     plan->launches = px_graph_alloc(graph, nodes, sizeof *plan->launches);
     plan->table_offsets = px_graph_alloc(graph, nodes, sizeof *plan->table_offsets);
     plan->places = px_graph_alloc(graph, graph->plane_count, sizeof *plan->places);
@@ -50,19 +50,19 @@ static PxClLocalSize size_asked(const PxClOptions *options, uint32_t kernel) {
     return own ? options->kernel_local[kernel] : options->local;
 }
 
-/* Sets `slimmed` if a kernel was refused and a leaner one is left to try. */
-static pxl_status build_kernels(PxClPlan *plan, bool *slimmed) {
+/* Sets `made_leaner` if a kernel was refused and a leaner one is left to try. */
+static pxl_status build_kernels(PxClPlan *plan, bool *made_leaner) {
     for (PxClLaunch *launch = plan->launches; launch < plan->launches + plan->launch_count;
          launch++) {
         pxl_status status = build_kernel(plan, launch);
         if (status == PXL_OK)
             status = px_cl_choose_local_size(plan, launch, (PxClLocalSize){0});
-        if (status == PXL_ERROR_UNAVAILABLE && px_cl_slim(plan, launch))
-            *slimmed = true;
+        if (status == PXL_ERROR_UNAVAILABLE && px_cl_make_leaner(plan, launch))
+            *made_leaner = true;
         else if (status != PXL_OK)
             return px_fail_in(status, launch->stage);
     }
-    for (uint32_t i = 0; !*slimmed && i < plan->launch_count; i++)
+    for (uint32_t i = 0; !*made_leaner && i < plan->launch_count; i++)
         PX_TRY(px_cl_choose_local_size(plan, &plan->launches[i],
                                        size_asked(plan->executor->options, i)));
     return PXL_OK;
@@ -72,10 +72,10 @@ pxl_status px_cl_plan(PxClExecutor *executor, PxGraph *graph, PxClPlan **planned
     PxClPlan *plan = NULL;
     PX_TRY(new_plan(executor, graph, &plan));
     for (;;) {
-        bool slimmed = false;
+        bool made_leaner = false;
         px_cl_form_launches(plan);
-        const pxl_status status = build_kernels(plan, &slimmed);
-        if (status == PXL_OK && !slimmed)
+        const pxl_status status = build_kernels(plan, &made_leaner);
+        if (status == PXL_OK && !made_leaner)
             break;
         px_cl_plan_release(plan);
         PX_TRY(status);
@@ -96,7 +96,7 @@ pxl_status px_cl_find_usable(PxClExecutor *executor, PxGraph *graph, bool from_e
     for (*count = 0; *count < graph->node_count; ++*count) {
         const PxNode *node = plan->nodes[from_end ? graph->node_count - 1 - *count : *count];
         PxClLaunch launch = {.member = {{node, node->kernel->scalar.block}}, .member_count = 1};
-        plan->diets[node->id] = PX_CL_LEANEST;
+        plan->leanness[node->id] = PX_CL_LEANEST;
         px_cl_shape_launch(plan, &launch);
         const pxl_status status = build_kernel(plan, &launch);
         px_cl_kernel_release(&launch.kernel);
@@ -131,8 +131,8 @@ void px_cl_plan_trust(PxClPlan *plan) {
         px_cl_program_trust(plan->launches[i].kernel.program);
 }
 
-/* Which program is at fault is unknown. Cached binaries go first, and then every new program that
- * has a leaner variant. */
+/* Wrong pixels do not say which program is at fault. Cached binaries are rejected first. If there
+ * are none, every new program that has a leaner variant is rejected. */
 bool px_cl_plan_distrust(PxClPlan *plan) {
     bool changed = false;
     for (uint32_t round = 0; round < 2 && !changed; round++) {
@@ -142,8 +142,8 @@ bool px_cl_plan_distrust(PxClPlan *plan) {
                 continue;
             if (round == 0) {
                 changed |= px_cl_program_discard_binary(program);
-            } else if (px_cl_slim(plan, &plan->launches[i])) {
-                px_cl_program_condemn(program);
+            } else if (px_cl_make_leaner(plan, &plan->launches[i])) {
+                px_cl_program_reject(program);
                 changed = true;
             }
         }

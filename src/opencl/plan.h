@@ -27,8 +27,20 @@ typedef struct PxClPlace {
 } PxClPlace;
 
 typedef enum PxClArgumentKind {
-    PX_CL_NUMBER,
-    PX_CL_VALUE,  /* the int32_t at `key`, as it is at the launch */
+    /* These are plain numbers, known when the source is written. */
+    PX_CL_NODE_WIDTH,
+    PX_CL_NODE_HEIGHT,
+    PX_CL_TABLE_OFFSET,
+    PX_CL_FIRST_TAP, /* of a port */
+    PX_CL_FIRST_ROW, /* these three are of a view */
+    PX_CL_LAST_ROW,
+    PX_CL_LAST_SAMPLE,
+    PX_CL_ROW_BYTES,   /* of a plane */
+    PX_CL_ITEMS,       /* these three are of the launch: its work-items along one axis, */
+    PX_CL_WHOLE_ITEMS, /* those of a row that lie wholly inside every plane, */
+    PX_CL_ROW_STEPS,   /* and the steps in a row */
+    /* These are worked out at each launch. */
+    PX_CL_VALUE,  /* the int32_t at `subject`, as it is at the launch */
     PX_CL_ORIGIN, /* of this piece of a split launch, along axis `number` */
     PX_CL_BASE,   /* the offset of byte `number` of the plane's row `row` */
     PX_CL_STEP,   /* the plane's stride times `number` */
@@ -36,12 +48,12 @@ typedef enum PxClArgumentKind {
     PX_CL_SOURCE, /* from here on they are pointers */
     PX_CL_TARGET,
     PX_CL_TABLES,
-    PX_CL_TILE /* for the port at `key`, of which each work-item has `number` bytes */
+    PX_CL_TILE /* for the port at `subject`, of which each work-item has `number` bytes */
 } PxClArgumentKind;
 
 typedef struct PxClArgument {
     PxClArgumentKind kind;
-    const void *key; /* with the kind, it says which argument this is */
+    const void *subject; /* what it is about; a kernel has one argument for each kind and subject */
     const PxPlane *plane;
     int32_t number, row;
 } PxClArgument;
@@ -82,7 +94,7 @@ typedef struct PxClFrameLayout {
 typedef enum PxClDirection { PX_CL_IN, PX_CL_OUT } PxClDirection;
 
 /* The further along, the leaner a node's kernel must be. */
-typedef enum PxClDiet { PX_CL_AS_ASKED, PX_CL_NARROW, PX_CL_LEAN, PX_CL_LEANEST } PxClDiet;
+typedef enum PxClLeanness { PX_CL_AS_ASKED, PX_CL_NARROW, PX_CL_LEAN, PX_CL_LEANEST } PxClLeanness;
 
 struct PxClPlan {
     PxClExecutor *executor;
@@ -90,9 +102,9 @@ struct PxClPlan {
     uint64_t serial_number;
     bool is_serial;
     uint32_t batch;
-    const PxNode **nodes; /* by id */
-    PxClDiet *diets;      /* by node */
-    PxClLaunch *launches; /* in the order that they run */
+    const PxNode **nodes;   /* by id */
+    PxClLeanness *leanness; /* by node */
+    PxClLaunch *launches;   /* in the order that they run */
     uint32_t launch_count;
     PxClPlace *places; /* by plane */
     PxClFrameLayout layout[2];
@@ -105,8 +117,8 @@ typedef struct PxClBuffer {
     uint64_t bytes;
 } PxClBuffer;
 
-/* One direction of a slot's transfers. */
-typedef struct PxClGate {
+/* One direction of a set's transfers. */
+typedef struct PxClTransfer {
     PxClBuffer buffer;
     PxClHostMemory *staging; /* for mapped transfers where memory is not shared */
     uint8_t *staging_data;
@@ -117,18 +129,18 @@ typedef struct PxClGate {
     uint8_t *arrival; /* where the output will be, if not in the caller's frames */
     cl_mem wraps[PXL_MAX_PLANES];
     enum { PX_CL_DIRECT, PX_CL_STAGED, PX_CL_MAPPED, PX_CL_SHARED, PX_CL_WRAPPED } route;
-} PxClGate;
+} PxClTransfer;
 
-/* Slots share nothing that changes, so the work of one overlaps that of another. */
-typedef struct PxClSlot {
+/* Buffer sets share nothing that changes, so the work of one overlaps that of another. */
+typedef struct PxClBufferSet {
     cl_command_queue queue;
     bool has_timed_queue;
-    PxClGate gate[2];
+    PxClTransfer transfers[2];
     PxClBuffer work[PX_CL_WORK_BUFFERS];
     PxClWork in_hand;
     cl_event last_read;
     int64_t phase_start;
-} PxClSlot;
+} PxClBufferSet;
 
 typedef struct PxClText {
     char *data;
@@ -139,8 +151,8 @@ typedef struct PxClText {
 struct PxClExecutor {
     PxClDevice *device;
     const PxClOptions *options;
-    uint32_t batch, slot_count;
-    PxClSlot slots[PXL_MAX_IN_FLIGHT];
+    uint32_t batch, set_count;
+    PxClBufferSet sets[PXL_MAX_IN_FLIGHT];
     PxClBuffer tables;
     uint64_t plans_made, plan_in_tables;
     /* One core copies far more slowly than a bus to a card carries. */
@@ -170,7 +182,7 @@ static inline uint32_t px_cl_alignment(uint64_t bits) {
 void px_cl_form_launches(PxClPlan *plan);
 void px_cl_shape_launch(const PxClPlan *plan, PxClLaunch *launch);
 /* Makes the launch's nodes leaner for the next forming. False if they are as lean as can be. */
-bool px_cl_slim(PxClPlan *plan, const PxClLaunch *launch);
+bool px_cl_make_leaner(PxClPlan *plan, const PxClLaunch *launch);
 /* The member that makes `plane` within the work-item, or -1. */
 int32_t px_cl_maker(const PxClLaunch *launch, const PxPlane *plane);
 bool px_cl_can_tile(const PxClLaunch *launch, const PxPort *port);
@@ -189,9 +201,9 @@ uint64_t px_cl_device_bytes(const PxClExecutor *executor);
 
 /* transfer.c: chooses how the work's frames travel and points their planes at the right buffers;
  * starts them on their way; and, once the queue has ended, completes the output's journey. */
-pxl_status px_cl_route(PxClPlan *plan, PxClSlot *slot, PxClDirection direction);
-pxl_status px_cl_send(PxClPlan *plan, PxClSlot *slot, PxClDirection direction);
-pxl_status px_cl_deliver(const PxClPlan *plan, PxClSlot *slot, bool arrived);
+pxl_status px_cl_route(PxClPlan *plan, PxClBufferSet *set, PxClDirection direction);
+pxl_status px_cl_send(PxClPlan *plan, PxClBufferSet *set, PxClDirection direction);
+pxl_status px_cl_deliver(const PxClPlan *plan, PxClBufferSet *set, bool arrived);
 /* Starts a copy between a buffer and the host. */
-pxl_status px_cl_move(PxClSlot *slot, PxClDirection direction, cl_mem buffer, size_t offset,
+pxl_status px_cl_move(PxClBufferSet *set, PxClDirection direction, cl_mem buffer, size_t offset,
                       size_t bytes, void *host);

@@ -223,7 +223,7 @@ bool px_cl_program_discard_binary(PxClProgram *program) {
     return from_disk;
 }
 
-void px_cl_program_condemn(PxClProgram *program) {
+void px_cl_program_reject(PxClProgram *program) {
     pthread_mutex_lock(&program->device->program_lock);
     program->refusal = "it gives wrong pixels";
     pthread_mutex_unlock(&program->device->program_lock);

@@ -25,7 +25,7 @@ void px_cl_program_trust(PxClProgram *program);
 /* If it came from the disk cache, removes it there, so that it is next built from source. */
 bool px_cl_program_discard_binary(PxClProgram *program);
 /* From now on it counts as refused. */
-void px_cl_program_condemn(PxClProgram *program);
+void px_cl_program_reject(PxClProgram *program);
 
 /* When the device closes. */
 void px_cl_drop_programs(PxClDevice *device);

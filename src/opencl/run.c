@@ -1,8 +1,8 @@
 /* Enqueues the work of a frame or a batch, and waits for it. */
 #include <stdio.h>
 
-#include "graph/graph.h"
 #include "opencl/plan.h"
+#include "plan/planner.h"
 
 enum {
     MAX_GLOBAL_SIZE = 65536,
@@ -17,7 +17,7 @@ static int32_t number_of(const PxClArgument *argument, const PxClPlace *place,
                          const uint32_t origin[2]) {
     switch (argument->kind) {
     case PX_CL_VALUE:
-        return *(const int32_t *)argument->key;
+        return *(const int32_t *)argument->subject;
     case PX_CL_ORIGIN:
         return (int32_t)origin[argument->number];
     case PX_CL_BASE:
@@ -31,12 +31,12 @@ static int32_t number_of(const PxClArgument *argument, const PxClPlace *place,
     }
 }
 
-static cl_mem buffer_of(const PxClPlan *plan, const PxClSlot *slot, const PxPlane *plane) {
+static cl_mem buffer_of(const PxClPlan *plan, const PxClBufferSet *set, const PxPlane *plane) {
     const PxClPlace *place = &plan->places[plane->id];
-    return px_cl_is_in_frames(plane) ? place->buffer : slot->work[place->work].memory;
+    return px_cl_is_in_frames(plane) ? place->buffer : set->work[place->work].memory;
 }
 
-static pxl_status set_arguments(const PxClPlan *plan, const PxClSlot *slot,
+static pxl_status set_arguments(const PxClPlan *plan, const PxClBufferSet *set,
                                 const PxClLaunch *launch, const uint32_t origin[2]) {
     cl_kernel kernel = launch->kernel.kernel;
     for (cl_uint i = 0; i < launch->argument_count; i++) {
@@ -46,7 +46,7 @@ static pxl_status set_arguments(const PxClPlan *plan, const PxClSlot *slot,
         if (argument->kind == PX_CL_TILE) {
             code = px_cl.SetKernelArg(kernel, i, px_cl_tile_bytes(argument, launch->local), NULL);
         } else if (argument->kind >= PX_CL_SOURCE) {
-            cl_mem buffer = plane ? buffer_of(plan, slot, plane) : plan->executor->tables.memory;
+            cl_mem buffer = plane ? buffer_of(plan, set, plane) : plan->executor->tables.memory;
             code = px_cl.SetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&buffer);
         } else {
             const cl_int number = number_of(argument, &plan->places[plane ? plane->id : 0], origin);
@@ -57,8 +57,8 @@ static pxl_status set_arguments(const PxClPlan *plan, const PxClSlot *slot,
     return PXL_OK;
 }
 
-static cl_event *timing_event(const PxClSlot *slot, PxClLaunch *launch) {
-    if (!slot->in_hand.timing)
+static cl_event *timing_event(const PxClBufferSet *set, PxClLaunch *launch) {
+    if (!set->in_hand.timing)
         return NULL;
     cl_event *event = &launch->events[launch->events[0] != NULL];
     if (*event)
@@ -68,28 +68,30 @@ static cl_event *timing_event(const PxClSlot *slot, PxClLaunch *launch) {
 }
 
 /* A long launch goes in pieces, between which a display that shares the GPU gets its turn. */
-static pxl_status enqueue_pieces(const PxClPlan *plan, const PxClSlot *slot, PxClLaunch *launch) {
+static pxl_status enqueue_pieces(const PxClPlan *plan, const PxClBufferSet *set,
+                                 PxClLaunch *launch) {
     const PxClDeviceInfo *info = &plan->executor->device->info;
-    /* A driver that chooses for itself needs a global size with factors. */
+    /* A driver that chooses the local size can only pick a divisor of the global size, so that is
+     * padded. */
     const bool chosen = launch->local[0] != 0;
     const size_t local[3] = {chosen ? launch->local[0] : 16, chosen ? launch->local[1] : 4, 1};
     const uint64_t budget = (uint64_t)PX_MAX(info->compute_units, 1U) *
                             PX_MAX(info->clock_mhz, 100U) * READS_PER_UNIT_MHZ;
-    const uint64_t rows = budget / (launch->call_cost * slot->in_hand.count);
+    const uint64_t rows = budget / (launch->call_cost * set->in_hand.count);
     const size_t piece[2] = {MAX_GLOBAL_SIZE / local[0] * local[0],
                              px_round_up((size_t)PX_MIN(rows + 1, launch->items[1]), local[1])};
     uint32_t origin[2] = {0, 0};
     while (origin[1] < launch->items[1]) {
-        size_t global[3] = {0, 0, slot->in_hand.count};
+        size_t global[3] = {0, 0, set->in_hand.count};
         for (size_t axis = 0; axis < 2; axis++)
             global[axis] =
                 PX_MIN(piece[axis], px_round_up(launch->items[axis] - origin[axis], local[axis]));
         if (origin[0] + origin[1] > 0)
-            PX_CL_TRY(px_cl.Flush(slot->queue), "a launch");
-        PX_TRY(set_arguments(plan, slot, launch, origin));
+            PX_CL_TRY(px_cl.Flush(set->queue), "a launch");
+        PX_TRY(set_arguments(plan, set, launch, origin));
         PX_CL_TRY(px_cl.EnqueueNDRangeKernel(
-                      slot->queue, launch->kernel.kernel, plan->batch > 1 ? 3 : 2, NULL, global,
-                      chosen ? local : NULL, 0, NULL, timing_event(slot, launch)),
+                      set->queue, launch->kernel.kernel, plan->batch > 1 ? 3 : 2, NULL, global,
+                      chosen ? local : NULL, 0, NULL, timing_event(set, launch)),
                   "a launch");
         launch->calls++;
         origin[0] += (uint32_t)piece[0];
@@ -101,11 +103,11 @@ static pxl_status enqueue_pieces(const PxClPlan *plan, const PxClSlot *slot, PxC
     return PXL_OK;
 }
 
-static pxl_status upload_tables(const PxClPlan *plan, PxClSlot *slot, const PxNode *node) {
+static pxl_status upload_tables(const PxClPlan *plan, PxClBufferSet *set, const PxNode *node) {
     for (uint32_t i = 0; i < PX_CL_NODE_TABLES; i++) {
         const PxTable table = px_cl_table(node, i);
         if (table.data && table.bytes > 0)
-            PX_CL_TRY(px_cl.EnqueueWriteBuffer(slot->queue, plan->executor->tables.memory, CL_FALSE,
+            PX_CL_TRY(px_cl.EnqueueWriteBuffer(set->queue, plan->executor->tables.memory, CL_FALSE,
                                                plan->table_offsets[node->id][i], table.bytes,
                                                table.data, 0, NULL, NULL),
                       "an upload");
@@ -113,89 +115,90 @@ static pxl_status upload_tables(const PxClPlan *plan, PxClSlot *slot, const PxNo
     return PXL_OK;
 }
 
-static pxl_status move_host_planes(const PxClPlan *plan, PxClSlot *slot, const PxClLaunch *launch,
-                                   PxClDirection direction) {
+static pxl_status move_host_planes(const PxClPlan *plan, PxClBufferSet *set,
+                                   const PxClLaunch *launch, PxClDirection direction) {
     for (uint32_t i = 0; plan->is_serial && i < launch->argument_count; i++) {
         const PxPlane *plane = launch->arguments[i].plane;
         if (launch->arguments[i].kind == (direction == PX_CL_IN ? PX_CL_SOURCE : PX_CL_TARGET) &&
             plane->role == PX_PLANE_HOST)
-            PX_TRY(px_cl_move(slot, direction, buffer_of(plan, slot, plane), 0,
+            PX_TRY(px_cl_move(set, direction, buffer_of(plan, set, plane), 0,
                               (size_t)plane->row_bytes * plane->height, plane->host));
     }
     return PXL_OK;
 }
 
-static pxl_status enqueue_launch(const PxClPlan *plan, PxClSlot *slot, PxClLaunch *launch) {
+static pxl_status enqueue_launch(const PxClPlan *plan, PxClBufferSet *set, PxClLaunch *launch) {
     for (uint32_t m = 0; m < launch->member_count; m++) {
         const PxNode *node = launch->member[m].node;
         if (node->prepare || node->finish || node->after)
-            PX_TRY(upload_tables(plan, slot, node));
+            PX_TRY(upload_tables(plan, set, node));
     }
-    PX_TRY(move_host_planes(plan, slot, launch, PX_CL_IN));
-    if (enqueue_pieces(plan, slot, launch) != PXL_OK)
+    PX_TRY(move_host_planes(plan, set, launch, PX_CL_IN));
+    if (enqueue_pieces(plan, set, launch) != PXL_OK)
         return px_fail_in(PXL_ERROR_DEVICE, launch->stage);
-    return move_host_planes(plan, slot, launch, PX_CL_OUT);
+    return move_host_planes(plan, set, launch, PX_CL_OUT);
 }
 
-static pxl_status drain(const PxClSlot *slot) {
-    const cl_int code = slot->last_read ? px_cl.WaitForEvents(1, &slot->last_read) : CL_SUCCESS;
-    PX_CL_TRY(px_cl.Finish(slot->queue), "the device's work");
+static pxl_status drain(const PxClBufferSet *set) {
+    const cl_int code = set->last_read ? px_cl.WaitForEvents(1, &set->last_read) : CL_SUCCESS;
+    PX_CL_TRY(px_cl.Finish(set->queue), "the device's work");
     return px_cl_check(code, "the device's work");
 }
 
 /* In a timed run, waits for the phase to end and adds its time. */
-static pxl_status end_phase(PxClSlot *slot, Phase phase) {
-    if (!slot->in_hand.timing)
+static pxl_status end_phase(PxClBufferSet *set, Phase phase) {
+    if (!set->in_hand.timing)
         return PXL_OK;
-    PX_TRY(drain(slot));
-    int64_t *const phases[] = {&slot->in_hand.timing->upload_ns, &slot->in_hand.timing->kernels_ns,
-                               &slot->in_hand.timing->readback_ns};
-    const int64_t now = slot->in_hand.now_ns();
-    *phases[phase] += now - slot->phase_start;
-    slot->phase_start = now;
+    PX_TRY(drain(set));
+    int64_t *const phases[] = {&set->in_hand.timing->upload_ns, &set->in_hand.timing->kernels_ns,
+                               &set->in_hand.timing->readback_ns};
+    const int64_t now = set->in_hand.now_ns();
+    *phases[phase] += now - set->phase_start;
+    set->phase_start = now;
     return PXL_OK;
 }
 
-static pxl_status prepare_slot(PxClPlan *plan, PxClSlot *slot) {
+static pxl_status prepare_set(PxClPlan *plan, PxClBufferSet *set) {
     PxClExecutor *executor = plan->executor;
-    if (slot->in_hand.timing && !slot->has_timed_queue) {
+    if (set->in_hand.timing && !set->has_timed_queue) {
         cl_command_queue timed = NULL;
         PX_TRY(px_cl_create_queue(executor->device, true, &timed));
-        px_cl_release_queue(slot->queue);
-        slot->queue = timed;
-        slot->has_timed_queue = true;
+        px_cl_release_queue(set->queue);
+        set->queue = timed;
+        set->has_timed_queue = true;
     }
     if (executor->plan_in_tables == plan->serial_number)
         return PXL_OK;
     for (const PxNode *node = plan->graph->nodes; node; node = node->next)
-        PX_TRY(upload_tables(plan, slot, node));
-    PX_TRY(drain(slot)); /* the other slot reads them too */
+        PX_TRY(upload_tables(plan, set, node));
+    PX_TRY(drain(set)); /* the other set reads them too */
     executor->plan_in_tables = plan->serial_number;
     return PXL_OK;
 }
 
-/* The last pass is left running; the hooks of the others need their results now. */
-static pxl_status enqueue_work(PxClPlan *plan, PxClSlot *slot) {
-    const PxClWork *work = &slot->in_hand;
-    PX_TRY(prepare_slot(plan, slot));
-    slot->phase_start = work->timing ? work->now_ns() : 0;
+/* The last pass is left running. Each earlier pass is waited for, because its hooks need its
+ * results. */
+static pxl_status enqueue_work(PxClPlan *plan, PxClBufferSet *set) {
+    const PxClWork *work = &set->in_hand;
+    PX_TRY(prepare_set(plan, set));
+    set->phase_start = work->timing ? work->now_ns() : 0;
     px_graph_prepare(plan->graph, work->inputs);
-    PX_TRY(px_cl_route(plan, slot, PX_CL_IN));
-    PX_TRY(px_cl_route(plan, slot, PX_CL_OUT));
-    PX_TRY(px_cl_send(plan, slot, PX_CL_IN));
-    PX_TRY(end_phase(slot, UPLOAD));
+    PX_TRY(px_cl_route(plan, set, PX_CL_IN));
+    PX_TRY(px_cl_route(plan, set, PX_CL_OUT));
+    PX_TRY(px_cl_send(plan, set, PX_CL_IN));
+    PX_TRY(end_phase(set, UPLOAD));
     for (PxClLaunch *launch = plan->launches, *end = launch + plan->launch_count; launch < end;
          launch++) {
         const uint32_t pass = px_cl_root(launch)->pass;
-        PX_TRY(enqueue_launch(plan, slot, launch));
+        PX_TRY(enqueue_launch(plan, set, launch));
         if (plan->is_serial && launch + 1 < end && px_cl_root(launch + 1)->pass != pass) {
-            PX_TRY(drain(slot));
+            PX_TRY(drain(set));
             px_graph_finish(plan->graph, pass);
         }
     }
-    PX_TRY(end_phase(slot, KERNELS));
-    PX_TRY(px_cl_send(plan, slot, PX_CL_OUT));
-    return px_cl_check(px_cl.Flush(slot->queue), "a launch");
+    PX_TRY(end_phase(set, KERNELS));
+    PX_TRY(px_cl_send(plan, set, PX_CL_OUT));
+    return px_cl_check(px_cl.Flush(set->queue), "a launch");
 }
 
 static pxl_status collect_times(PxClPlan *plan, const PxClWork *work) {
@@ -214,33 +217,33 @@ static pxl_status collect_times(PxClPlan *plan, const PxClWork *work) {
 }
 
 /* Leaves nothing running that could touch the frames, and keeps the reason. */
-static pxl_status abandon(PxClPlan *plan, PxClSlot *slot, pxl_status status) {
+static pxl_status abandon(PxClPlan *plan, PxClBufferSet *set, pxl_status status) {
     char reason[PX_REASON_BYTES];
     (void)snprintf(reason, sizeof reason, "%s", pxl_reason());
-    (void)drain(slot);
-    (void)px_cl_deliver(plan, slot, false);
-    if (slot->in_hand.timing)
-        (void)collect_times(plan, &slot->in_hand);
+    (void)drain(set);
+    (void)px_cl_deliver(plan, set, false);
+    if (set->in_hand.timing)
+        (void)collect_times(plan, &set->in_hand);
     return px_fail(status, "%s", reason);
 }
 
-pxl_status px_cl_start(PxClPlan *plan, uint32_t slot, const PxClWork *work) {
-    PxClSlot *own = &plan->executor->slots[slot];
+pxl_status px_cl_start(PxClPlan *plan, uint32_t set, const PxClWork *work) {
+    PxClBufferSet *own = &plan->executor->sets[set];
     own->in_hand = *work;
     const pxl_status status = enqueue_work(plan, own);
     return status == PXL_OK ? PXL_OK : abandon(plan, own, status);
 }
 
-static pxl_status complete_work(PxClPlan *plan, PxClSlot *slot) {
-    PX_TRY(drain(slot));
-    PX_TRY(px_cl_deliver(plan, slot, true));
-    PX_TRY(end_phase(slot, READ_BACK));
+static pxl_status complete_work(PxClPlan *plan, PxClBufferSet *set) {
+    PX_TRY(drain(set));
+    PX_TRY(px_cl_deliver(plan, set, true));
+    PX_TRY(end_phase(set, READ_BACK));
     px_graph_finish(plan->graph, px_cl_root(&plan->launches[plan->launch_count - 1])->pass);
-    return slot->in_hand.timing ? collect_times(plan, &slot->in_hand) : PXL_OK;
+    return set->in_hand.timing ? collect_times(plan, &set->in_hand) : PXL_OK;
 }
 
-pxl_status px_cl_wait(PxClPlan *plan, uint32_t slot) {
-    PxClSlot *own = &plan->executor->slots[slot];
+pxl_status px_cl_wait(PxClPlan *plan, uint32_t set) {
+    PxClBufferSet *own = &plan->executor->sets[set];
     const pxl_status status = complete_work(plan, own);
     return status == PXL_OK ? PXL_OK : abandon(plan, own, status);
 }

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "opencl/trial.h"
+#include "opencl/files.h"
 #include "opencl/writer.h"
 
 typedef void EndWriter(PxClWriter *writer, PxClEnd end);
@@ -13,43 +13,19 @@ static void each_end(PxClWriter *writer, uint32_t member, bool outputs, EndWrite
         write(writer, (PxClEnd){own, i, member * PX_MAX_PORTS + i});
 }
 
-/* A bit for each n in `macro`(n. An index that is no digit may be any. */
-static uint32_t indices_used(const char *source, const char *macro) {
-    uint32_t used = 0;
-    while ((source = strstr(source, macro)) != NULL) {
-        source += strlen(macro);
-        uint32_t index = 0;
-        const char *digit = source;
-        for (; *digit >= '0' && *digit <= '9'; digit++)
-            index = 10 * index + (uint32_t)(*digit - '0');
-        used |= digit > source ? 1U << index % 32 : UINT32_MAX;
-    }
-    return used;
-}
-
-/* Only what the statements mention becomes an argument: a device may take just 256 bytes. */
-static void write_constants(PxClWriter *writer, const PxNode *node, const char *statements) {
+/* Only the values and tables that the file declares become arguments, because a device may take
+ * just 256 bytes of them. */
+static void write_constants(PxClWriter *writer, const PxNode *node, const PxClFile *file) {
     px_cl_print(writer, "#define INPUTS %u\n#define OUTPUTS %u\n#define GROUP %u\n",
                 node->input_count, node->output_count, node->group);
-    if (strstr(statements, "WIDTH"))
-        px_cl_print(writer, "#define WIDTH a%u_\n",
-                    px_cl_number(writer, &node->width, node->width));
-    if (strstr(statements, "HEIGHT"))
-        px_cl_print(writer, "#define HEIGHT a%u_\n",
-                    px_cl_number(writer, &node->height, node->height));
-    const uint32_t shapes = indices_used(statements, "SHAPE(");
-    const uint32_t values = indices_used(statements, "VALUE(");
-    const uint32_t tables = indices_used(statements, "TABLE(");
-    for (uint32_t i = 0; i < PX_NODE_VALUES; i++) {
-        if (i < PX_NODE_SHAPES && shapes >> i & 1)
-            px_cl_print(writer, "#define SHAPE_%u (%d)\n", i, node->shape[i]);
-        if (values >> i & 1)
-            px_cl_print(writer, "#define VALUE_%u a%u_\n", i,
-                        px_cl_argument(writer, (PxClArgument){PX_CL_VALUE, &node->value[i]}));
-        if (i < PX_NODE_TABLES && tables >> i & 1) {
-            const uint32_t offset = px_cl_table_offset(writer, node, i);
-            px_cl_print(writer, "#define TABLE_%u a%u_ + a%u_\n", i, px_cl_tables(writer), offset);
-        }
+    for (uint32_t i = 0; i < PX_NODE_SHAPES; i++)
+        px_cl_print(writer, "#define SHAPE_%u (%d)\n", i, node->shape[i]);
+    for (uint32_t i = 0; i < file->values; i++)
+        px_cl_print(writer, "#define VALUE_%u a%u_\n", i,
+                    px_cl_argument(writer, (PxClArgument){PX_CL_VALUE, &node->value[i]}));
+    for (uint32_t i = 0; i < file->tables; i++) {
+        const uint32_t offset = px_cl_table_offset(writer, node, i);
+        px_cl_print(writer, "#define TABLE_%u a%u_ + a%u_\n", i, px_cl_tables(writer), offset);
     }
 }
 
@@ -71,7 +47,8 @@ static void write_units(PxClWriter *writer, const PxClMember *member, const char
     for (uint32_t pixel = 0; pixel < pixels; pixel += unit) {
         px_cl_print(writer, "{\nconst int pixel_ = %u, X = step_ * %u + pixel_;\n", pixel, pixels);
         if ((step_count(writer->launch) - 1) * pixels + pixel >= node->width)
-            px_cl_print(writer, "if (X < a%u_)\n", px_cl_number(writer, &node->width, node->width));
+            px_cl_print(writer, "if (X < a%u_)\n",
+                        px_cl_number(writer, PX_CL_NODE_WIDTH, node, node->width));
         const size_t mark = writer->text->length;
         px_cl_print(writer, "{\n%s\n}}\n", statements);
         px_cl_undefine_since(writer, mark);
@@ -82,14 +59,14 @@ static void write_members(PxClWriter *writer, uint32_t steps) {
     writer->steps = steps;
     for (uint32_t m = writer->launch->member_count; m-- > 0;) {
         const PxClMember *member = &writer->launch->member[m];
-        const char *statements = px_cl_kernel_source(member->node->kernel->name);
+        const PxClFile *file = px_cl_file(member->node->kernel->name);
         const size_t mark = writer->text->length;
         each_end(writer, m, false, px_cl_write_loads);
         each_end(writer, m, true, px_cl_write_results);
         each_end(writer, m, false, px_cl_write_reads);
         each_end(writer, m, true, px_cl_write_writes);
-        write_constants(writer, member->node, statements);
-        write_units(writer, member, statements);
+        write_constants(writer, member->node, file);
+        write_units(writer, member, file->source);
         each_end(writer, m, true, px_cl_write_stores);
         px_cl_undefine_since(writer, mark);
     }
@@ -119,12 +96,12 @@ static void write_work(PxClWriter *writer) {
         write_members(writer, steps);
     } else {
         px_cl_print(writer, "if (item_ < a%u_) {\n",
-                    px_cl_number(writer, &launch->item_steps, whole_items(launch)));
+                    px_cl_number(writer, PX_CL_WHOLE_ITEMS, launch, whole_items(launch)));
         write_members(writer, steps);
         px_cl_print(
             writer,
             "} else for (int step_ = item_ * %u; step_ < min((item_ + 1) * %u, a%u_); step_++) {\n",
-            steps, steps, px_cl_number(writer, &launch->member_count, step_count(launch)));
+            steps, steps, px_cl_number(writer, PX_CL_ROW_STEPS, launch, step_count(launch)));
         write_members(writer, 1);
         px_cl_print(writer, "}\n");
     }
@@ -135,9 +112,9 @@ static void write_body(PxClWriter *writer) {
     const PxClLaunch *launch = writer->launch;
     writer->steps = launch->item_steps;
     for (int32_t axis = 0; axis < 2; axis++)
-        px_cl_print(
-            writer, "const int %s = (int)get_global_id(%d) + a%u_;\n", axes[axis], axis,
-            px_cl_argument(writer, (PxClArgument){PX_CL_ORIGIN, axes[axis], .number = axis}));
+        px_cl_print(writer, "const int %s = (int)get_global_id(%d) + a%u_;\n", axes[axis], axis,
+                    px_cl_argument(writer, (PxClArgument){PX_CL_ORIGIN, &launch->items[axis],
+                                                          .number = axis}));
     if (writer->plan->batch > 1)
         px_cl_print(writer, "const int frame_ = (int)get_global_id(2);\n");
     for (uint32_t m = 0; m < launch->member_count; m++) {
@@ -148,7 +125,7 @@ static void write_body(PxClWriter *writer) {
         px_cl_print(writer, "barrier(CLK_LOCAL_MEM_FENCE);\n");
     for (uint32_t axis = 0; axis < 2; axis++)
         px_cl_print(writer, "if (%s >= a%u_) return;\n", axes[axis],
-                    px_cl_number(writer, &launch->items[axis], launch->items[axis]));
+                    px_cl_number(writer, PX_CL_ITEMS, &launch->items[axis], launch->items[axis]));
     write_work(writer);
 }
 
@@ -157,7 +134,7 @@ static void write_signature(PxClWriter *writer, const char *function) {
                                            "__global const uchar *", "__local uchar *"};
     const bool wide = writer->launch->item_steps > 1;
     px_cl_print(writer, "#define UNROLL%s\n%s\n__kernel void %s(",
-                wide ? " _Pragma(\"unroll\")" : "", px_cl_kernel_source("prelude"), function);
+                wide ? " _Pragma(\"unroll\")" : "", px_cl_file("prelude")->source, function);
     for (uint32_t i = 0; i < writer->argument_count; i++) {
         const PxClArgumentKind kind = writer->arguments[i].kind;
         const bool pointer = kind >= PX_CL_SOURCE;
@@ -182,7 +159,7 @@ pxl_status px_cl_write_source(PxClPlan *plan, PxClLaunch *launch, char function[
     for (char *plus = function; (plus = strchr(plus, '+')) != NULL;)
         *plus = '_';
     for (uint32_t m = 0; m < launch->member_count; m++)
-        if (!px_cl_kernel_source(launch->member[m].node->kernel->name))
+        if (!px_cl_file(launch->member[m].node->kernel->name))
             return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL kernel for %s", launch->name);
 
     executor->body.length = executor->source.length = 0;

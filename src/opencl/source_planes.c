@@ -30,14 +30,14 @@ static uint32_t buffer_of(PxClWriter *writer, PxClArgumentKind kind, const PxPla
 }
 
 /* The offset of a plane's first row of interest, and then of its row `r` from there. */
-static void write_row_start(PxClWriter *writer, const void *key, const PxPlane *plane,
+static void write_row_start(PxClWriter *writer, const void *subject, const PxPlane *plane,
                             uint32_t byte, int32_t row, int32_t row_step) {
-    const PxClArgument base = {PX_CL_BASE, key, plane, (int32_t)byte, row};
+    const PxClArgument base = {PX_CL_BASE, subject, plane, (int32_t)byte, row};
     px_cl_print(writer, "(a%u_ + ", px_cl_argument(writer, base));
     if (writer->plan->batch > 1)
         px_cl_print(writer, "frame_ * a%u_ + ", buffer_of(writer, PX_CL_PITCH, plane));
     px_cl_print(writer, "a%u_ * ",
-                px_cl_argument(writer, (PxClArgument){PX_CL_STEP, key, plane, row_step}));
+                px_cl_argument(writer, (PxClArgument){PX_CL_STEP, subject, plane, row_step}));
 }
 
 /* One reflection is enough unless the view is shorter than the reach. */
@@ -64,7 +64,7 @@ static void write_taps(PxClWriter *writer, PxClEnd end) {
         px_cl_print(writer, "(call_ * %d + %d)\n", port->step, port->first_tap);
     } else {
         px_cl_print(writer, "(call_ * %d + a%u_)\n", port->step,
-                    px_cl_number(writer, &port->first_tap, (uint32_t)port->first_tap));
+                    px_cl_number(writer, PX_CL_FIRST_TAP, port, (uint32_t)port->first_tap));
     }
     px_cl_print(writer, "#define ROW%u_(r) START%u_(", end.id, end.id);
     if (reach > 0 || way_of(writer, end) == TILED || port->access == PX_ACCESS_COLUMNS)
@@ -72,7 +72,7 @@ static void write_taps(PxClWriter *writer, PxClEnd end) {
                     port->access == PX_ACCESS_COLUMNS
                         ? "CLAMP_"
                         : border_macro(port, (uint32_t)PX_MAX(reach, 0), view->height),
-                    px_cl_number(writer, &view->height, view->height - 1));
+                    px_cl_number(writer, PX_CL_LAST_ROW, view, view->height - 1));
     else
         px_cl_print(writer, "r)\n");
 }
@@ -89,7 +89,7 @@ static void write_columns(PxClWriter *writer, PxClEnd end) {
     }
     const bool words = has_halo && view->sample_bytes == 2;
     const uint32_t samples = view->row_bytes >> words;
-    const uint32_t last = px_cl_number(writer, &view->row_bytes, samples - 1);
+    const uint32_t last = px_cl_number(writer, PX_CL_LAST_SAMPLE, view, samples - 1);
     const char *border =
         has_halo ? border_macro(port, PX_MAX(port->left, port->right), samples) : "CLAMP_";
     if (words)
@@ -110,7 +110,7 @@ void px_cl_write_addresses(PxClWriter *writer, PxClEnd end) {
     } else {
         write_row_start(writer, view, view->plane, view->offset, 0, 1);
         px_cl_print(writer, "((a%u_ + (r) * %d) >> %u))\n",
-                    px_cl_number(writer, &view->first_row, (uint32_t)view->first_row),
+                    px_cl_number(writer, PX_CL_FIRST_ROW, view, (uint32_t)view->first_row),
                     view->row_step, view->row_shift);
     }
     write_taps(writer, end);
@@ -137,7 +137,7 @@ void px_cl_write_loads(PxClWriter *writer, PxClEnd end) {
     const PxView *view = &port->view;
     if (way_of(writer, end) != HELD)
         return;
-    /* A crop may move to any byte without a new build. */
+    /* No alignment is assumed for a crop, so that it can move to any byte without a new build. */
     const bool cropped = view->row_bytes != view->plane->row_bytes;
     const uint32_t span = px_cl_span(writer, end, port->bits), id = end.id;
     const uint32_t word =
@@ -221,7 +221,7 @@ static void write_target(PxClWriter *writer, PxClEnd end, const char *macro) {
     const PxPlane *plane = node->out[end.index];
     if (node->height % node->group != 0)
         px_cl_print(writer, "if (call_ * %u + (r) < a%u_) ", node->group,
-                    px_cl_number(writer, &node->height, node->height));
+                    px_cl_number(writer, PX_CL_NODE_HEIGHT, node, node->height));
     px_cl_print(writer, "%s(a%u_ + ", macro, buffer_of(writer, PX_CL_TARGET, plane));
     write_row_start(writer, plane, plane, 0, plane->upside_down ? (int32_t)plane->height - 1 : 0,
                     plane->upside_down ? -1 : 1);
@@ -246,7 +246,7 @@ void px_cl_write_writes(PxClWriter *writer, PxClEnd end) {
     } else if (px_cl_is_used(node, end.index)) {
         if (px_cl_sticks_out(node, bits, plane->row_bytes))
             px_cl_print(writer, "if (BYTES_(X, %u) + (i) < a%u_) ", bits,
-                        px_cl_number(writer, &plane->row_bytes, plane->row_bytes));
+                        px_cl_number(writer, PX_CL_ROW_BYTES, plane, plane->row_bytes));
         write_target(writer, end, "STORE_BYTE_");
         px_cl_print(writer, "BYTES_(X, %u) + (i), v)", bits);
     }

@@ -1,7 +1,7 @@
 /* Frames to the device and back, by one of five routes:
  *   direct   the driver copies them, without the CPU if they are in fast memory
- *   staged   through fast memory of the slot's own, where memory is not shared
- *   mapped   through a mapping of the slot's buffer, where it is
+ *   staged   through fast memory of the set's own, where memory is not shared
+ *   mapped   through a mapping of the set's buffer, where it is
  *   shared   none: they are in fast memory that the device shares
  *   wrapped  none: the caller's own memory is lent to the device for this frame */
 #include <string.h>
@@ -12,48 +12,49 @@ enum { HOST_ALIGNMENT = 64 };
 
 static const char *const actions[] = {"an upload", "a read-back"};
 
-static const pxl_frame *frames_of(const PxClSlot *slot, PxClDirection direction) {
-    return direction == PX_CL_IN ? slot->in_hand.inputs : slot->in_hand.outputs;
+static const pxl_frame *frames_of(const PxClBufferSet *set, PxClDirection direction) {
+    return direction == PX_CL_IN ? set->in_hand.inputs : set->in_hand.outputs;
 }
 
-/* A read that fails late shows in its event, and the last one stands for the queue. */
-static cl_event *event_for(PxClSlot *slot) {
-    if (slot->last_read)
-        px_cl.ReleaseEvent(slot->last_read);
-    slot->last_read = NULL;
-    return &slot->last_read;
+/* A read can fail after it was queued, which shows only in its event. The last read's event is kept
+ * to check the whole queue. */
+static cl_event *event_for(PxClBufferSet *set) {
+    if (set->last_read)
+        px_cl.ReleaseEvent(set->last_read);
+    set->last_read = NULL;
+    return &set->last_read;
 }
 
-pxl_status px_cl_move(PxClSlot *slot, PxClDirection direction, cl_mem buffer, size_t offset,
+pxl_status px_cl_move(PxClBufferSet *set, PxClDirection direction, cl_mem buffer, size_t offset,
                       size_t bytes, void *host) {
     return px_cl_check(direction == PX_CL_IN
-                           ? px_cl.EnqueueWriteBuffer(slot->queue, buffer, CL_FALSE, offset, bytes,
+                           ? px_cl.EnqueueWriteBuffer(set->queue, buffer, CL_FALSE, offset, bytes,
                                                       host, 0, NULL, NULL)
-                           : px_cl.EnqueueReadBuffer(slot->queue, buffer, CL_FALSE, offset, bytes,
-                                                     host, 0, NULL, event_for(slot)),
+                           : px_cl.EnqueueReadBuffer(set->queue, buffer, CL_FALSE, offset, bytes,
+                                                     host, 0, NULL, event_for(set)),
                        actions[direction]);
 }
 
-static pxl_status move_plane(PxClSlot *slot, PxClDirection direction, size_t offset,
+static pxl_status move_plane(PxClBufferSet *set, PxClDirection direction, size_t offset,
                              size_t row_bytes, size_t rows, uint8_t *host, ptrdiff_t stride) {
-    cl_mem buffer = slot->gate[direction].buffer.memory;
+    cl_mem buffer = set->transfers[direction].buffer.memory;
     if (stride == (ptrdiff_t)row_bytes || rows == 1)
-        return px_cl_move(slot, direction, buffer, offset, row_bytes * rows, host);
+        return px_cl_move(set, direction, buffer, offset, row_bytes * rows, host);
     if (stride < 0) {
         for (size_t y = 0; y < rows; y++)
-            PX_TRY(px_cl_move(slot, direction, buffer, offset + y * row_bytes, row_bytes,
+            PX_TRY(px_cl_move(set, direction, buffer, offset + y * row_bytes, row_bytes,
                               host + (ptrdiff_t)y * stride));
         return PXL_OK;
     }
     const size_t there[3] = {offset % row_bytes, offset / row_bytes, 0}, here[3] = {0};
     const size_t region[3] = {row_bytes, rows, 1};
     return px_cl_check(direction == PX_CL_IN
-                           ? px_cl.EnqueueWriteBufferRect(slot->queue, buffer, CL_FALSE, there,
-                                                          here, region, row_bytes, 0,
-                                                          (size_t)stride, 0, host, 0, NULL, NULL)
-                           : px_cl.EnqueueReadBufferRect(slot->queue, buffer, CL_FALSE, there, here,
+                           ? px_cl.EnqueueWriteBufferRect(set->queue, buffer, CL_FALSE, there, here,
+                                                          region, row_bytes, 0, (size_t)stride, 0,
+                                                          host, 0, NULL, NULL)
+                           : px_cl.EnqueueReadBufferRect(set->queue, buffer, CL_FALSE, there, here,
                                                          region, row_bytes, 0, (size_t)stride, 0,
-                                                         host, 0, NULL, event_for(slot)),
+                                                         host, 0, NULL, event_for(set)),
                        actions[direction]);
 }
 
@@ -69,28 +70,27 @@ static bool are_one_block(const PxClFrameLayout *layout, const pxl_frame *frames
 }
 
 /* One transfer takes a block of frames, unused input planes and all. */
-static pxl_status move_block(const PxClFrameLayout *layout, PxClSlot *slot, PxClDirection direction,
-                             cl_mem buffer, size_t offset, uint8_t *host) {
-    if (slot->in_hand.count > 1 || layout->used_bytes == layout->bytes)
-        return px_cl_move(slot, direction, buffer, offset, slot->in_hand.count * layout->bytes,
-                          host);
+static pxl_status move_block(const PxClFrameLayout *layout, PxClBufferSet *set,
+                             PxClDirection direction, cl_mem buffer, size_t offset, uint8_t *host) {
+    if (set->in_hand.count > 1 || layout->used_bytes == layout->bytes)
+        return px_cl_move(set, direction, buffer, offset, set->in_hand.count * layout->bytes, host);
     for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
         if (layout->plane[i])
-            PX_TRY(px_cl_move(slot, direction, buffer, offset + layout->offset[i],
+            PX_TRY(px_cl_move(set, direction, buffer, offset + layout->offset[i],
                               layout->row_bytes[i] * layout->rows[i], host + layout->offset[i]));
     return PXL_OK;
 }
 
-static pxl_status move_frames(const PxClFrameLayout *layout, PxClSlot *slot,
+static pxl_status move_frames(const PxClFrameLayout *layout, PxClBufferSet *set,
                               PxClDirection direction) {
-    const pxl_frame *frames = frames_of(slot, direction);
-    if (are_one_block(layout, frames, slot->in_hand.count))
-        return move_block(layout, slot, direction, slot->gate[direction].buffer.memory, 0,
+    const pxl_frame *frames = frames_of(set, direction);
+    if (are_one_block(layout, frames, set->in_hand.count))
+        return move_block(layout, set, direction, set->transfers[direction].buffer.memory, 0,
                           frames[0].data[0]);
-    for (uint32_t frame = 0; frame < slot->in_hand.count; frame++)
+    for (uint32_t frame = 0; frame < set->in_hand.count; frame++)
         for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
             if (layout->plane[i])
-                PX_TRY(move_plane(slot, direction, frame * layout->bytes + layout->offset[i],
+                PX_TRY(move_plane(set, direction, frame * layout->bytes + layout->offset[i],
                                   layout->row_bytes[i], layout->rows[i], frames[frame].data[i],
                                   frames[frame].stride[i]));
     return PXL_OK;
@@ -129,11 +129,11 @@ static void copy_part(void *context, uint32_t part) {
                 copy_plane(copy, frame, plane, part);
 }
 
-static void copy_frames(const PxClPlan *plan, const PxClSlot *slot, PxClDirection direction,
+static void copy_frames(const PxClPlan *plan, const PxClBufferSet *set, PxClDirection direction,
                         uint8_t *block) {
     const PxClFrameLayout *layout = &plan->layout[direction];
-    const size_t shares = layout->used_bytes * slot->in_hand.count / PX_CL_BYTES_PER_COPIER;
-    Copy copy = {layout, frames_of(slot, direction), slot->in_hand.count,
+    const size_t shares = layout->used_bytes * set->in_hand.count / PX_CL_BYTES_PER_COPIER;
+    Copy copy = {layout, frames_of(set, direction), set->in_hand.count,
                  (uint32_t)PX_MAX(PX_MIN(shares, plan->executor->copier_count), 1U), direction};
     copy.block = block;
     if (copy.parts > 1)
@@ -161,114 +161,115 @@ static size_t lent_bytes(const PxClFrameLayout *layout, const pxl_frame *frame, 
     return (layout->rows[plane] - 1) * (size_t)frame->stride[plane] + layout->row_bytes[plane];
 }
 
-static void choose_route(const PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
+static void choose_route(const PxClPlan *plan, PxClBufferSet *set, PxClDirection direction) {
     PxClDevice *device = plan->executor->device;
     const PxClFrameLayout *layout = &plan->layout[direction];
-    const pxl_transfer transfer = plan->executor->options->transfer;
-    const pxl_frame *frames = frames_of(slot, direction);
-    const uint32_t count = slot->in_hand.count;
+    const pxl_transfer way = plan->executor->options->transfer;
+    const pxl_frame *frames = frames_of(set, direction);
+    const uint32_t count = set->in_hand.count;
     const bool shared = device->info.shares_memory;
-    PxClGate *gate = &slot->gate[direction];
+    PxClTransfer *transfer = &set->transfers[direction];
     const bool fast = are_one_block(layout, frames, count) &&
                       px_cl_host_find(device, frames[0].data[0], count * layout->bytes,
-                                      &gate->in_use, &gate->offset);
-    if (fast && shared && gate->offset % PX_CL_WIDEST_ACCESS == 0) {
-        gate->route = PX_CL_SHARED;
+                                      &transfer->in_use, &transfer->offset);
+    if (fast && shared && transfer->offset % PX_CL_WIDEST_ACCESS == 0) {
+        transfer->route = PX_CL_SHARED;
         return;
     }
-    gate->in_use = gate->buffer.memory;
-    gate->offset = 0;
-    if (transfer == PXL_TRANSFER_MAPPED && !fast)
-        gate->route = shared ? PX_CL_MAPPED : PX_CL_STAGED;
-    else if (transfer == PXL_TRANSFER_IN_PLACE && count == 1 && can_lend(plan, direction, frames))
-        gate->route = PX_CL_WRAPPED;
+    transfer->in_use = transfer->buffer.memory;
+    transfer->offset = 0;
+    if (way == PXL_TRANSFER_MAPPED && !fast)
+        transfer->route = shared ? PX_CL_MAPPED : PX_CL_STAGED;
+    else if (way == PXL_TRANSFER_IN_PLACE && count == 1 && can_lend(plan, direction, frames))
+        transfer->route = PX_CL_WRAPPED;
     else
-        gate->route = PX_CL_DIRECT;
+        transfer->route = PX_CL_DIRECT;
 }
 
-pxl_status px_cl_route(PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
+pxl_status px_cl_route(PxClPlan *plan, PxClBufferSet *set, PxClDirection direction) {
     const PxClFrameLayout *layout = &plan->layout[direction];
-    const pxl_frame *frame = frames_of(slot, direction);
-    PxClGate *gate = &slot->gate[direction];
-    choose_route(plan, slot, direction);
+    const pxl_frame *frame = frames_of(set, direction);
+    PxClTransfer *transfer = &set->transfers[direction];
+    choose_route(plan, set, direction);
     for (uint32_t i = 0; i < PXL_MAX_PLANES; i++) {
         if (!layout->plane[i])
             continue;
         PxClPlace *place = &plan->places[layout->plane[i]->id];
-        const bool lent = gate->route == PX_CL_WRAPPED;
+        const bool lent = transfer->route == PX_CL_WRAPPED;
         if (lent)
             PX_TRY(px_cl_create_buffer(
                 plan->executor->device,
                 CL_MEM_USE_HOST_PTR |
                     (direction == PX_CL_IN ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY),
-                lent_bytes(layout, frame, i), frame->data[i], &gate->wraps[i]));
-        place->buffer = lent ? gate->wraps[i] : gate->in_use;
-        place->offset = lent ? 0 : (uint32_t)(gate->offset + layout->offset[i]);
+                lent_bytes(layout, frame, i), frame->data[i], &transfer->wraps[i]));
+        place->buffer = lent ? transfer->wraps[i] : transfer->in_use;
+        place->offset = lent ? 0 : (uint32_t)(transfer->offset + layout->offset[i]);
         place->stride = (uint32_t)(lent ? (size_t)frame->stride[i] : layout->row_bytes[i]);
         place->pitch = (uint32_t)layout->bytes;
     }
     return PXL_OK;
 }
 
-static pxl_status unmap(const PxClSlot *slot, PxClDirection direction, void *mapping) {
-    return px_cl_check(px_cl.EnqueueUnmapMemObject(slot->queue, slot->gate[direction].in_use,
+static pxl_status unmap(const PxClBufferSet *set, PxClDirection direction, void *mapping) {
+    return px_cl_check(px_cl.EnqueueUnmapMemObject(set->queue, set->transfers[direction].in_use,
                                                    mapping, 0, NULL, NULL),
                        actions[direction]);
 }
 
-static pxl_status send_mapped(const PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
+static pxl_status send_mapped(const PxClPlan *plan, PxClBufferSet *set, PxClDirection direction) {
     const bool in = direction == PX_CL_IN;
     cl_int code = CL_SUCCESS;
-    uint8_t *mapping = px_cl.EnqueueMapBuffer(slot->queue, slot->gate[direction].in_use, in,
+    uint8_t *mapping = px_cl.EnqueueMapBuffer(set->queue, set->transfers[direction].in_use, in,
                                               in ? CL_MAP_WRITE : CL_MAP_READ, 0,
-                                              slot->in_hand.count * plan->layout[direction].bytes,
-                                              0, NULL, in ? NULL : event_for(slot), &code);
+                                              set->in_hand.count * plan->layout[direction].bytes, 0,
+                                              NULL, in ? NULL : event_for(set), &code);
     PX_CL_TRY(code, actions[direction]);
     if (!in) {
-        slot->gate[direction].arrival = mapping;
+        set->transfers[direction].arrival = mapping;
         return PXL_OK;
     }
-    copy_frames(plan, slot, direction, mapping);
-    return unmap(slot, direction, mapping);
+    copy_frames(plan, set, direction, mapping);
+    return unmap(set, direction, mapping);
 }
 
 /* Moving a buffer to or from its own host memory copies nothing, but keeps caches in step. */
-pxl_status px_cl_send(PxClPlan *plan, PxClSlot *slot, PxClDirection direction) {
+pxl_status px_cl_send(PxClPlan *plan, PxClBufferSet *set, PxClDirection direction) {
     const PxClFrameLayout *layout = &plan->layout[direction];
-    const pxl_frame *frame = frames_of(slot, direction);
-    PxClGate *gate = &slot->gate[direction];
+    const pxl_frame *frame = frames_of(set, direction);
+    PxClTransfer *transfer = &set->transfers[direction];
     if (layout->used_bytes == 0)
         return PXL_OK;
-    switch (gate->route) {
+    switch (transfer->route) {
     case PX_CL_STAGED:
         if (direction == PX_CL_IN)
-            copy_frames(plan, slot, direction, gate->staging_data);
+            copy_frames(plan, set, direction, transfer->staging_data);
         else
-            gate->arrival = gate->staging_data;
-        return move_block(layout, slot, direction, gate->in_use, 0, gate->staging_data);
+            transfer->arrival = transfer->staging_data;
+        return move_block(layout, set, direction, transfer->in_use, 0, transfer->staging_data);
     case PX_CL_MAPPED:
-        return send_mapped(plan, slot, direction);
+        return send_mapped(plan, set, direction);
     case PX_CL_SHARED:
-        return move_block(layout, slot, direction, gate->in_use, gate->offset, frame->data[0]);
+        return move_block(layout, set, direction, transfer->in_use, transfer->offset,
+                          frame->data[0]);
     case PX_CL_WRAPPED:
         for (uint32_t i = 0; direction == PX_CL_OUT && i < PXL_MAX_PLANES; i++)
             if (layout->plane[i])
-                PX_TRY(px_cl_move(slot, direction, gate->wraps[i], 0, lent_bytes(layout, frame, i),
-                                  frame->data[i]));
+                PX_TRY(px_cl_move(set, direction, transfer->wraps[i], 0,
+                                  lent_bytes(layout, frame, i), frame->data[i]));
         return PXL_OK;
     default:
-        return move_frames(layout, slot, direction);
+        return move_frames(layout, set, direction);
     }
 }
 
-pxl_status px_cl_deliver(const PxClPlan *plan, PxClSlot *slot, bool arrived) {
-    PxClGate *gate = &slot->gate[PX_CL_OUT];
-    uint8_t *arrival = gate->arrival;
-    gate->arrival = NULL;
-    (void)event_for(slot);
+pxl_status px_cl_deliver(const PxClPlan *plan, PxClBufferSet *set, bool arrived) {
+    PxClTransfer *transfer = &set->transfers[PX_CL_OUT];
+    uint8_t *arrival = transfer->arrival;
+    transfer->arrival = NULL;
+    (void)event_for(set);
     for (size_t i = 0; i < (size_t)2 * PXL_MAX_PLANES; i++)
-        px_cl_release_buffer(&slot->gate[i % 2].wraps[i / 2]);
+        px_cl_release_buffer(&set->transfers[i % 2].wraps[i / 2]);
     if (arrival && arrived)
-        copy_frames(plan, slot, PX_CL_OUT, arrival);
-    return arrival && gate->route == PX_CL_MAPPED ? unmap(slot, PX_CL_OUT, arrival) : PXL_OK;
+        copy_frames(plan, set, PX_CL_OUT, arrival);
+    return arrival && transfer->route == PX_CL_MAPPED ? unmap(set, PX_CL_OUT, arrival) : PXL_OK;
 }

@@ -49,7 +49,7 @@ uint32_t px_cl_argument(PxClWriter *writer, PxClArgument argument) {
     uint32_t index = 0;
     for (; index < writer->argument_count; index++)
         if (writer->arguments[index].kind == argument.kind &&
-            writer->arguments[index].key == argument.key)
+            writer->arguments[index].subject == argument.subject)
             return index;
     if (index < PX_CL_MAX_ARGUMENTS)
         writer->arguments[writer->argument_count++] = argument;
@@ -58,8 +58,9 @@ uint32_t px_cl_argument(PxClWriter *writer, PxClArgument argument) {
     return index;
 }
 
-uint32_t px_cl_number(PxClWriter *writer, const void *key, uint32_t number) {
-    return px_cl_argument(writer, (PxClArgument){PX_CL_NUMBER, key, .number = (int32_t)number});
+uint32_t px_cl_number(PxClWriter *writer, PxClArgumentKind kind, const void *subject,
+                      uint32_t number) {
+    return px_cl_argument(writer, (PxClArgument){kind, subject, .number = (int32_t)number});
 }
 
 uint32_t px_cl_tables(PxClWriter *writer) {
@@ -68,5 +69,5 @@ uint32_t px_cl_tables(PxClWriter *writer) {
 
 uint32_t px_cl_table_offset(PxClWriter *writer, const PxNode *node, uint32_t table) {
     const uint32_t *offset = &writer->plan->table_offsets[node->id][table];
-    return px_cl_number(writer, offset, *offset);
+    return px_cl_number(writer, PX_CL_TABLE_OFFSET, offset, *offset);
 }

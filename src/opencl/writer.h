@@ -29,7 +29,8 @@ void px_cl_undefine_since(PxClWriter *writer, size_t mark);
 /* These give N for an argument that the source calls aN_. Sizes and positions are arguments, so
  * that one program serves every frame size and parameter. */
 uint32_t px_cl_argument(PxClWriter *writer, PxClArgument argument);
-uint32_t px_cl_number(PxClWriter *writer, const void *key, uint32_t number);
+uint32_t px_cl_number(PxClWriter *writer, PxClArgumentKind kind, const void *subject,
+                      uint32_t number);
 uint32_t px_cl_tables(PxClWriter *writer);
 uint32_t px_cl_table_offset(PxClWriter *writer, const PxNode *node, uint32_t table);
 

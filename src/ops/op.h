@@ -37,11 +37,14 @@ typedef struct PxValue {
     const char *text;       /* as written, without quotes */
 } PxValue;
 
-/* Which frames an operation takes besides 8-bit gray, YUV and RGB, and what planning may assume. */
+/* What an operation declares about itself. Every one takes 8-bit gray, YUV and RGB. Whether a stage
+ * remembers earlier frames can depend on its values, so px_graph_state declares that. */
 typedef enum PxTrait {
-    PX_SCALE_FREE = 1 << 0,  /* it works alike on a picture that was decoded at a smaller scale */
-    PX_TAKES_DEEP = 1 << 1,  /* otherwise deep gray is scaled to 8 bits first */
-    PX_TAKES_MOSAIC = 1 << 2 /* of any depth; otherwise isp is applied first */
+    PX_SCALE_FREE = 1 << 0,    /* it works alike on a picture that was decoded at a smaller scale */
+    PX_TAKES_DEEP = 1 << 1,    /* otherwise deep gray is scaled to 8 bits first */
+    PX_TAKES_MOSAIC = 1 << 2,  /* of any depth; otherwise isp is applied first */
+    PX_MEASURES = 1 << 3,      /* it fills in pxl_measures */
+    PX_DETECTS_MOTION = 1 << 4 /* it sets pxl_measures.motion */
 } PxTrait;
 
 typedef struct PxOp {

@@ -2,8 +2,8 @@
  * packed only at the end, so a chain pays for neither twice. */
 #pragma once
 
+#include "graph/builder.h"
 #include "image/format.h"
-#include "ops/builder.h"
 
 enum { PX_Y = 0, PX_U = 1, PX_V = 2, PX_R = 0, PX_G = 1, PX_B = 2, PX_ALPHA = 3 };
 

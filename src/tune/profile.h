@@ -5,7 +5,7 @@
 #include <limits.h>
 
 #include "engine/engine.h"
-#include "tune/watch.h"
+#include "measure/watchdog.h"
 
 /* What an entry is valid for. The lines are printable ASCII, without spaces at their ends. */
 typedef struct PxProfileKey {
@@ -25,8 +25,6 @@ typedef struct PxEntry {
 /* ---- Keys ---- */
 
 pxl_status px_profile_key(const PxRequest *request, PxProfileKey *key);
-void px_cpu_name(PxLine name);
-void px_name_device(const PxClDeviceInfo *info, PxLine device, PxLine driver);
 /* Loads the drivers, and points the entry's choice at its device. False if that has gone or has
  * another driver now. */
 bool px_entry_find_device(PxEntry *entry);

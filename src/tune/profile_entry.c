@@ -49,7 +49,7 @@ _Static_assert(sizeof(pxl_optimize) == 4 && sizeof(PxCut) == 4, "a word's enum i
 
 enum { VALUE_BYTES = 12 * PX_CL_SIZED_KERNELS + 1, MOST_LOCAL = PX_CL_DRIVERS_SIZE - 1 };
 
-/* Lines add up in any order. */
+/* The checksum is a sum over lines, so their order does not matter. */
 static uint32_t checksum(const char *key, const char *value) {
     return (uint32_t)px_hash(px_hash(PX_HASH_START, key, strlen(key) + 1), value, strlen(value));
 }
@@ -201,7 +201,7 @@ static void write_value(const Field *field, const void *from, char text[VALUE_BY
         next_word(&words, text);
 }
 
-/* Seven lines of text and one of sizes are the most, so it fits. */
+/* An entry has at most seven lines of text and one of sizes, so it always fits the buffer. */
 void px_entry_format(const PxEntry *entry, char text[PX_ENTRY_BYTES]) {
     char *next = stpcpy(text, PX_HEADING " 1]\n");
     uint32_t sum = 0;

@@ -193,7 +193,8 @@ static bool write_all(int file, const PxText *text) {
     return fsync(file) == 0 || errno == EINVAL;
 }
 
-/* Only the lock's holder writes the draft, so one name does, and a dead writer's is reused. */
+/* Only the lock's holder writes the draft, so it can have a fixed name. A draft that a dead process
+ * left is overwritten. */
 static pxl_status replace(const char *path, const PxText *text, const struct stat *facts) {
     char draft[sizeof(PxPath) + 16];
     (void)snprintf(draft, sizeof draft, "%s.pixlane-draft", path);

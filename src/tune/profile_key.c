@@ -1,50 +1,11 @@
 /* Names the job, the processor and the device that an entry is valid for. */
-#include <fcntl.h>
 #include <inttypes.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/cpu_features.h"
 #include "base/hash.h"
+#include "measure/machine.h"
 #include "tune/profile.h"
-
-/* Leaves printable ASCII with single spaces between the words. */
-static void tidy(char *text) {
-    char *end = text;
-    for (const char *next = text; *next != '\0'; next++) {
-        if (*next > ' ' && *next <= '~')
-            *end++ = *next;
-        else if (end > text && end[-1] != ' ')
-            *end++ = ' ';
-    }
-    end -= end > text && end[-1] == ' ';
-    *end = '\0';
-}
-
-static void find_cpu_field(const char *cpuinfo, const char *field, PxLine value) {
-    const char *line = strstr(cpuinfo, field);
-    const char *colon = line ? strchr(line, ':') : NULL;
-    value[0] = '\0';
-    if (colon)
-        px_line_set(value, "%.*s", (int)PX_MIN(strcspn(colon + 1, "\n"), 80), colon + 1);
-}
-
-/* The first core's lines suffice, and reading all is slow where there are many. */
-void px_cpu_name(PxLine name) {
-    char cpuinfo[1024] = "";
-    const int file = open("/proc/cpuinfo", O_RDONLY | O_CLOEXEC);
-    if (file >= 0) {
-        const ssize_t bytes = read(file, cpuinfo, sizeof cpuinfo - 1);
-        cpuinfo[PX_MAX(bytes, 0)] = '\0';
-        close(file);
-    }
-    PxLine model, maker, part;
-    find_cpu_field(cpuinfo, "model name", model);
-    find_cpu_field(cpuinfo, "CPU implementer", maker);
-    find_cpu_field(cpuinfo, "CPU part", part);
-    px_line_set(name, "%s%s%s%s", model[0] ? model : "CPU", part[0] ? " part" : "", maker, part);
-    tidy(name);
-}
 
 static uint64_t hash_words(uint64_t hash, const uint32_t *words, size_t count) {
     return px_hash(hash, words, count * sizeof *words);
@@ -79,34 +40,21 @@ static void name_job(const PxRequest *request, const PxChain *chain, const PxGra
 }
 
 pxl_status px_profile_key(const PxRequest *request, PxProfileKey *key) {
-    PxArena arena = {0};
-    PxMemory memory = {0};
-    PxChain chain;
-    PxGraph *graph = NULL;
-    pxl_status status = px_parse_chain(&arena, request->stages, &chain);
-    if (status == PXL_OK)
-        status =
-            px_build_graph(&arena, &memory, &chain, &request->input, &request->options, &graph);
+    PxDraft draft;
+    const pxl_status status =
+        px_draft_graph(&draft, request->stages, &request->input, &request->options);
     if (status == PXL_OK) {
         PxLine cpu;
         px_cpu_name(cpu);
         const uint32_t cores = px_allowed_cores();
-        name_job(request, &chain, graph, key->job);
-        px_line_set(key->kernels, "%016" PRIx64, hash_work(graph));
+        name_job(request, &draft.chain, draft.graph, key->job);
+        px_line_set(key->kernels, "%016" PRIx64, hash_work(draft.graph));
         px_line_set(key->cpu, "%s, %s, %u core%s", cpu, pxl_backend_name(px_best_cpu_backend()),
                     cores, cores == 1 ? "" : "s");
         px_line_set(key->version, "%s", PXL_VERSION);
     }
-    px_arena_free(&arena);
-    px_arena_free(&memory.arena);
+    px_draft_free(&draft);
     return status;
-}
-
-void px_name_device(const PxClDeviceInfo *info, PxLine device, PxLine driver) {
-    px_line_set(device, "%s", info->name);
-    px_line_set(driver, "%s (%s)", info->driver, info->platform);
-    tidy(device);
-    tidy(driver);
 }
 
 /* Devices may be numbered differently by now; of equal ones, the one that was tuned comes first. */

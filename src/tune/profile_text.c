@@ -104,7 +104,8 @@ static bool has_key(const PxSection *section, const PxProfileKey *key) {
            same(own->version, key->version);
 }
 
-/* Another release may plan the same job to other kernels, so its hash says nothing. */
+/* Another release may plan the same job with other kernels, so the hashes of two releases are not
+ * compared. */
 static bool explain_misfit(const PxSection *section, const PxProfileKey *key, PxLine why) {
     const PxProfileKey *own = &section->entry.key;
     if (section->kind != PX_SECTION_ENTRY || !same(own->job, key->job))

@@ -10,13 +10,13 @@ enum { COLD_COUNTS_BELOW_NS = 20000000 };
 
 static const double LEAST_GAIN = 1.02, FAR_APART = 1.5, Z_GAIN = 2.0;
 
-typedef struct Lane {
+typedef struct Contender {
     PxCandidate *candidate;
     PxEngine *engine; /* NULL once it is out */
     uint32_t repeats, warm_ups;
     PxSeries time, cpu;
     const PxSeries *cost; /* one of those two */
-} Lane;
+} Contender;
 
 static const char *plural(uint32_t count) {
     return count == 1 ? "" : "s";
@@ -55,17 +55,36 @@ void px_describe_choice(const PxChoice *choice, PxLine text) {
                     cpu->copy_input ? ", input copied first" : "");
 }
 
-static uint64_t identify_choice(const PxChoice *choice) {
-    PxLine text;
-    px_describe_choice(choice, text);
-    return px_hash(PX_HASH_START + choice->cpu.backend, text, strlen(text));
+static bool same_local_sizes(const PxClOptions *a, const PxClOptions *b) {
+    for (size_t i = 0; i < PX_CL_SIZED_KERNELS; i++) {
+        const PxClLocalSize of_a = a->kernel_local[i].x ? a->kernel_local[i] : a->local;
+        const PxClLocalSize of_b = b->kernel_local[i].x ? b->kernel_local[i] : b->local;
+        if (of_a.x != of_b.x || of_a.y != of_b.y)
+            return false;
+    }
+    return true;
 }
 
-/* Many OpenCL options change nothing for a given job. */
+/* A search does not vary the CPU's threads and strips while it is on a device. */
+static bool same_choice(const PxChoice *a, const PxChoice *b) {
+    if (a->opencl != b->opencl || a->cpu.backend != b->cpu.backend)
+        return false;
+    if (!a->opencl)
+        return a->cpu.bands == b->cpu.bands && a->cpu.strip_rows == b->cpu.strip_rows &&
+               a->cpu.copy_input == b->cpu.copy_input;
+    return a->cut == b->cut && a->cl.device == b->cl.device && a->cl.transfer == b->cl.transfer &&
+           a->cl.item_pixels == b->cl.item_pixels && a->cl.tiles == b->cl.tiles &&
+           a->cl.no_fusion == b->cl.no_fusion && same_local_sizes(&a->cl, &b->cl);
+}
+
+/* A hash of the work that a choice came to. Many OpenCL options change nothing for a given job. */
 static uint64_t identify_plan(const PxEngine *engine) {
     const PxChoice *choice = px_engine_choice(engine);
-    if (!choice->opencl)
-        return identify_choice(choice);
+    if (!choice->opencl) {
+        const PxCpuOptions *cpu = &choice->cpu;
+        const uint32_t facts[] = {cpu->backend, cpu->bands, cpu->strip_rows, cpu->copy_input};
+        return px_hash(PX_HASH_START, facts, sizeof facts);
+    }
     pxl_plan plan;
     px_engine_describe(engine, &plan);
     uint64_t hash =
@@ -80,14 +99,13 @@ static uint64_t identify_plan(const PxEngine *engine) {
 }
 
 PxCandidate *px_candidate(PxSearch *search, const PxChoice *choice) {
-    const uint64_t asked = identify_choice(choice);
     PxCandidate *candidate = search->candidates;
     for (; candidate < search->candidates + search->candidate_count; candidate++)
-        if (candidate->asked == asked || identify_choice(&candidate->choice) == asked)
+        if (same_choice(&candidate->asked, choice) || same_choice(&candidate->choice, choice))
             return candidate;
     if (search->candidate_count == PX_MAX_CANDIDATES)
         return NULL;
-    *candidate = (PxCandidate){.choice = *choice, .asked = asked};
+    *candidate = (PxCandidate){.choice = *choice, .asked = *choice};
     search->candidate_count++;
     return candidate;
 }
@@ -96,51 +114,53 @@ void px_race_enter(PxRace *race, PxCandidate *candidate) {
     for (uint32_t i = 0; i < race->count; i++)
         if (race->entrants[i] == candidate)
             return;
-    if (candidate && race->count < PX_MAX_LANES)
+    if (candidate && race->count < PX_MAX_ENTRANTS)
         race->entrants[race->count++] = candidate;
 }
 
 double px_cost(const PxSearch *search, const PxCandidate *candidate) {
-    return search->watch.options.optimize == PXL_OPTIMIZE_CPU ? candidate->cpu_ns : candidate->ns;
+    return search->watchdog.options.optimize == PXL_OPTIMIZE_CPU ? candidate->cpu_ns
+                                                                 : candidate->ns;
 }
 
-/* Whatever goes wrong while a CPU candidate runs beside a driver is the driver's doing. */
+/* Says who gets the blame if the process is lost now. While a CPU candidate runs, that is the
+ * device, whose driver is loaded too. */
 static void blame(PxSearch *search, PxCandidate *candidate) {
-    px_watch_step(&search->watch,
-                  candidate->choice.opencl ? candidate->failure : search->device.failure);
+    px_watchdog_step(&search->watchdog,
+                     candidate->choice.opencl ? candidate->failure : search->device.failure);
 }
 
-static void leave(PxSearch *search, Lane *lane) {
-    if (lane->engine)
-        blame(search, lane->candidate);
-    px_engine_destroy(lane->engine);
-    lane->engine = NULL;
+static void leave(PxSearch *search, Contender *contender) {
+    if (contender->engine)
+        blame(search, contender->candidate);
+    px_engine_destroy(contender->engine);
+    contender->engine = NULL;
 }
 
-static void fail(PxSearch *search, Lane *lane, pxl_status status) {
-    lane->candidate->status = status;
-    px_line_set(lane->candidate->failure, "%s", pxl_reason());
-    leave(search, lane);
+static void fail(PxSearch *search, Contender *contender, pxl_status status) {
+    contender->candidate->status = status;
+    px_line_set(contender->candidate->failure, "%s", pxl_reason());
+    leave(search, contender);
 }
 
 /* A first run that is not timed brings this candidate's memory into the cache and wakes its
  * threads. Other threads' processor time is only booked once they sleep, hence the pause. */
-static pxl_status time_once(PxSearch *search, Lane *lane, double *ns, double *cpu_ns) {
-    const PxWatch *watch = &search->watch;
+static pxl_status time_once(PxSearch *search, Contender *contender, double *ns, double *cpu_ns) {
+    const PxWatchdog *watchdog = &search->watchdog;
 
-    blame(search, lane->candidate);
-    const int64_t cpu_start = px_watch_cpu_time(watch);
-    if (lane->warm_ups > 0)
-        PX_TRY(px_rig_run(search->rig, lane->engine));
-    const int64_t start = px_watch_now(watch);
-    for (uint32_t i = 0; i < lane->repeats; i++)
-        PX_TRY(px_rig_run(search->rig, lane->engine));
-    const double frames = search->rig->batch;
-    *ns = (double)(px_watch_now(watch) - start) / (frames * lane->repeats);
-    if (!watch->options.clock)
+    blame(search, contender->candidate);
+    const int64_t cpu_start = px_watchdog_cpu_time(watchdog);
+    if (contender->warm_ups > 0)
+        PX_TRY(px_workload_run(search->workload, contender->engine));
+    const int64_t start = px_watchdog_now(watchdog);
+    for (uint32_t i = 0; i < contender->repeats; i++)
+        PX_TRY(px_workload_run(search->workload, contender->engine));
+    const double frames = search->workload->batch;
+    *ns = (double)(px_watchdog_now(watchdog) - start) / (frames * contender->repeats);
+    if (!watchdog->options.clock)
         nanosleep(&(struct timespec){.tv_nsec = SETTLE_NS}, NULL);
-    *cpu_ns = (double)(px_watch_cpu_time(watch) - cpu_start) /
-              (frames * (lane->repeats + lane->warm_ups));
+    *cpu_ns = (double)(px_watchdog_cpu_time(watchdog) - cpu_start) /
+              (frames * (contender->repeats + contender->warm_ups));
     return PXL_OK;
 }
 
@@ -151,50 +171,52 @@ static bool is_redundant(const PxSearch *search, const PxCandidate *candidate) {
     return false;
 }
 
-static void start_lane(PxSearch *search, Lane *lane) {
-    PxCandidate *candidate = lane->candidate;
+static void start_contender(PxSearch *search, Contender *contender) {
+    PxCandidate *candidate = contender->candidate;
     PxLine settings;
     px_describe_choice(&candidate->choice, settings);
-    px_watch_tell(&search->watch, "trying", settings);
+    px_watchdog_tell(&search->watchdog, "trying", settings);
     blame(search, candidate);
     double ns = 0, cpu_ns = 0;
-    lane->repeats = 1;
-    pxl_status status = px_rig_engine(search->rig, &candidate->choice, &lane->engine);
+    contender->repeats = 1;
+    pxl_status status =
+        px_workload_engine(search->workload, &candidate->choice, &contender->engine);
     if (status == PXL_OK)
-        status = time_once(search, lane, &ns, &cpu_ns);
+        status = time_once(search, contender, &ns, &cpu_ns);
     if (status != PXL_OK) {
-        fail(search, lane, status);
+        fail(search, contender, status);
         return;
     }
-    lane->warm_ups = ns * search->rig->batch < COLD_COUNTS_BELOW_NS;
-    lane->repeats += (uint32_t)PX_MIN(TIMING_NS / (ns * search->rig->batch + 1), MOST_REPEATS);
+    contender->warm_ups = ns * search->workload->batch < COLD_COUNTS_BELOW_NS;
+    contender->repeats +=
+        (uint32_t)PX_MIN(TIMING_NS / (ns * search->workload->batch + 1), MOST_REPEATS);
     if (candidate->plan == 0) {
-        candidate->choice = *px_engine_choice(lane->engine);
-        candidate->plan = identify_plan(lane->engine);
+        candidate->choice = *px_engine_choice(contender->engine);
+        candidate->plan = identify_plan(contender->engine);
         candidate->redundant = is_redundant(search, candidate);
     }
     if (candidate->redundant)
-        leave(search, lane);
+        leave(search, contender);
 }
 
-static void time_lane(PxSearch *search, Lane *lane) {
+static void time_contender(PxSearch *search, Contender *contender) {
     double ns = 0, cpu_ns = 0;
-    const pxl_status status = time_once(search, lane, &ns, &cpu_ns);
+    const pxl_status status = time_once(search, contender, &ns, &cpu_ns);
     if (status != PXL_OK) {
-        fail(search, lane, status);
+        fail(search, contender, status);
         return;
     }
-    px_series_add(&lane->time, ns);
-    px_series_add(&lane->cpu, cpu_ns);
-    if (lane->time.rounds < PX_MIN(lane->candidate->rounds, (uint32_t)PX_MIN_ROUNDS))
+    px_series_add(&contender->time, ns);
+    px_series_add(&contender->cpu, cpu_ns);
+    if (contender->time.rounds < PX_MIN(contender->candidate->rounds, (uint32_t)PX_MIN_ROUNDS))
         return;
-    lane->candidate->rounds = lane->time.rounds;
-    lane->candidate->ns = px_series_median(&lane->time);
-    lane->candidate->cpu_ns = px_series_median(&lane->cpu);
+    contender->candidate->rounds = contender->time.rounds;
+    contender->candidate->ns = px_series_median(&contender->time);
+    contender->candidate->cpu_ns = px_series_median(&contender->cpu);
 }
 
-/* With few rounds, a wide gap in every one of them will do. */
-static bool beats(const Lane *winner, const Lane *loser) {
+/* A few rounds are enough if the loser was far behind in every one of them. */
+static bool beats(const Contender *winner, const Contender *loser) {
     const uint32_t rounds = PX_MIN(winner->cost->rounds, loser->cost->rounds);
     bool always_far = rounds >= FEWEST_ROUNDS;
     for (uint32_t i = 0; i < rounds; i++)
@@ -203,71 +225,75 @@ static bool beats(const Lane *winner, const Lane *loser) {
                           px_ratio(loser->cost, winner->cost, Z_GAIN).low > LEAST_GAIN);
 }
 
-static Lane *find_leader(Lane *lanes, uint32_t count) {
-    Lane *leader = NULL;
-    for (Lane *lane = lanes; lane < lanes + count; lane++)
-        if (lane->engine && (!leader || px_ratio(lane->cost, leader->cost, 0).estimate < 1))
-            leader = lane;
+static Contender *find_leader(Contender *contenders, uint32_t count) {
+    Contender *leader = NULL;
+    for (Contender *contender = contenders; contender < contenders + count; contender++)
+        if (contender->engine &&
+            (!leader || px_ratio(contender->cost, leader->cost, 0).estimate < 1))
+            leader = contender;
     return leader;
 }
 
 /* Drops those that the leader has beaten. Returns whether more rounds could change the result. */
-static bool thin_out(PxSearch *search, Lane *lanes, uint32_t count, uint32_t rounds) {
-    const Lane *leader = find_leader(lanes, count);
+static bool thin_out(PxSearch *search, Contender *contenders, uint32_t count, uint32_t rounds) {
+    const Contender *leader = find_leader(contenders, count);
     bool open = leader && rounds < 3;
-    for (Lane *lane = lanes; leader && lane < lanes + count; lane++) {
-        if (!lane->engine || lane == leader)
+    for (Contender *contender = contenders; leader && contender < contenders + count; contender++) {
+        if (!contender->engine || contender == leader)
             continue;
-        if (rounds >= 3 && beats(leader, lane))
-            leave(search, lane);
+        if (rounds >= 3 && beats(leader, contender))
+            leave(search, contender);
         else
-            open |=
-                rounds < PX_MIN_ROUNDS || px_ratio(lane->cost, leader->cost, Z_GAIN).high > 1.04;
+            open |= rounds < PX_MIN_ROUNDS ||
+                    px_ratio(contender->cost, leader->cost, Z_GAIN).high > 1.04;
     }
     return open;
 }
 
-static PxCandidate *pick_winner(Lane *lanes, uint32_t count) {
-    const Lane *leader = find_leader(lanes, count);
+static PxCandidate *pick_winner(Contender *contenders, uint32_t count) {
+    const Contender *leader = find_leader(contenders, count);
     if (!leader)
         return NULL;
-    return (lanes[0].engine && !beats(leader, &lanes[0]) ? &lanes[0] : leader)->candidate;
+    return (contenders[0].engine && !beats(leader, &contenders[0]) ? &contenders[0] : leader)
+        ->candidate;
 }
 
 PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share) {
-    PxWatch *watch = &search->watch;
-    const int64_t start = px_watch_now(watch);
+    PxWatchdog *watchdog = &search->watchdog;
+    const int64_t start = px_watchdog_now(watchdog);
     const int64_t aim = start + (int64_t)(share * (double)(search->until - start));
-    Lane lanes[PX_MAX_LANES] = {{0}};
+    Contender contenders[PX_MAX_ENTRANTS] = {{0}};
     uint32_t count = 0;
-    for (uint32_t i = 0; i < race->count && !watch->cancelled; i++) {
+    for (uint32_t i = 0; i < race->count && !watchdog->cancelled; i++) {
         PxCandidate *entrant = race->entrants[i];
         if (entrant->failure[0] != '\0' || entrant->redundant ||
-            (i >= 2 && px_watch_now(watch) > aim))
+            (i >= 2 && px_watchdog_now(watchdog) > aim))
             continue;
-        Lane *lane = &lanes[count];
-        *lane = (Lane){.candidate = entrant};
-        lane->cost = watch->options.optimize == PXL_OPTIMIZE_CPU ? &lane->cpu : &lane->time;
-        start_lane(search, lane);
-        count += lane->engine != NULL;
+        Contender *contender = &contenders[count];
+        *contender = (Contender){.candidate = entrant};
+        contender->cost =
+            watchdog->options.optimize == PXL_OPTIMIZE_CPU ? &contender->cpu : &contender->time;
+        start_contender(search, contender);
+        count += contender->engine != NULL;
     }
 
-    uint64_t seed = search->candidate_count;
-    for (uint32_t round = 1; round <= PX_MAX_ROUNDS && !watch->cancelled; round++) {
-        uint8_t order[PX_MAX_LANES];
-        px_shuffle(&seed, order, count);
+    PxRandom random = {search->candidate_count};
+    for (uint32_t round = 1; round <= PX_MAX_ROUNDS && !watchdog->cancelled; round++) {
+        uint8_t order[PX_MAX_ENTRANTS];
+        px_shuffle(&random, order, count);
         for (uint32_t i = 0; i < count; i++)
-            if (lanes[order[i]].engine)
-                time_lane(search, &lanes[order[i]]);
-        /* With too few rounds, the builds would have been for nothing. */
+            if (contenders[order[i]].engine)
+                time_contender(search, &contenders[order[i]]);
+        /* The first rounds may overrun the race's share, or the time spent on builds would be
+         * wasted. */
         const int64_t until = round < PX_MIN_ROUNDS ? search->until : aim;
-        if (!thin_out(search, lanes, count, round) ||
-            (round >= FEWEST_ROUNDS && px_watch_now(watch) > until))
+        if (!thin_out(search, contenders, count, round) ||
+            (round >= FEWEST_ROUNDS && px_watchdog_now(watchdog) > until))
             break;
     }
-    PxCandidate *winner = pick_winner(lanes, count);
+    PxCandidate *winner = pick_winner(contenders, count);
     for (uint32_t i = 0; i < count; i++)
-        leave(search, &lanes[i]);
-    px_watch_step(watch, search->device.failure);
+        leave(search, &contenders[i]);
+    px_watchdog_step(watchdog, search->device.failure);
     return winner;
 }

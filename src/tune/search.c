@@ -57,7 +57,7 @@ static void confirm(PxSearch *search, PxChoice choice, PxRace *race) {
 static pxl_status search_cpu(PxSearch *search, PxChoice choice, int64_t until) {
     static Variation *const steps[] = {vary_threads, vary_copying, vary_strips, vary_instructions,
                                        confirm};
-    PxWatch *watch = &search->watch;
+    PxWatchdog *watchdog = &search->watchdog;
     choice.opencl = false;
     search->until = until;
     search->standard = px_candidate(search, &choice);
@@ -66,10 +66,10 @@ static pxl_status search_cpu(PxSearch *search, PxChoice choice, int64_t until) {
         const uint32_t steps_left = (uint32_t)PX_COUNT(steps) - step;
         PxRace race = {1, {search->best}};
         steps[step](search, search->best->choice, &race);
-        if (race.count > 1 && px_watch_now(watch) < until)
+        if (race.count > 1 && px_watchdog_now(watchdog) < until)
             search->best = px_race_run(search, &race, 1.0 / steps_left);
     }
-    if (watch->cancelled)
+    if (watchdog->cancelled)
         return px_fail(PXL_INTERRUPTED, "interrupted");
     search->cpu_best = search->best;
     if (search->best)
@@ -77,8 +77,8 @@ static pxl_status search_cpu(PxSearch *search, PxChoice choice, int64_t until) {
     return px_fail(search->standard->status, "%s", search->standard->failure);
 }
 
-static pxl_status list_devices(PxWatch *watch) {
-    px_list_devices(watch, &((PxSearch *)watch)->devices);
+static pxl_status list_devices(PxWatchdog *watchdog) {
+    px_list_devices(watchdog, &((PxSearch *)watchdog)->devices);
     return PXL_OK;
 }
 
@@ -88,7 +88,7 @@ static pxl_status try_device(PxSearch *search, uint32_t index, PxChoice base, in
     device->index = base.cl.device = index;
     search->until = until;
     device->base = base;
-    const pxl_status status = px_watch_persist(&search->watch, px_search_device);
+    const pxl_status status = px_watchdog_persist(&search->watchdog, px_search_device);
     px_drop_failed(search);
     if (status == PXL_INTERRUPTED || status == PXL_ERROR_MEMORY)
         return status;
@@ -98,30 +98,30 @@ static pxl_status try_device(PxSearch *search, uint32_t index, PxChoice base, in
     return PXL_OK;
 }
 
-/* A device that is the CPU again seldom beats the CPU's own code. */
+/* An OpenCL device that runs on the CPU, such as PoCL, seldom beats the vector code. */
 static int64_t weight_of(const PxClDeviceInfo *info) {
     return info->is_gpu ? 8 : 1;
 }
 
 static pxl_status search_devices(PxSearch *search, PxChoice base, int64_t until) {
-    PxWatch *watch = &search->watch;
+    PxWatchdog *watchdog = &search->watchdog;
     const PxDeviceList *devices = &search->devices;
-    const pxl_status status = px_watch_run(watch, list_devices);
+    const pxl_status status = px_watchdog_run(watchdog, list_devices);
     if (status == PXL_INTERRUPTED || status == PXL_ERROR_MEMORY)
         return status;
-    PX_TRY(px_check_device_number(watch, devices, base.cl.device));
+    PX_TRY(px_check_device_number(watchdog, devices, base.cl.device));
     if (devices->count == 0)
         px_line_set(px_search_note(search), "OpenCL was left out: %s", devices->failure);
 
     base.opencl = true;
     base.cpu = search->best->choice.cpu;
-    const uint32_t first = watch->options.one_device ? base.cl.device : 0;
-    const uint32_t end = watch->options.one_device ? first + 1 : devices->count;
+    const uint32_t first = watchdog->options.one_device ? base.cl.device : 0;
+    const uint32_t end = watchdog->options.one_device ? first + 1 : devices->count;
     int64_t weights = 0;
     for (uint32_t index = first; index < end; index++)
         weights += weight_of(&devices->info[index]);
     for (uint32_t index = first; index < end; index++) {
-        const int64_t now = px_watch_now(watch), weight = weight_of(&devices->info[index]);
+        const int64_t now = px_watchdog_now(watchdog), weight = weight_of(&devices->info[index]);
         const int64_t share = (until - now) / PX_MAX(weights, weight) * weight;
         weights -= weight;
         if (share > 0)
@@ -151,7 +151,7 @@ static bool has_untried(const PxSearch *search) {
 }
 
 pxl_status px_search(PxSearch *search, int64_t start) {
-    const double budget_ns = search->watch.options.budget_s * 1e9;
+    const double budget_ns = search->watchdog.options.budget_s * 1e9;
     const pxl_backend asked = search->options->backend;
     const bool with_opencl = asked == PXL_BACKEND_AUTO || asked == PXL_BACKEND_OPENCL;
     const int64_t until = start + (int64_t)(SEARCH_SHARE * budget_ns);
@@ -161,13 +161,13 @@ pxl_status px_search(PxSearch *search, int64_t start) {
     PX_TRY(search_cpu(search, choice, with_opencl ? start + cpu_share : until));
     if (!with_opencl)
         return PXL_OK;
-    search->watch.deadline = start + (int64_t)budget_ns;
+    search->watchdog.deadline = start + (int64_t)budget_ns;
     PX_TRY(search_devices(search, choice, until));
     if (asked == PXL_BACKEND_OPENCL && !search->best->choice.opencl)
         return explain_no_device(search);
     /* Where there is no device, its share goes to a CPU search that was cut short. */
     if (search->devices.count == 0 && has_untried(search) &&
-        until - px_watch_now(&search->watch) > cpu_share)
+        until - px_watchdog_now(&search->watchdog) > cpu_share)
         return search_cpu(search, choice, until);
     return PXL_OK;
 }

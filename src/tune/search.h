@@ -2,13 +2,14 @@
  * only if it wins by more than the noise. */
 #pragma once
 
-#include "tune/rig.h"
+#include "measure/workload.h"
+#include "probe/device_probe.h"
 
-enum { PX_MAX_CANDIDATES = 160, PX_MAX_LANES = 10, PX_MAX_TUNE_NOTES = 32 };
+enum { PX_MAX_CANDIDATES = 160, PX_MAX_ENTRANTS = 10, PX_MAX_TUNE_NOTES = 32 };
 
 typedef struct PxCandidate {
     PxChoice choice;   /* with its defaults filled in, once it has run */
-    uint64_t asked;    /* identifies the choice as it was first given */
+    PxChoice asked;    /* as it was first given */
     uint64_t plan;     /* identifies the work that it came to; 0 before it has run */
     bool redundant;    /* an earlier candidate comes to the same work */
     double ns, cpu_ns; /* of one frame, in its latest full race; 0 before any */
@@ -27,11 +28,11 @@ typedef struct PxDeviceSearch {
     PxSweep sweeps[PX_CL_SIZED_KERNELS];
 } PxDeviceSearch;
 
-/* A watch's state. */
+/* A watchdog's state. */
 typedef struct PxSearch {
-    PxWatch watch;
+    PxWatchdog watchdog;
     const pxl_pipeline_options *options; /* what they set is not varied */
-    PxRig *rig;                          /* each process has its own copy */
+    PxWorkload *workload;                /* each process has its own copy */
     int64_t until; /* the end of the CPU's or the current device's share of the budget */
     PxCandidate *standard, *cpu_best, *best;
     uint32_t candidate_count, note_count;
@@ -43,8 +44,8 @@ typedef struct PxSearch {
 
 /* Sets `best`. `start` is when the budget began. */
 pxl_status px_search(PxSearch *search, int64_t start);
-/* A watch's work: goes on with `device`. */
-pxl_status px_search_device(PxWatch *watch);
+/* A watchdog's work: goes on with `device`. */
+pxl_status px_search_device(PxWatchdog *watchdog);
 
 /* A candidate can fail long after its check, and is then never chosen. */
 void px_drop_failed(PxSearch *search);
@@ -58,7 +59,7 @@ void px_describe_choice(const PxChoice *choice, PxLine text);
 
 typedef struct PxRace {
     uint32_t count;
-    PxCandidate *entrants[PX_MAX_LANES];
+    PxCandidate *entrants[PX_MAX_ENTRANTS];
 } PxRace;
 
 /* The candidate for a choice, made if it is new. NULL if there are too many. */

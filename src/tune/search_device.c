@@ -4,7 +4,7 @@
 
 /* A kernel with less of the kernels' time than this is not worth a sweep. */
 static const double LEAST_SHARE = 0.05;
-/* Nor is a candidate that took this many times as long as the best worth a race against it. */
+/* A candidate that took this many times as long as the best is not raced against it. */
 static const double HOPELESS = 4;
 
 typedef void Step(PxSearch *search, PxChoice choice, PxRace *race);
@@ -64,13 +64,13 @@ typedef struct Kernels {
     double transfer_ns;
 } Kernels;
 
-static pxl_status weigh_kernels(const PxRig *rig, Kernels *kernels) {
+static pxl_status weigh_kernels(const PxWorkload *workload, Kernels *kernels) {
     double total = 0, least[PX_CL_SIZED_KERNELS] = {0};
     for (uint32_t run = 0; run < 3; run++) {
         pxl_timing timing;
         pxl_step step;
-        PX_TRY(px_rig_run_timed(rig, kernels->engine, false, false, &timing));
-        const double moving = (double)(timing.upload_ns + timing.readback_ns) / rig->batch;
+        PX_TRY(px_workload_run_timed(workload, kernels->engine, false, false, &timing));
+        const double moving = (double)(timing.upload_ns + timing.readback_ns) / workload->batch;
         kernels->transfer_ns = run == 0 ? moving : PX_MIN(moving, kernels->transfer_ns);
         for (kernels->count = 0; px_kernel_step(kernels->engine, kernels->count, &step);) {
             const double ns = (double)PX_MAX(step.time_ns, 1);
@@ -89,7 +89,7 @@ static pxl_status weigh_kernels(const PxRig *rig, Kernels *kernels) {
 
 /* A share of the time that is left, keeping some for the races that follow. */
 static PxLauncher limits_for(const PxSearch *search, double share) {
-    const int64_t now = px_watch_now(&search->watch);
+    const int64_t now = px_watchdog_now(&search->watchdog);
     const int64_t ns = (int64_t)(0.75 * share * (double)(search->until - now));
     return (PxLauncher){
         .device = &search->devices.info[search->device.index], .budget_ns = ns, .until = now + ns};
@@ -105,12 +105,12 @@ static bool size_has_no_effect(PxSearch *search, const Kernels *kernels) {
     PxDeviceSearch *device = &search->device;
     PxSweep *sweep = &device->sweeps[kernels->heaviest];
     const double share = PX_MAX(kernels->share[kernels->heaviest], 0.4);
-    px_sweep_kernel(search->rig, kernels->engine, kernels->heaviest, sweep,
+    px_sweep_kernel(search->workload, kernels->engine, kernels->heaviest, sweep,
                     limits_for(search, share));
     if (sweep->result.verdict != PXL_VERDICT_NO_EFFECT)
         return false;
-    px_watch_step(&search->watch, device->failure);
-    if (px_probe_device(&search->watch, &device->probe, search->rig->device,
+    px_watchdog_step(&search->watchdog, device->failure);
+    if (px_probe_device(&search->watchdog, &device->probe, search->workload->device,
                         limits_for(search, 0.7)) != PXL_OK ||
         px_device_verdict(&device->probe) != PXL_VERDICT_NO_EFFECT)
         return false;
@@ -119,7 +119,8 @@ static bool size_has_no_effect(PxSearch *search, const Kernels *kernels) {
     return true;
 }
 
-/* The fastest size, if it is clearly ahead of the one in use. Whole-job time has the last word. */
+/* The fastest size, if it is clearly ahead of the one in use. It must still win a race of the whole
+ * job. */
 static void adopt_best_size(const PxSweep *sweep, const pxl_step *step, PxClLocalSize *local) {
     const PxSize *best = NULL;
     double in_use = 0;
@@ -159,7 +160,7 @@ static void sweep_kernels(PxSearch *search, const Kernels *kernels, PxChoice *ch
     for (uint32_t i = 0; i < kernels->count; i++) {
         if (i == kernels->heaviest || kernels->share[i] < LEAST_SHARE)
             continue;
-        px_sweep_kernel(search->rig, kernels->engine, i, &sweeps[i],
+        px_sweep_kernel(search->workload, kernels->engine, i, &sweeps[i],
                         limits_for(search, kernels->share[i] / PX_MAX(left, kernels->share[i])));
         left -= kernels->share[i];
     }
@@ -171,7 +172,7 @@ static void sweep_kernels(PxSearch *search, const Kernels *kernels, PxChoice *ch
 }
 
 static bool transfers_rule_out(const PxSearch *search, const Kernels *kernels) {
-    return search->watch.options.optimize == PXL_OPTIMIZE_TIME && !search->best->choice.opencl &&
+    return search->watchdog.options.optimize == PXL_OPTIMIZE_TIME && !search->best->choice.opencl &&
            kernels->transfer_ns > 1.25 * search->best->ns;
 }
 
@@ -180,9 +181,9 @@ static void vary_local_sizes(PxSearch *search, PxChoice choice, PxRace *race) {
     if (!best || search->options->local_size[0] != 0)
         return;
     Kernels kernels = {0};
-    px_watch_step(&search->watch, best->failure);
-    if (px_rig_engine(search->rig, &choice, &kernels.engine) != PXL_OK ||
-        weigh_kernels(search->rig, &kernels) != PXL_OK) {
+    px_watchdog_step(&search->watchdog, best->failure);
+    if (px_workload_engine(search->workload, &choice, &kernels.engine) != PXL_OK ||
+        weigh_kernels(search->workload, &kernels) != PXL_OK) {
         px_line_set(best->failure, "%s", pxl_reason());
     } else if (transfers_rule_out(search, &kernels)) {
         note_skip(search, "the transfers alone take longer than the CPU does", "");
@@ -190,7 +191,7 @@ static void vary_local_sizes(PxSearch *search, PxChoice choice, PxRace *race) {
         sweep_kernels(search, &kernels, &choice);
         enter(search, race, &choice);
     }
-    px_watch_step(&search->watch, search->device.failure);
+    px_watchdog_step(&search->watchdog, search->device.failure);
     px_engine_destroy(kernels.engine);
 }
 
@@ -225,9 +226,9 @@ static void take_steps(PxSearch *search) {
     static Step *const steps[] = {try_whole,  try_cuts,    vary_transfer,   vary_item_pixels,
                                   vary_tiles, vary_fusion, vary_local_sizes};
     PxDeviceSearch *device = &search->device;
-    for (; device->step < PX_COUNT(steps) && !search->watch.cancelled; device->step++) {
+    for (; device->step < PX_COUNT(steps) && !search->watchdog.cancelled; device->step++) {
         px_drop_failed(search);
-        if (px_watch_now(&search->watch) > search->until) {
+        if (px_watchdog_now(&search->watchdog) > search->until) {
             px_line_set(px_search_note(search),
                         "device %u: the budget ran out before the end of its search",
                         device->index);
@@ -247,17 +248,17 @@ static void take_steps(PxSearch *search) {
     }
 }
 
-pxl_status px_search_device(PxWatch *watch) {
-    PxSearch *search = (PxSearch *)watch;
+pxl_status px_search_device(PxWatchdog *watchdog) {
+    PxSearch *search = (PxSearch *)watchdog;
     PxDeviceSearch *device = &search->device;
     if (device->failure[0] != '\0')
         return px_fail(PXL_ERROR_DEVICE, "%s", device->failure);
-    px_watch_tell(watch, "opening", search->devices.info[device->index].name);
-    px_watch_step(watch, device->failure);
-    const pxl_status status = px_rig_hold_device(search->rig, device->index);
+    px_watchdog_tell(watchdog, "opening", search->devices.info[device->index].name);
+    px_watchdog_step(watchdog, device->failure);
+    const pxl_status status = px_workload_hold_device(search->workload, device->index);
     if (status == PXL_OK)
         take_steps(search);
-    px_watch_step(watch, device->failure);
-    px_rig_release_device(search->rig);
+    px_watchdog_step(watchdog, device->failure);
+    px_workload_release_device(search->workload);
     return status;
 }

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "pipeline/selftest_cases.h"
+#include "selftest/cases.h"
 
 enum { MOST_PIXELS = 1 << 17 };
 
@@ -68,9 +68,9 @@ static pxl_pipeline_options any_options(Random *random, pxl_backend backend) {
 /* False if the planner refuses the request. */
 static bool require_random_chain(pxl_backend backend, uint32_t seed) {
     Random random = {seed};
-    PxDice dice = {random_next(&random)};
+    PxRandom cases = {random_next(&random)};
     PxCase given;
-    px_invent_case(&dice, NULL, random_between(&random, 1, 4), &given);
+    px_invent_case(&cases, NULL, random_between(&random, 1, 4), &given);
     if (random_between(&random, 0, 3) == 0) {
         given.input.width = random_between(&random, 2, 400);
         given.input.height = random_between(&random, 2, 100);

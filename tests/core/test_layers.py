@@ -7,9 +7,9 @@ from harness import SOURCE_DIR
 
 SRC = SOURCE_DIR / "src"
 # Each may include its own headers and those of the rows above it.
-LAYERS = [["base", "vec"], ["image"], ["ops"], ["graph"], ["cpu", "opencl"], ["engine"], ["tune"]]
-LAYERS += [["pipeline"]]
-NAMELESS = ["cpu", "opencl", "engine", "tune"]
+LAYERS = [["base", "vec"], ["image"], ["graph"], ["ops"], ["plan"], ["cpu", "opencl"], ["engine"],
+          ["measure"], ["probe"], ["tune"], ["pipeline"], ["selftest"]]
+NAMELESS = ["graph", "cpu", "opencl", "engine", "measure", "probe", "tune", "pipeline"]
 
 
 def allowed_modules():
@@ -18,7 +18,7 @@ def allowed_modules():
     for layer in LAYERS:
         allowed |= {module: below | {module} for module in layer}
         below = below | set(layer)
-    allowed["vec"] |= {"base", "ops"}  # ops declares what a kernel's variant is
+    allowed["vec"] |= {"base", "graph"}  # graph declares what a kernel's variant is
     return allowed
 
 

@@ -1,6 +1,6 @@
 /* Sizes, strides and ways to run, on every CPU back end. */
 #include "core/properties.h"
-#include "pipeline/selftest_cases.h"
+#include "selftest/cases.h"
 
 START_TEST(extreme_sizes) {
     pxl_backend backends[MAX_CPU_BACKENDS];
@@ -28,13 +28,13 @@ static pxl_status create(void *context) {
 
 /* Wide frames spread a plan over many of the arena's blocks, so that the failure lands anywhere. */
 START_TEST(any_allocation_of_any_operation_may_fail) {
-    PxDice dice = {1};
+    PxRandom random = {1};
     for (uint32_t op = 0; px_op(op); op++) {
         for (uint32_t done = 0, tries = 0; done < (TEST_EMULATED ? 1 : 4); tries++) {
             REQUIRE(tries < 2000, "no request for %s is valid", px_op(op)->name);
             PxCase given;
-            px_invent_case(&dice, px_op(op), 1 + tries % 2, &given);
-            given.input.width = 2 + px_roll(&dice, PXL_MAX_SIDE - 1);
+            px_invent_case(&random, px_op(op), 1 + tries % 2, &given);
+            given.input.width = 2 + px_random_below(&random, PXL_MAX_SIDE - 1);
             if (create(&given) != PXL_OK)
                 continue;
             ck_assert_uint_ge(fail_each_allocation(create, &given), 3);

@@ -1,7 +1,7 @@
 /* The decision logic on seeded synthetic timings. */
 
+#include "measure/statistics.h"
 #include "support/support.h"
-#include "tune/statistics.h"
 
 enum { TRIALS = 1000, SIZES = 12 };
 
@@ -14,18 +14,18 @@ typedef struct Machine {
 static const Machine quiet[] = {{0.02F, 0, 0}, {0.02F, 0.5F, 0}, {0.02F, 0.3F, 0.05F}};
 static const Machine noisy[] = {{0.08F, 0.3F, 0.1F}, {0.4F, 0.3F, 0.3F}};
 
-static float uniform(uint64_t *seed) {
-    return (float)px_next_random(seed) / 4294967296.0F;
+static float uniform(PxRandom *seed) {
+    return (float)px_random_next(seed) / 4294967296.0F;
 }
 
 /* The sum of four uniform bytes: close to normal, and cheap under an emulator. */
-static float bell(uint64_t *seed) {
-    const uint32_t bits = px_next_random(seed);
+static float bell(PxRandom *seed) {
+    const uint32_t bits = px_random_next(seed);
     const uint32_t sum = (bits & 255) + (bits >> 8 & 255) + (bits >> 16 & 255) + (bits >> 24);
     return ((float)sum - 510) / 147.8F;
 }
 
-static float disturb(const Machine *machine, uint64_t *seed, float ns, uint32_t step) {
+static float disturb(const Machine *machine, PxRandom *seed, float ns, uint32_t step) {
     const float jitter = machine->noise * bell(seed);
     ns *= jitter > 0 ? 1 + jitter : 1 / (1 - jitter);
     ns *= 1 + machine->drift * (float)step / (PX_MAX_ROUNDS * (SIZES + 1));
@@ -33,12 +33,12 @@ static float disturb(const Machine *machine, uint64_t *seed, float ns, uint32_t 
 }
 
 /* One size takes `effect` times as long as the rest, and the control `bias` times. */
-static pxl_verdict trial(const Machine *machine, uint64_t *seed, float effect, float bias) {
+static pxl_verdict trial(const Machine *machine, PxRandom *seed, float effect, float bias) {
     PxSeries all[SIZES + 1] = {{0}};
     const PxSeries *sizes[SIZES];
     for (uint32_t i = 0; i < SIZES; i++)
         sizes[i] = &all[i];
-    const uint32_t odd_one = 1 + px_next_random(seed) % (SIZES - 1);
+    const uint32_t odd_one = 1 + px_random_next(seed) % (SIZES - 1);
     pxl_verdict verdict = PXL_VERDICT_INCONCLUSIVE;
     for (uint32_t round = 0; round < PX_MAX_ROUNDS && !verdict; round++) {
         uint8_t order[SIZES + 1];
@@ -59,7 +59,7 @@ typedef struct Tally {
 
 static Tally run_trials(const Machine *machine, float effect, float bias, uint32_t trials) {
     Tally tally = {{0}};
-    uint64_t seed = 2024;
+    PxRandom seed = {2024};
     for (uint32_t i = 0; i < trials; i++)
         tally.of[trial(machine, &seed, effect, bias)]++;
     return tally;
@@ -118,7 +118,7 @@ END_TEST
 
 START_TEST(shuffling_puts_each_candidate_in_each_place) {
     uint32_t seen[4][4] = {{0}};
-    uint64_t seed = 0;
+    PxRandom seed = {0};
     for (uint32_t i = 0; i < 4000; i++) {
         uint8_t order[4];
         px_shuffle(&seed, order, 4);

@@ -15,9 +15,9 @@ size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity) {
     for (int number = 0; number < NODE_NUMBERS; number++) {
         char path[32];
         (void)snprintf(path, sizeof path, "/dev/video%d", number);
-        PxNode node;
-        (void)px_node_open(&node, path, PX_CAPTURE);
-        px_node_close(&node);
+        PxDeviceNode node;
+        (void)px_device_node_open(&node, path, PX_CAPTURE);
+        px_device_node_close(&node);
         if (!node.absent && count++ < capacity)
             cameras[count - 1] = node.info;
     }
@@ -32,7 +32,7 @@ pxl_status pxl_camera_open(const char *path, pxl_camera **camera) {
     pxl_camera *opened = calloc(1, sizeof *opened);
     if (!opened)
         return px_out_of_memory();
-    const pxl_status status = px_node_open(&opened->node, path, PX_CAPTURE);
+    const pxl_status status = px_device_node_open(&opened->node, path, PX_CAPTURE);
     if (status != PXL_OK) {
         free(opened);
         return px_fail_in(status, path);
@@ -43,7 +43,7 @@ pxl_status pxl_camera_open(const char *path, pxl_camera **camera) {
 
 void pxl_camera_close(pxl_camera *camera) {
     if (camera)
-        px_node_close(&camera->node);
+        px_device_node_close(&camera->node);
     free(camera);
 }
 
@@ -62,7 +62,7 @@ bool pxl_camera_input_get(pxl_camera *camera, uint32_t index, pxl_camera_input *
     return true;
 }
 
-bool px_next_mode(const PxNode *node, PxModeWalk *walk) {
+bool px_next_mode(const PxDeviceNode *node, PxModeWalk *walk) {
     for (;; walk->size_index = 0) {
         pxl_camera_mode *mode = &walk->mode;
         if (walk->size_index == 0) {
@@ -105,7 +105,7 @@ static void insert_rate(pxl_camera_mode *mode, struct v4l2_fract interval) {
     }
 }
 
-void px_mode_rates(const PxNode *node, PxModeWalk *walk, uint32_t width, uint32_t height) {
+void px_mode_rates(const PxDeviceNode *node, PxModeWalk *walk, uint32_t width, uint32_t height) {
     for (uint32_t index = 0; index < LONGEST_LIST; index++) {
         struct v4l2_frmivalenum listed = {
             .index = index, .pixel_format = walk->fourcc, .width = width, .height = height};
@@ -121,9 +121,9 @@ void px_mode_rates(const PxNode *node, PxModeWalk *walk, uint32_t width, uint32_
 }
 
 bool pxl_camera_mode_get(pxl_camera *camera, uint32_t index, pxl_camera_mode *mode) {
-    const PxNode *node = &camera->node;
+    const PxDeviceNode *node = &camera->node;
     PxModeWalk *walk = &camera->walk;
-    /* Callers count upwards, so the walk goes on from where it was. */
+    /* Callers ask for index after index, so the enumeration resumes where the last call left it. */
     if (index < camera->walked) {
         *walk = (PxModeWalk){0};
         camera->walked = 0;

@@ -17,7 +17,7 @@ typedef struct PxModeWalk {
 } PxModeWalk;
 
 struct pxl_camera {
-    PxNode node;
+    PxDeviceNode node;
     uint32_t setting_count;
     PxSetting settings[64]; /* oldest first */
     PxModeWalk walk;        /* of pxl_camera_mode_get, which has passed `walked` modes */
@@ -25,9 +25,9 @@ struct pxl_camera {
 };
 
 /* False past the last. A format whose sizes the driver does not list is one mode of size 0x0. */
-bool px_next_mode(const PxNode *node, PxModeWalk *walk);
+bool px_next_mode(const PxDeviceNode *node, PxModeWalk *walk);
 /* Fills in the mode's rates at one of its sizes, if the driver lists them. */
-void px_mode_rates(const PxNode *node, PxModeWalk *walk, uint32_t width, uint32_t height);
+void px_mode_rates(const PxDeviceNode *node, PxModeWalk *walk, uint32_t width, uint32_t height);
 
 /* pxl_camera_set, without the camera's name in the reason. */
 pxl_status px_control_set(pxl_camera *camera, const char *setting);
@@ -41,7 +41,8 @@ typedef struct PxGrant {
 } PxGrant;
 
 /* Selects the input, standard, format, size and rate that come nearest to `options`. */
-pxl_status px_negotiate(const PxNode *node, const pxl_source_options *options, PxGrant *grant);
+pxl_status px_negotiate(const PxDeviceNode *node, const pxl_source_options *options,
+                        PxGrant *grant);
 /* A line for people, or false if the camera gave just what was asked. */
 bool px_describe_grant(const pxl_source_options *options, const PxGrant *grant, char *text,
                        size_t size);

@@ -62,14 +62,14 @@ static void disconnect(Capture *capture) {
     }
     px_queue_close(queue);
     pthread_mutex_unlock(&capture->lock);
-    px_node_close(&capture->camera.node);
+    px_device_node_close(&capture->camera.node);
 }
 
 static pxl_status configure(Capture *capture) {
     const pxl_source_options *options = capture->options;
     pxl_camera *camera = &capture->camera;
     PxLayout *layout = &capture->grant.layout;
-    PX_TRY(px_node_open(&camera->node, capture->path, PX_CAPTURE));
+    PX_TRY(px_device_node_open(&camera->node, capture->path, PX_CAPTURE));
     PX_TRY(px_negotiate(&camera->node, options, &capture->grant));
     px_controls_restore(camera);
     for (uint32_t i = 0; i < options->camera.control_count && !capture->ever_connected; i++)
@@ -273,7 +273,8 @@ static pxl_status wait_for_frame(Capture *capture, pxl_packet *packet) {
     PX_TRY(feed_driver(capture));
     const int64_t start = px_now_ns();
     for (bool waited = false;; waited = true) {
-        /* Read before looking, so that being suspended is not taken for silence. */
+        /* The clock is read before the buffers are tried. Otherwise a process that was suspended in
+         * between would take the camera for silent. */
         const int64_t left = timeout - (px_now_ns() - start);
         const uint64_t sequence = capture->next_sequence;
         Filled good = {0};
@@ -300,7 +301,8 @@ static bool worth_retrying(const Capture *capture, pxl_status status) {
            (status == PXL_ERROR_IO || status == PXL_ERROR_TIMEOUT);
 }
 
-/* Once for each cause. That a lost camera is absent is no news. */
+/* Each cause is reported once. After a camera is lost, its missing device file is not reported as a
+ * new cause. */
 static void note_outage(Capture *capture) {
     const uint64_t cause = px_hash(PX_HASH_START, pxl_reason(), strlen(pxl_reason()));
     if (cause == capture->outage || (capture->outage && capture->camera.node.absent))
@@ -337,7 +339,7 @@ static void close_capture(PxReader *reader) {
     while (capture->detached)
         give_back(capture, capture->detached);
     px_queue_close(&capture->queue);
-    px_node_close(&capture->camera.node);
+    px_device_node_close(&capture->camera.node);
     pthread_mutex_destroy(&capture->lock);
     free(capture);
 }

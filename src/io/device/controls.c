@@ -51,7 +51,7 @@ static bool is_menu(uint32_t type) {
 }
 
 /* The next control that holds one 32-bit number. */
-static bool next_control(const PxNode *node, Walk *walk) {
+static bool next_control(const PxDeviceNode *node, Walk *walk) {
     struct v4l2_queryctrl *query = &walk->query;
     if (node->nxp) {
         if (walk->steps == PX_COUNT(unlisted))
@@ -76,7 +76,7 @@ static bool next_control(const PxNode *node, Walk *walk) {
 }
 
 /* False for a hole in the menu. */
-static bool menu_item(const PxNode *node, const Walk *walk, int64_t index, char *name) {
+static bool menu_item(const PxDeviceNode *node, const Walk *walk, int64_t index, char *name) {
     struct v4l2_querymenu item = {.id = walk->query.id, .index = (uint32_t)index};
     if (px_ioctl(node->fd, VIDIOC_QUERYMENU, &item))
         return false;
@@ -91,7 +91,7 @@ static int64_t last_item(const struct v4l2_queryctrl *query) {
     return PX_MIN(query->maximum, (int64_t)query->minimum + LONGEST_MENU);
 }
 
-static void describe(const PxNode *node, const Walk *walk, pxl_camera_control *control) {
+static void describe(const PxDeviceNode *node, const Walk *walk, pxl_camera_control *control) {
     const struct v4l2_queryctrl *query = &walk->query;
     struct v4l2_control current = {.id = query->id};
     (void)px_ioctl(node->fd, VIDIOC_G_CTRL, &current);
@@ -135,7 +135,7 @@ bool pxl_camera_control_get(pxl_camera *camera, uint32_t index, pxl_camera_contr
     return true;
 }
 
-static pxl_status find(const PxNode *node, const char *name, Walk *walk) {
+static pxl_status find(const PxDeviceNode *node, const char *name, Walk *walk) {
     char nearest[NAME_BYTES] = "";
     PxGuess guess = {.typed = name};
     while (next_control(node, walk)) {
@@ -149,7 +149,8 @@ static pxl_status find(const PxNode *node, const char *name, Walk *walk) {
                    px_guess_advice(&guess, "'pixlane info' lists the camera's controls"));
 }
 
-static bool parse_value(const PxNode *node, const Walk *walk, const char *text, int32_t *value) {
+static bool parse_value(const PxDeviceNode *node, const Walk *walk, const char *text,
+                        int32_t *value) {
     const struct v4l2_queryctrl *query = &walk->query;
     char item[NAME_BYTES];
     char *end = NULL;
@@ -174,12 +175,13 @@ static bool parse_value(const PxNode *node, const Walk *walk, const char *text, 
     return false;
 }
 
-static int apply(const PxNode *node, PxSetting setting) {
+static int apply(const PxDeviceNode *node, PxSetting setting) {
     struct v4l2_control control = {.id = setting.id, .value = setting.value};
     return px_ioctl(node->fd, VIDIOC_S_CTRL, &control);
 }
 
-/* Each keeps its first place: exposure takes no value until automatic exposure is off. */
+/* Settings are replayed in the order that they were first given, because order matters: exposure
+ * takes no value until automatic exposure is off. */
 static void remember(pxl_camera *camera, PxSetting setting) {
     uint32_t place = 0;
     while (place < camera->setting_count && camera->settings[place].id != setting.id)
@@ -191,7 +193,7 @@ static void remember(pxl_camera *camera, PxSetting setting) {
 }
 
 pxl_status px_control_set(pxl_camera *camera, const char *setting) {
-    const PxNode *node = &camera->node;
+    const PxDeviceNode *node = &camera->node;
     if (node->fd < 0)
         return px_device_fail(ENODEV, "set a control");
     const size_t name_length = strcspn(setting, "=");

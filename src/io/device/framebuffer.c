@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/maths.h"
-#include "io/device/node.h"
+#include "io/device/device_node.h"
 
 typedef struct Framebuffer {
     PxWriter writer;

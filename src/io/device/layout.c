@@ -52,7 +52,7 @@ void px_describe_fourcc(uint32_t fourcc, pxl_camera_mode *mode) {
     }
 }
 
-uint32_t px_node_fourcc(const PxNode *node, uint32_t index) {
+uint32_t px_node_fourcc(const PxDeviceNode *node, uint32_t index) {
     if (node->nxp)
         return index < PX_COUNT(nxp_formats) ? nxp_formats[index] : 0;
     struct v4l2_fmtdesc listed = {.index = index, .type = node->type};
@@ -101,7 +101,8 @@ static void read_colour(PxLayout *layout, uint32_t colourspace, Tags tags) {
         layout->desc.matrix = PXL_MATRIX_709;
 }
 
-static void read_format(const PxNode *node, const struct v4l2_format *format, PxLayout *layout) {
+static void read_format(const PxDeviceNode *node, const struct v4l2_format *format,
+                        PxLayout *layout) {
     const struct v4l2_pix_format *single = &format->fmt.pix;
     const struct v4l2_pix_format_mplane *multi = &format->fmt.pix_mp;
     Tags tags = {0};
@@ -132,17 +133,17 @@ static void read_format(const PxNode *node, const struct v4l2_format *format, Px
     read_colour(layout, colourspace, tags);
 }
 
-pxl_status px_layout_get(const PxNode *node, PxLayout *layout) {
+pxl_status px_layout_get(const PxDeviceNode *node, PxLayout *layout) {
     struct v4l2_format format;
     memset(&format, 0, sizeof format);
     format.type = node->type;
-    PX_TRY(px_node_ask(node, VIDIOC_G_FMT, &format, "read its format"));
+    PX_TRY(px_device_node_ask(node, VIDIOC_G_FMT, &format, "read its format"));
     read_format(node, &format, layout);
     return PXL_OK;
 }
 
 /* An output is told what its pixels mean: progressive, and YUV in 601 limited range. */
-static void describe_output(const PxNode *node, const PxLayout *layout,
+static void describe_output(const PxDeviceNode *node, const PxLayout *layout,
                             struct v4l2_format *format) {
     uint32_t colourspace = V4L2_COLORSPACE_JPEG;
     if (!layout->jpeg)
@@ -156,7 +157,7 @@ static void describe_output(const PxNode *node, const PxLayout *layout,
         format->fmt.pix.colorspace = colourspace;
 }
 
-pxl_status px_layout_set(const PxNode *node, PxLayout *layout) {
+pxl_status px_layout_set(const PxDeviceNode *node, PxLayout *layout) {
     struct v4l2_format format;
     memset(&format, 0, sizeof format); /* a driver may keep any larger stride that it finds */
     format.type = node->type;
@@ -171,7 +172,7 @@ pxl_status px_layout_set(const PxNode *node, PxLayout *layout) {
     }
     if (V4L2_TYPE_IS_OUTPUT(node->type))
         describe_output(node, layout, &format);
-    PX_TRY(px_node_ask(node, VIDIOC_S_FMT, &format, "set its format"));
+    PX_TRY(px_device_node_ask(node, VIDIOC_S_FMT, &format, "set its format"));
     read_format(node, &format, layout);
     return PXL_OK;
 }

@@ -1,7 +1,7 @@
 /* V4L2's formats in pixlane's terms, the same for the single- and the multi-planar API. */
 #pragma once
 
-#include "io/device/node.h"
+#include "io/device/device_node.h"
 
 enum { PX_MEMORY_PLANES = 3 };
 
@@ -19,11 +19,11 @@ typedef struct PxLayout {
 /* Fills a zeroed mode's fourcc, format and jpeg. */
 void px_describe_fourcc(uint32_t fourcc, pxl_camera_mode *mode);
 /* The node's formats in turn; 0 past the last. */
-uint32_t px_node_fourcc(const PxNode *node, uint32_t index);
+uint32_t px_node_fourcc(const PxDeviceNode *node, uint32_t index);
 
-pxl_status px_layout_get(const PxNode *node, PxLayout *layout);
+pxl_status px_layout_get(const PxDeviceNode *node, PxLayout *layout);
 /* Asks for the fourcc, size and first stride of `layout`, and writes back what was granted. */
-pxl_status px_layout_set(const PxNode *node, PxLayout *layout);
+pxl_status px_layout_set(const PxDeviceNode *node, PxLayout *layout);
 
 pxl_field px_field_from_v4l2(uint32_t field, uint32_t height);
 

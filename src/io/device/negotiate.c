@@ -27,7 +27,7 @@ static const char *format_name(pxl_format format) {
     return format == PXL_FORMAT_NONE ? "mjpeg" : pxl_format_get(format)->name;
 }
 
-static pxl_status select_input(const PxNode *node, uint32_t input) {
+static pxl_status select_input(const PxDeviceNode *node, uint32_t input) {
     uint32_t selected = 0;
     /* A driver without inputs has input 0. */
     (void)px_ioctl(node->fd, VIDIOC_G_INPUT, &selected);
@@ -37,10 +37,10 @@ static pxl_status select_input(const PxNode *node, uint32_t input) {
     return error ? px_device_fail(error, "select the input") : PXL_OK;
 }
 
-static pxl_status select_standard(const PxNode *node, pxl_standard standard) {
+static pxl_status select_standard(const PxDeviceNode *node, pxl_standard standard) {
     v4l2_std_id id = 0;
     if (standard == PXL_STANDARD_DEFAULT) {
-        /* Being asked is what makes mxc_v4l2 follow the signal. */
+        /* mxc_v4l2 adapts to the signal's standard only when it is asked what the standard is. */
         if (node->nxp)
             (void)px_ioctl(node->fd, VIDIOC_G_STD, &id);
         return PXL_OK;
@@ -81,7 +81,7 @@ static uint64_t size_distance(uint64_t width, uint64_t height, const pxl_desc *w
 }
 
 /* The nearest size wins, then reaching the rate, then the format's rank, then being in use. */
-static pxl_status choose(const PxNode *node, const pxl_source_options *options,
+static pxl_status choose(const PxDeviceNode *node, const pxl_source_options *options,
                          const PxLayout *wanted, Choice *best) {
     const bool any_format = !options->mjpeg && options->format == PXL_FORMAT_NONE;
     const double fps = per_second(options->rate);
@@ -118,7 +118,7 @@ static pxl_status choose(const PxNode *node, const pxl_source_options *options,
                    offered[0] ? offered : "nothing");
 }
 
-static struct v4l2_captureparm get_parameters(const PxNode *node) {
+static struct v4l2_captureparm get_parameters(const PxDeviceNode *node) {
     struct v4l2_streamparm parameters;
     memset(&parameters, 0, sizeof parameters);
     parameters.type = node->type;
@@ -126,7 +126,7 @@ static struct v4l2_captureparm get_parameters(const PxNode *node) {
     return parameters.parm.capture;
 }
 
-static int set_parameters(const PxNode *node, pxl_ratio rate, uint32_t capture_mode) {
+static int set_parameters(const PxDeviceNode *node, pxl_ratio rate, uint32_t capture_mode) {
     struct v4l2_streamparm parameters;
     memset(&parameters, 0, sizeof parameters);
     parameters.type = node->type;
@@ -136,7 +136,7 @@ static int set_parameters(const PxNode *node, pxl_ratio rate, uint32_t capture_m
 }
 
 /* mxc_v4l2's own format starts as 288x352, whatever the sensor does. */
-static void nxp_current_size(const PxNode *node, pxl_desc *desc) {
+static void nxp_current_size(const PxDeviceNode *node, pxl_desc *desc) {
     struct v4l2_frmsizeenum size = {.index = get_parameters(node).capturemode};
     if (px_ioctl(node->fd, VIDIOC_ENUM_FRAMESIZES, &size) == 0 && size.discrete.width > 0) {
         desc->width = size.discrete.width;
@@ -145,7 +145,7 @@ static void nxp_current_size(const PxNode *node, pxl_desc *desc) {
 }
 
 /* The sensor's size is its place in the list, sent with a rate: a whole number, never 0. */
-static pxl_status nxp_select_mode(const PxNode *node, const pxl_source_options *options,
+static pxl_status nxp_select_mode(const PxDeviceNode *node, const pxl_source_options *options,
                                   const Choice *choice) {
     if (!options->camera.select_input) {
         const bool rgb = pxl_format_get(choice->format)->family == PXL_FAMILY_RGB;
@@ -179,7 +179,8 @@ static pxl_status check_grant(const pxl_source_options *options, const PxLayout 
     return px_check_size(layout->desc.width, layout->desc.height, options->max_pixels);
 }
 
-pxl_status px_negotiate(const PxNode *node, const pxl_source_options *options, PxGrant *grant) {
+pxl_status px_negotiate(const PxDeviceNode *node, const pxl_source_options *options,
+                        PxGrant *grant) {
     if (options->camera.select_input)
         PX_TRY(select_input(node, options->camera.input));
     PX_TRY(select_standard(node, options->camera.standard));
@@ -206,7 +207,7 @@ pxl_status px_negotiate(const PxNode *node, const pxl_source_options *options, P
     PX_TRY(px_layout_set(node, layout));
     PX_TRY(check_grant(options, layout));
 
-    /* A rate that is refused shows in the grant. */
+    /* A refusal is no error here: the caller compares the granted rate with the one asked for. */
     if (!node->nxp && per_second(options->rate) > 0)
         (void)set_parameters(node, options->rate, 0);
     const struct v4l2_fract interval = get_parameters(node).timeperframe;

@@ -15,7 +15,7 @@ enum { BUFFERS = 4, WAIT_STEP_MS = 100, STALL_MS = 30000, DRAIN_MS = 1000 };
 typedef struct Output {
     PxWriter writer;
     pxl_sink *sink;
-    PxNode node;
+    PxDeviceNode node;
     uint32_t jpeg_fourcc;
     uint32_t fourccs[PX_COUNT(((pxl_accept *)0)->formats)]; /* of each accepted format */
     PxLayout layout;
@@ -64,7 +64,8 @@ static pxl_status take_buffer(Output *output, int limit_ms, PxDeviceBuffer **buf
             return px_fail(PXL_ERROR_TIMEOUT, "the device took no frame for %d s", limit_ms / 1000);
         if (px_sink_cancelled(output->sink))
             return px_fail(PXL_INTERRUPTED, "interrupted");
-        /* A driver that said it was ready and was not gets a plain sleep. */
+        /* Some drivers poll as ready when they are not. After that, this sleeps instead of polling.
+         */
         struct pollfd watched = {.fd = ready ? -1 : output->node.fd, .events = POLLOUT};
         ready = poll(&watched, 1, ready ? 2 : WAIT_STEP_MS) > 0;
     }
@@ -153,13 +154,13 @@ static pxl_status close_output(PxWriter *writer, bool complete) {
     if (complete)
         finish_stream(output);
     px_queue_close(&output->queue);
-    px_node_close(&output->node);
+    px_device_node_close(&output->node);
     free(output);
     return PXL_OK;
 }
 
 static pxl_status prepare(Output *output, const char *path, bool jpeg) {
-    PX_TRY(px_node_open(&output->node, path, PX_OUTPUT));
+    PX_TRY(px_device_node_open(&output->node, path, PX_OUTPUT));
     list_formats(output);
     if (jpeg && output->jpeg_fourcc == 0)
         return px_fail(PXL_ERROR_IO, "the device takes no JPEG; leave --out-type out");

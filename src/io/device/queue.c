@@ -31,7 +31,7 @@ static void address(const PxQueue *queue, uint32_t index, Message *message) {
     }
 }
 
-static int request_buffers(const PxNode *node, uint32_t *count) {
+static int request_buffers(const PxDeviceNode *node, uint32_t *count) {
     struct v4l2_requestbuffers request = {
         .count = *count, .type = node->type, .memory = V4L2_MEMORY_MMAP};
     const int error = px_ioctl(node->fd, VIDIOC_REQBUFS, &request);
@@ -41,10 +41,10 @@ static int request_buffers(const PxNode *node, uint32_t *count) {
 }
 
 static pxl_status map_buffer(const PxQueue *queue, PxDeviceBuffer *buffer) {
-    const PxNode *node = queue->node;
+    const PxDeviceNode *node = queue->node;
     Message message;
     address(queue, buffer->index, &message);
-    PX_TRY(px_node_ask(node, VIDIOC_QUERYBUF, &message.buffer, "find a buffer"));
+    PX_TRY(px_device_node_ask(node, VIDIOC_QUERYBUF, &message.buffer, "find a buffer"));
     for (uint32_t plane = 0; plane < queue->planes; plane++) {
         const struct v4l2_plane *part = &message.planes[plane];
         const size_t length = node->multi_planar ? part->length : message.buffer.length;
@@ -71,7 +71,7 @@ static pxl_status check_room(const PxLayout *layout, const PxDeviceBuffer *buffe
     return PXL_OK;
 }
 
-pxl_status px_queue_open(PxQueue *queue, const PxNode *node, const PxLayout *layout,
+pxl_status px_queue_open(PxQueue *queue, const PxDeviceNode *node, const PxLayout *layout,
                          uint32_t wanted) {
     *queue = (PxQueue){.node = node, .planes = layout->memory_planes};
     uint32_t count = PX_MIN(wanted, (uint32_t)PX_MAX_BUFFERS);
@@ -98,7 +98,7 @@ pxl_status px_queue_open(PxQueue *queue, const PxNode *node, const PxLayout *lay
 
 pxl_status px_queue_start(PxQueue *queue) {
     uint32_t type = queue->node->type;
-    PX_TRY(px_node_ask(queue->node, VIDIOC_STREAMON, &type, "start the stream"));
+    PX_TRY(px_device_node_ask(queue->node, VIDIOC_STREAMON, &type, "start the stream"));
     queue->streaming = true;
     return PXL_OK;
 }

@@ -17,7 +17,7 @@ typedef struct PxDeviceBuffer {
 
 /* A zeroed queue is empty. */
 typedef struct PxQueue {
-    const PxNode *node;
+    const PxDeviceNode *node;
     uint32_t count, planes;
     bool streaming;
     PxDeviceBuffer *buffers[PX_MAX_BUFFERS];
@@ -32,7 +32,7 @@ typedef struct PxPayload {
 
 /* Maps `wanted` buffers, or as many as the driver can spare but at least two. Close the queue
  * after a failure too. */
-pxl_status px_queue_open(PxQueue *queue, const PxNode *node, const PxLayout *layout,
+pxl_status px_queue_open(PxQueue *queue, const PxDeviceNode *node, const PxLayout *layout,
                          uint32_t wanted);
 pxl_status px_queue_start(PxQueue *queue);
 /* Stops the stream and frees the buffers, apart from those whose entry was set to NULL. */

@@ -183,8 +183,8 @@ pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
     return PXL_OK;
 }
 
-/* Only its codes can tell that a scan ends early. Where stepping over them proves nothing, the
- * cheapest decode gives the verdict. */
+/* To learn whether a scan ends early, its Huffman codes must be counted. Where that cannot show the
+ * picture to be whole, it is decoded at the smallest scale instead. */
 pxl_status pxl_decoder_check(pxl_decoder *decoder, const pxl_packet *packet) {
     static const pxl_decode_request least = {.divisor = 8, .luma_only = true};
     pxl_frame unused;

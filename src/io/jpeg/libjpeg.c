@@ -16,7 +16,7 @@ static void escape(j_common_ptr codec) {
     longjmp(errors->escape, 1);
 }
 
-/* Cameras earn these warnings with pictures that are whole. */
+/* These warnings are ignored, because cameras cause them with pictures that are whole. */
 static void hear(j_common_ptr codec, int level) {
     const int code = codec->err->msg_code;
     if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&

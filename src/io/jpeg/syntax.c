@@ -121,7 +121,8 @@ static size_t find_intruder(const PxJpegWalk *walk, const uint8_t *data, size_t 
         at += px_jpeg_find_start(data + at, limit - at);
         if (at == limit)
             break;
-        /* Coarse quantisation steps can spell a start, but a small length does not follow it. */
+        /* A coarse quantisation table can contain the bytes of a start marker. A real start differs
+         * in being followed by a short segment's length. */
         const bool steps =
             marker == DQT && at + 4 < size && data[at + 4] > 1 && data[at + 3] != APP1;
         if (metadata ? data[at + 3] == data[3] : !steps)

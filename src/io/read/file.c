@@ -35,7 +35,7 @@ pxl_status px_file_read(PxFile *file, uint8_t *to, size_t bytes) {
 }
 
 pxl_status px_file_read_planes(PxFile *file, size_t stride, uint32_t rows, pxl_packet *packet) {
-    PxBuffer *buffer = &file->source->slot->buffer;
+    PxBuffer *buffer = &file->source->loan->buffer;
     size_t bytes = 0;
     PX_TRY(pxl_frame_wrap(NULL, &file->desc, NULL, stride, rows, &bytes));
     PX_TRY(px_file_expect(file, bytes));

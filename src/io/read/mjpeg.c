@@ -61,7 +61,7 @@ static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
         if (!more)
             return PXL_END;
     }
-    PxBuffer *buffer = &file->source->slot->buffer;
+    PxBuffer *buffer = &file->source->loan->buffer;
     PX_TRY(px_buffer_grow(buffer, walk.at));
     packet->jpeg = memcpy(buffer->data, px_stream_data(stream), walk.at);
     packet->jpeg_bytes = walk.at;

@@ -193,7 +193,7 @@ static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
     if (pnm.channels == 3 && pnm.max_value > UINT8_MAX && file->frames == 0)
         px_source_note(file->source, "colour deeper than 8 bits is rounded to 8");
     if (!pnm.plain && !pnm.bitmap)
-        PX_TRY(px_buffer_fit(&file->source->slot->buffer, pnm.raster_bytes));
+        PX_TRY(px_buffer_fit(&file->source->loan->buffer, pnm.raster_bytes));
     PX_TRY(px_source_frame(file->source, &desc, packet));
     uint8_t *pixels = packet->frame.data[0];
     if (pnm.plain)

@@ -125,8 +125,8 @@ pxl_status px_source_frame(pxl_source *source, const pxl_desc *desc, pxl_packet 
     size_t bytes = 0;
     PX_TRY(px_desc_check(desc, source->options.max_pixels));
     PX_TRY(pxl_frame_wrap(NULL, desc, NULL, 0, 0, &bytes));
-    PX_TRY(px_buffer_fit(&source->slot->buffer, bytes));
-    return pxl_frame_wrap(&packet->frame, desc, source->slot->buffer.data, 0, 0, NULL);
+    PX_TRY(px_buffer_fit(&source->loan->buffer, bytes));
+    return pxl_frame_wrap(&packet->frame, desc, source->loan->buffer.data, 0, 0, NULL);
 }
 
 static bool is_known(pxl_ratio ratio) {
@@ -169,7 +169,7 @@ static void stamp(pxl_source *source, pxl_packet *packet) {
     packet->frame.sequence = source->sequence + index;
     packet->frame.timestamp_ns = time_of_frame(source->start_ns, index, rate);
     source->end_ns = time_of_frame(source->start_ns, index + 1, rate);
-    packet->frame.owner = source->slot;
+    packet->frame.owner = source->loan;
     packet->lone = source->at_last_frame && index == 0;
     if (source->at_last_frame)
         source->input->complete = true;
@@ -251,15 +251,15 @@ pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet) {
         return px_fail(PXL_INTERRUPTED, "interrupted");
     pthread_mutex_lock(&source->lock);
     const bool has_room = source->held < source->options.max_held;
-    for (source->slot = source->slots; has_room && source->slot->held;)
-        source->slot++;
+    for (source->loan = source->loans; has_room && source->loan->held;)
+        source->loan++;
     pthread_mutex_unlock(&source->lock);
     if (!has_room)
         return px_fail(PXL_ERROR_USAGE, "%u packets are held; release one or raise max_held",
                        source->options.max_held);
     PX_TRY(next_of_any_input(source, packet));
     pthread_mutex_lock(&source->lock);
-    source->slot->held = !source->info.live;
+    source->loan->held = !source->info.live;
     source->held++;
     source->info.frames++;
     source->info.expected = frames_expected(source);
@@ -272,9 +272,10 @@ void pxl_source_release(pxl_source *source, const pxl_packet *packet) {
         source->reader->release(source->reader, packet);
     pthread_mutex_lock(&source->lock);
     if (!source->info.live)
-        ((PxSlot *)packet->frame.owner)->held = false;
+        ((PxLoan *)packet->frame.owner)->held = false;
     source->held--;
-    /* Any release beyond those of the rejected packets shows that one was good. */
+    /* A release that no rejection accounts for is that of a good packet, which ends the run of
+     * rejections. */
     if (source->held_rejects > 0)
         source->held_rejects--;
     else

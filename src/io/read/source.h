@@ -7,10 +7,10 @@
 #include "io/read/inputs.h"
 #include "io/reader.h"
 
-typedef struct PxSlot {
+typedef struct PxLoan {
     PxBuffer buffer;
     bool held;
-} PxSlot;
+} PxLoan;
 
 struct pxl_source {
     pxl_source_options options;
@@ -23,7 +23,7 @@ struct pxl_source {
     size_t inputs_begun;
     PxInput *input;
     PxReader *reader;
-    PxSlot *slot;       /* for the packet being read */
+    PxLoan *loan;       /* for the packet being read */
     bool at_last_frame; /* set by a reader that has seen its input's end */
     uint64_t sequence;  /* of the current input's first frame */
     int64_t start_ns, end_ns;
@@ -42,10 +42,10 @@ struct pxl_source {
     uint64_t rejects_in_a_row;
     int64_t first_reject_ns, last_reject_ns;
     bool told_of_drop;
-    PxSlot *slots; /* max_held of them */
+    PxLoan *loans; /* max_held of them */
 };
 
-/* Checks `desc` against the limits, and gives the packet unpadded planes in the current slot. */
+/* Checks `desc` against the limits, and gives the packet unpadded planes in the current loan. */
 pxl_status px_source_frame(pxl_source *source, const pxl_desc *desc, pxl_packet *packet);
 /* Ends the current input, if one is open. */
 void px_source_end_input(pxl_source *source);

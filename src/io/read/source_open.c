@@ -135,8 +135,8 @@ static pxl_status set_up(pxl_source *source, const char *const *names, size_t co
     if (status != PXL_OK)
         return px_fail_in(status, px_input_title(names[0]));
     PX_TRY(copy_controls(source, &given->camera));
-    source->slots = calloc(options->max_held, sizeof *source->slots);
-    if (!source->slots)
+    source->loans = calloc(options->max_held, sizeof *source->loans);
+    if (!source->loans)
         return px_out_of_memory();
     for (size_t i = 0; i < count; i++)
         PX_TRY(add_input(source, names[i]));
@@ -181,9 +181,9 @@ void pxl_source_close(pxl_source *source) {
         return;
     px_source_end_input(source);
     pxl_decoder_destroy(source->decoder);
-    for (uint32_t i = 0; source->slots && i < source->options.max_held; i++)
-        free(source->slots[i].buffer.data);
-    free(source->slots);
+    for (uint32_t i = 0; source->loans && i < source->options.max_held; i++)
+        free(source->loans[i].buffer.data);
+    free(source->loans);
     free(source->controls);
     px_inputs_free(&source->inputs);
     if (source->wake >= 0)

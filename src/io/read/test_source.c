@@ -93,8 +93,8 @@ static pxl_status next(PxReader *reader, pxl_packet *packet) {
     if (test->encoder) {
         draw(test, &test->plain);
         PX_TRY(pxl_encoder_run(test->encoder, &test->plain, packet));
-        PX_TRY(px_buffer_grow(&source->slot->buffer, packet->jpeg_bytes));
-        const void *jpeg = memcpy(source->slot->buffer.data, packet->jpeg, packet->jpeg_bytes);
+        PX_TRY(px_buffer_grow(&source->loan->buffer, packet->jpeg_bytes));
+        const void *jpeg = memcpy(source->loan->buffer.data, packet->jpeg, packet->jpeg_bytes);
         PX_TRY(pxl_packet_wrap_jpeg(packet, jpeg, packet->jpeg_bytes));
     } else {
         PX_TRY(px_source_frame(source, &test->desc, packet));

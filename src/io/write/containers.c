@@ -54,7 +54,7 @@ bool px_container_is_uniform(pxl_sink_type type) {
 }
 
 /* Padding is zeros. */
-static pxl_status write_planes(PxOutput *output, const pxl_frame *frame, size_t stride,
+static pxl_status write_planes(PxOutFile *output, const pxl_frame *frame, size_t stride,
                                uint32_t rows) {
     const pxl_desc *desc = &frame->desc;
     pxl_frame padded;
@@ -65,15 +65,15 @@ static pxl_status write_planes(PxOutput *output, const pxl_frame *frame, size_t 
         const size_t bytes = pxl_plane_row_bytes(desc, plane), step = (size_t)padded.stride[plane];
         const size_t count = pxl_plane_rows(desc, plane);
         if (step == bytes && frame->stride[plane] == (ptrdiff_t)bytes) {
-            px_output_write(output, frame->data[plane], bytes * count);
+            px_out_file_write(output, frame->data[plane], bytes * count);
         } else {
             for (size_t y = 0; y < count; y++) {
-                px_output_write(output, frame->data[plane] + (ptrdiff_t)y * frame->stride[plane],
-                                bytes);
-                px_output_write(output, NULL, step - bytes);
+                px_out_file_write(output, frame->data[plane] + (ptrdiff_t)y * frame->stride[plane],
+                                  bytes);
+                px_out_file_write(output, NULL, step - bytes);
             }
         }
-        px_output_write(output, NULL, step * (pxl_plane_rows(&padded.desc, plane) - count));
+        px_out_file_write(output, NULL, step * (pxl_plane_rows(&padded.desc, plane) - count));
     }
     return PXL_OK;
 }
@@ -89,12 +89,12 @@ static uint32_t deep_sample(const PxFormat *format, const uint8_t *row, size_t x
            ((uint32_t)group[format->group_pixels] >> (place * low_bits) & ((1U << low_bits) - 1));
 }
 
-static pxl_status write_pnm(PxOutput *output, const pxl_frame *frame) {
+static pxl_status write_pnm(PxOutFile *output, const pxl_frame *frame) {
     const pxl_desc desc = px_desc_resolve(&frame->desc);
     const PxFormat *format = px_format(desc.format);
     const uint32_t max_value = format->info.depth > 8 ? desc.max_value : UINT8_MAX;
-    px_output_print(output, "P%c\n%u %u\n%u\n", desc.format == PXL_FORMAT_RGB24 ? '6' : '5',
-                    desc.width, desc.height, max_value);
+    px_out_file_print(output, "P%c\n%u %u\n%u\n", desc.format == PXL_FORMAT_RGB24 ? '6' : '5',
+                      desc.width, desc.height, max_value);
     if (format->info.depth <= 8)
         return write_planes(output, frame, 0, 0);
     uint8_t bytes[512];
@@ -109,7 +109,7 @@ static pxl_status write_pnm(PxOutput *output, const pxl_frame *frame) {
                     bytes[count++] = (uint8_t)(sample >> 8);
                 bytes[count++] = (uint8_t)sample;
             }
-            px_output_write(output, bytes, count);
+            px_out_file_write(output, bytes, count);
         }
     }
     return PXL_OK;
@@ -129,14 +129,14 @@ static pxl_ratio known_or(pxl_ratio ratio, pxl_ratio otherwise) {
     return ratio.numerator != 0 && ratio.denominator != 0 ? ratio : otherwise;
 }
 
-static void write_y4m_header(PxOutput *output, const pxl_packet *packet) {
+static void write_y4m_header(PxOutFile *output, const pxl_packet *packet) {
     const pxl_desc desc = px_desc_resolve(&packet->frame.desc);
     const pxl_ratio rate = known_or(packet->rate, (pxl_ratio){25, 1});
     const pxl_ratio aspect = known_or(packet->aspect, (pxl_ratio){0, 0});
-    px_output_print(output, "YUV4MPEG2 W%u H%u F%u:%u I%c A%u:%u C%s XCOLORRANGE=%s\n", desc.width,
-                    desc.height, rate.numerator, rate.denominator, "ptb??"[desc.field],
-                    aspect.numerator, aspect.denominator, y4m_layout(&desc),
-                    desc.range == PXL_RANGE_FULL ? "FULL" : "LIMITED");
+    px_out_file_print(output, "YUV4MPEG2 W%u H%u F%u:%u I%c A%u:%u C%s XCOLORRANGE=%s\n",
+                      desc.width, desc.height, rate.numerator, rate.denominator,
+                      "ptb??"[desc.field], aspect.numerator, aspect.denominator, y4m_layout(&desc),
+                      desc.range == PXL_RANGE_FULL ? "FULL" : "LIMITED");
 }
 
 /* The header has room for any count of frames, so it can be rewritten in place. */
@@ -166,29 +166,29 @@ static void make_npy_header(const pxl_desc *desc, uint64_t frames, char *header)
 }
 
 /* A file is one array that grows; a pipe, which cannot be rewound, gets an array per frame. */
-static pxl_status write_npy(PxOutput *output, const pxl_frame *frame, uint64_t earlier) {
+static pxl_status write_npy(PxOutFile *output, const pxl_frame *frame, uint64_t earlier) {
     char header[NPY_HEADER_BYTES];
     const bool grows = output->is_file && earlier > 0;
     make_npy_header(&frame->desc, grows ? earlier + 1 : 1, header);
     if (!grows)
-        px_output_write(output, header, sizeof header);
+        px_out_file_write(output, header, sizeof header);
     PX_TRY(write_planes(output, frame, 0, 0));
-    PX_TRY(px_output_end_frame(output));
-    return grows ? px_output_rewrite(output, header, sizeof header) : PXL_OK;
+    PX_TRY(px_out_file_end_frame(output));
+    return grows ? px_out_file_rewrite(output, header, sizeof header) : PXL_OK;
 }
 
-pxl_status px_container_write(PxOutput *output, const pxl_sink_options *options,
+pxl_status px_container_write(PxOutFile *output, const pxl_sink_options *options,
                               const pxl_packet *packet, uint64_t earlier) {
     switch (options->type) {
     case PXL_SINK_JPEG:
-        px_output_write(output, packet->jpeg, packet->jpeg_bytes);
+        px_out_file_write(output, packet->jpeg, packet->jpeg_bytes);
         break;
     case PXL_SINK_MULTIPART:
-        px_output_print(output,
-                        "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %zu\r\n\r\n",
-                        packet->jpeg_bytes);
-        px_output_write(output, packet->jpeg, packet->jpeg_bytes);
-        px_output_print(output, "\r\n");
+        px_out_file_print(output,
+                          "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %zu\r\n\r\n",
+                          packet->jpeg_bytes);
+        px_out_file_write(output, packet->jpeg, packet->jpeg_bytes);
+        px_out_file_print(output, "\r\n");
         break;
     case PXL_SINK_PNM:
         PX_TRY(write_pnm(output, &packet->frame));
@@ -198,10 +198,10 @@ pxl_status px_container_write(PxOutput *output, const pxl_sink_options *options,
     case PXL_SINK_Y4M:
         if (earlier == 0)
             write_y4m_header(output, packet);
-        px_output_print(output, "FRAME\n");
+        px_out_file_print(output, "FRAME\n");
         /* fall through */
     default:
         PX_TRY(write_planes(output, &packet->frame, options->stride, options->rows));
     }
-    return px_output_end_frame(output);
+    return px_out_file_end_frame(output);
 }

@@ -24,7 +24,7 @@ typedef struct Files {
     uint64_t frames;
     pxl_desc first;
     const char *first_input;
-    PxOutput output;
+    PxOutFile output;
 } Files;
 
 const char *px_output_title(const char *name) {
@@ -52,13 +52,13 @@ static bool would_lose_input(const Files *files) {
 
 /* Stills come too often to wait for the disk, unless one takes the place of its own input. */
 static pxl_status finish_output(Files *files) {
-    PxOutput *output = &files->output;
+    PxOutFile *output = &files->output;
     if (would_lose_input(files)) {
-        px_output_abandon(output);
+        px_out_file_abandon(output);
         return refuse_input(PXL_ERROR_IO);
     }
-    return px_output_commit(output, !files->one_frame_each ||
-                                        (output->replaces && input_at(files, &output->earlier)));
+    return px_out_file_commit(output, !files->one_frame_each ||
+                                          (output->replaces && input_at(files, &output->earlier)));
 }
 
 static pxl_status choose_path(Files *files, const pxl_packet *packet, char *path) {
@@ -92,13 +92,13 @@ static pxl_status check_alike(const Files *files, const pxl_desc *desc) {
 }
 
 static pxl_status write_to_path(Files *files, const pxl_packet *packet, char *path) {
-    PxOutput *output = &files->output;
+    PxOutFile *output = &files->output;
     if (output->is_open && strcmp(path, files->path) != 0)
         PX_TRY(finish_output(files));
     if (!output->is_open) {
         memcpy(files->path, path, strlen(path) + 1);
         px_pattern_make_folders(&files->pattern, path);
-        PX_TRY(px_output_open(output, path, files->one_frame_each));
+        PX_TRY(px_out_file_open(output, path, files->one_frame_each));
         files->frames = 0;
         files->first = packet->frame.desc;
         files->first_input = packet->name;
@@ -126,7 +126,7 @@ static pxl_status close_files(PxWriter *writer, bool complete) {
     if (files->output.is_open && complete)
         status = finish_output(files);
     else if (files->output.is_open)
-        px_output_abandon(&files->output);
+        px_out_file_abandon(&files->output);
     if (status != PXL_OK)
         status = px_fail_in(status, px_output_title(files->path));
     free(files);
@@ -149,7 +149,7 @@ static pxl_status check_name(Files *files) {
         (void)snprintf(files->path, sizeof files->path, "%.*s.pixlane", (int)pattern->fixed_length,
                        pattern->text);
         return memchr(pattern->text, '%', pattern->fixed_length) ? PXL_OK
-                                                                 : px_output_check(files->path);
+                                                                 : px_out_file_check(files->path);
     }
     struct stat file;
     if (source && files->one_frame_each && px_source_inputs(source)->count > 1 &&
@@ -158,7 +158,7 @@ static pxl_status check_name(Files *files) {
     /* Appending to the input would feed it for ever. */
     if (px_names_standard_output(pattern->text) && fstat(1, &file) == 0 && input_at(files, &file))
         return refuse_input(PXL_ERROR_USAGE);
-    return px_output_check(pattern->text);
+    return px_out_file_check(pattern->text);
 }
 
 pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bool *uniform) {

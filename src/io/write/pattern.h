@@ -1,7 +1,7 @@
 /* Output names with a count (%d, %04d, {n}, {n:4}), an input's {name} or strftime fields. */
 #pragma once
 
-#include "io/write/output.h"
+#include "io/write/out_file.h"
 
 typedef struct PxPattern {
     const char *text;

@@ -28,9 +28,9 @@ PX_INLINE void blur_as(const PxRows *rows, ptrdiff_t radius) {
 
 /* The one shape is the radius, and the one value the centre's weight. */
 static void blur_row(const PxRows *rows) {
-    if (rows->node->shape[0] == 1)
+    if (rows->node->shape[PX_BLUR_RADIUS] == 1)
         blur_as(rows, 1);
-    else if (rows->node->shape[0] == 2)
+    else if (rows->node->shape[PX_BLUR_RADIUS] == 2)
         blur_as(rows, 2);
     else
         blur_as(rows, 3);
@@ -46,8 +46,8 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     px_picture_unpack(graph, picture);
     for (uint32_t i = 0; i < picture->view_count; i++) {
         PxNode *node = px_add_filter(graph, &px_blur_kernel, picture->view[i], radius);
-        node->shape[0] = (int32_t)radius;
-        node->value[0] = weights[radius][0];
+        node->shape[PX_BLUR_RADIUS] = (int32_t)radius;
+        node->value[PX_BLUR_CENTRE_WEIGHT] = weights[radius][0];
         picture->view[i] = px_view_of(node->out[0]);
     }
     return PXL_OK;

@@ -18,7 +18,7 @@ PX_INLINE v8 next_pixels(Gaussian *gaussian, size_t radius, vw centre_weight) {
 /* Two steps at a time, so that the window need not move between registers. */
 PX_INLINE void blur_as(const PxRows *rows, size_t radius) {
     /* As a constant, GCC would multiply by it with three shifts and additions. */
-    const vw centre_weight = vw_splat(rows->node->value[0]);
+    const vw centre_weight = vw_splat(rows->node->value[PX_BLUR_CENTRE_WEIGHT]);
     Gaussian gaussian;
     gaussian_start(&gaussian, rows, radius);
     for (uint8_t *out = rows->out[0], *end = out + rows->count; out != end;) {
@@ -29,9 +29,9 @@ PX_INLINE void blur_as(const PxRows *rows, size_t radius) {
 }
 
 static void blur_row(const PxRows *rows) {
-    if (rows->node->shape[0] == 1)
+    if (rows->node->shape[PX_BLUR_RADIUS] == 1)
         blur_as(rows, 1);
-    else if (rows->node->shape[0] == 2)
+    else if (rows->node->shape[PX_BLUR_RADIUS] == 2)
         blur_as(rows, 2);
     else
         blur_as(rows, 3);

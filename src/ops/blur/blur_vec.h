@@ -1,7 +1,7 @@
 /* A Gaussian window that slides along a row in registers. Sharpening shares it. */
 #pragma once
 
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 typedef struct Gaussian {

@@ -44,7 +44,7 @@ PX_INLINE void blur_small(const PxRows *rows, ptrdiff_t radius) {
     const uint8_t *const in[5] = {rows->in[0], rows->in[1], rows->in[2], rows->in[2 * radius - 1],
                                   rows->in[2 * radius]};
     /* As a constant, GCC would multiply by it with a shift and an addition. */
-    const v8 three = x86_words(rows->node->value[0] / 2);
+    const v8 three = x86_words(rows->node->value[PX_BLUR_CENTRE_WEIGHT] / 2);
     const ptrdiff_t step = VEC_BYTES, count = (ptrdiff_t)rows->count;
     uint8_t *out = rows->out[0];
     Pairs pairs = pairs_at(in, 0, radius), next = pairs_at(in, step, radius);
@@ -67,9 +67,9 @@ static void blur7(const PxRows *rows) {
 }
 
 static void blur_row(const PxRows *rows) {
-    if (rows->node->shape[0] == 1)
+    if (rows->node->shape[PX_BLUR_RADIUS] == 1)
         blur_small(rows, 1);
-    else if (rows->node->shape[0] == 2)
+    else if (rows->node->shape[PX_BLUR_RADIUS] == 2)
         blur_small(rows, 2);
     else
         blur7(rows);

@@ -7,7 +7,7 @@ enum { BOB, BLEND };
  * method. */
 static void deinterlace_row(const PxRows *rows) {
     const uint8_t *above = rows->in[0], *below = rows->in[1];
-    const uint8_t *here = rows->node->shape[0] == BLEND ? rows->in[2] : NULL;
+    const uint8_t *here = rows->node->shape[PX_DEINTERLACE_METHOD] == BLEND ? rows->in[2] : NULL;
     uint8_t *out = rows->out[0];
     for (size_t x = 0, count = rows->count; x < count; x++) {
         const int32_t sum = above[x] + below[x];
@@ -36,7 +36,7 @@ static int32_t stored_row(Fields fields, int32_t y) {
 static PxView add_plane(PxGraph *graph, PxView view, Fields fields, int32_t method) {
     static const int32_t offsets[] = {-1, 1, 0};
     PxNode *node = px_add_node(graph, &px_deinterlace_kernel, view.row_bytes, view.height);
-    node->shape[0] = method;
+    node->shape[PX_DEINTERLACE_METHOD] = method;
     for (size_t port = 0; port < (method == BLEND ? 3U : 2U); port++) {
         int32_t *rows = px_graph_alloc(graph, view.height, sizeof *rows);
         for (uint32_t y = 0; rows && y < view.height; y++) {

@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/bytes.h"
 
 typedef struct Sources {
@@ -22,7 +22,7 @@ PX_INLINE void deinterlace_as(const PxRows *rows, bool blend) {
 }
 
 static void deinterlace_row(const PxRows *rows) {
-    if (rows->node->shape[0])
+    if (rows->node->shape[PX_DEINTERLACE_METHOD])
         deinterlace_as(rows, true);
     else
         deinterlace_as(rows, false);

@@ -88,16 +88,6 @@ static void balance(PxNode *node, const pxl_frame *input) {
     px_set_mosaic_gains(node, (const double[]){strongest / red, strongest, strongest / blue});
 }
 
-/* Any stage may have isp applied to it and still need memory of its own, so the lights of all
- * stages are kept as the input's. */
-static Light *light_of_stage(PxGraph *graph) {
-    const uint32_t stage = graph->stage_index;
-    graph->stage_index = 0;
-    Light *lights = px_graph_state(graph, PX_COUNT(graph->memory->stage) * sizeof *lights);
-    graph->stage_index = stage;
-    return lights ? &lights[stage] : NULL;
-}
-
 void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *node) {
     PxMosaicLevels *levels = node->context;
     PxMeter *meter = levels->meter = px_graph_alloc(graph, 1, sizeof *meter);
@@ -107,7 +97,7 @@ void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *
     const int32_t white = (int32_t)px_white(input);
     const int32_t black = px_round((double)levels->black * white / px_white(&picture->desc));
     *meter = (PxMeter){
-        .light = light_of_stage(graph),
+        .light = px_graph_state(graph, PX_STATE_BALANCE, sizeof(Light)),
         .to_stored = pxl_mapping_invert(picture->from_stored),
         .cells_across = picture->desc.width / 2,
         .cells_down = picture->desc.height / 2,

@@ -82,7 +82,7 @@ static void set_curve(PxNode *node, PxCurve *curve, const PxValue *gamma, double
     const double middle = (1 - px_pow(0.75, exponent)) / (1 - px_pow(0.5, exponent));
     node->value[PX_CURVE_BEND] = px_round(16384 * (2 - 4 * middle));
     node->value[PX_CURVE_SLOPE] = node->value[PX_CURVE_BEND] - 16384;
-    node->table[0] = (PxTable){curve, sizeof *curve};
+    node->table[PX_DEMOSAIC_CURVE] = (PxTable){curve, sizeof *curve};
 }
 
 static pxl_status check_picture(const PxPicture *picture, uint32_t black) {

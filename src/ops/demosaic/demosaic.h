@@ -11,18 +11,6 @@ enum {
     PX_PLAIN_WHITE = UINT8_MAX << PX_PLAIN_SHIFT
 };
 
-/* mosaic_levels: with d = min(max(v - black, 0) >> halves, limit), a sample becomes
- * min(d * whole + px_mul_q15(d, fraction), white). The limit keeps that sum within 16 bits.
- * There is a limit, a whole and a fraction for each place in a cell: column + 2 * row. */
-enum {
-    PX_MOSAIC_BLACK = PX_SAMPLE_SHIFT + 1,
-    PX_MOSAIC_WHITE,
-    PX_MOSAIC_LIMIT,
-    PX_MOSAIC_WHOLE = PX_MOSAIC_LIMIT + 4,
-    PX_MOSAIC_FRACTION = PX_MOSAIC_WHOLE + 4,
-    PX_MOSAIC_HALVES = PX_MOSAIC_FRACTION + 4 /* 1 where d would need 16 bits */
-};
-
 /* The context of such a node. It lives as long as the graph. */
 typedef struct PxMosaicLevels {
     uint32_t black, span; /* white is their sum */
@@ -37,17 +25,6 @@ PxNode *px_add_mosaic_levels(PxGraph *graph, const PxPicture *picture, PxMosaicL
 void px_set_mosaic_gains(PxNode *node, const double gains[3]);
 /* Has the gains set before each frame, from a sample of the input. */
 void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *node);
-
-/* demosaic: interpolation, then the matrix and the curve if there are any. */
-enum { PX_DEMOSAIC_METHOD, PX_DEMOSAIC_HAS_MATRIX, PX_DEMOSAIC_HAS_CURVE };
-typedef enum PxDemosaicMethod { PX_BILINEAR, PX_MALVAR, PX_HALF } PxDemosaicMethod;
-enum {
-    PX_DEMOSAIC_MATRIX, /* nine, row by row; the sum >> PX_MATRIX_SHIFT is clamped to 16 bits */
-    PX_CURVE_SLOPE = PX_DEMOSAIC_MATRIX + 9,
-    PX_CURVE_BEND,
-    PX_DEMOSAIC_PHASE
-};
-enum { PX_MATRIX_SHIFT = 11 };
 
 /* A node that reads the words of mosaic_levels. Its constants and outputs are left to add. */
 PxNode *px_add_demosaic_node(PxGraph *graph, PxView light, PxDemosaicMethod method);

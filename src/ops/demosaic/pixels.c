@@ -50,7 +50,7 @@ PX_INLINE void read_cell(const uint8_t *const *in, ptrdiff_t x, PxMosaicRow top,
 PX_INLINE uint8_t apply_curve(const PxNode *node, int32_t light) {
     if (light == 0)
         return 0;
-    const PxCurve *curve = node->table[0].data;
+    const PxCurve *curve = node->table[PX_DEMOSAIC_CURVE].data;
     const int32_t octave = __builtin_clz((uint32_t)light) - 16;
     const int32_t s = (light << octave) - 65536;
     const int32_t slope = node->value[PX_CURVE_SLOPE] + px_mul_q15(s, node->value[PX_CURVE_BEND]);

@@ -32,7 +32,8 @@ static void demosaic_row(const PxRows *rows) {
         constants[i + i / 3] =
             (int16_t)node->value[PX_DEMOSAIC_MATRIX + (row.own == PX_R ? i : 8 - i)];
     px_demosaic_armv7(
-        pointers, rows->count, constants, node->table[0].data, 2 * method + row.parity,
+        pointers, rows->count, constants, node->table[PX_DEMOSAIC_CURVE].data,
+        2 * method + row.parity,
         (uint32_t)(node->shape[PX_DEMOSAIC_HAS_MATRIX] + 2 * node->shape[PX_DEMOSAIC_HAS_CURVE]));
 }
 

@@ -40,7 +40,7 @@ PX_INLINE void tone(const PxNode *node, const PxChunk *chunk, uint8_t *const out
     const int16x4_t weights[3] = {vmovn_s32(vld1q_s32(k + PX_DEMOSAIC_MATRIX)),
                                   vmovn_s32(vld1q_s32(k + PX_DEMOSAIC_MATRIX + 3)),
                                   vmovn_s32(vld1q_s32(k + PX_DEMOSAIC_MATRIX + 6))};
-    const PxCurve *table = node->table[0].data;
+    const PxCurve *table = node->table[PX_DEMOSAIC_CURVE].data;
     const Curve curve = {v8_load(table->top), v8_load(table->drop),
                          vdupq_n_s16((int16_t)k[PX_CURVE_SLOPE]),
                          vdupq_n_s16((int16_t)k[PX_CURVE_BEND])};

@@ -62,7 +62,7 @@ void VEC_NAME(px_tone)(const PxRows *rows, PxChunk *chunk, size_t first, size_t 
     const bool has_matrix = node->shape[PX_DEMOSAIC_HAS_MATRIX];
     if (has_matrix)
         apply_matrix(node, chunk, count);
-    const PxCurve *table = node->table[0].data;
+    const PxCurve *table = node->table[PX_DEMOSAIC_CURVE].data;
     const Curve curve = {v8_load_lanes(table->top, 0), v8_load_lanes(table->drop, 0),
                          vw_splat(node->value[PX_CURVE_SLOPE]),
                          vw_splat(node->value[PX_CURVE_BEND])};

@@ -52,23 +52,10 @@ static inline void px_put_word(uint8_t *row, size_t x, uint32_t word) {
             convert(rows, 12);                        \
     }
 
-/* A node that reads the picture's samples as they are held. Its first value is their shift. */
-enum { PX_SAMPLE_SHIFT };
+/* A node that reads the picture's samples as they are held. */
 PxNode *px_add_sample_node(PxGraph *graph, const PxKernel *kernel, const PxPicture *picture);
 /* A new plane of 16-bit words. */
 PxView px_write_words(PxGraph *graph, PxNode *node);
-
-/* rescale: bias + min(max(v - offset, 0), span) * (whole + (high << 16 | low) / 2^32), rounded.
- * Unless the shape says that it scales, just min(v, span). */
-enum { PX_RESCALE_SCALES, PX_RESCALE_BITS };
-enum {
-    PX_RESCALE_OFFSET = PX_SAMPLE_SHIFT + 1,
-    PX_RESCALE_SPAN,
-    PX_RESCALE_WHOLE,
-    PX_RESCALE_HIGH,
-    PX_RESCALE_LOW,
-    PX_RESCALE_BIAS
-};
 
 /* The levels start..start + span, within 16 bits. */
 typedef struct PxLevels {

@@ -21,7 +21,7 @@ PxView px_pack_mipi(PxGraph *graph, PxView words, uint32_t bits) {
     const uint32_t samples = words.row_bytes / 2;
     const uint32_t width = (uint32_t)px_round_up(samples, 8 / (bits - 8));
     PxNode *node = px_add_node(graph, &px_pack_mipi_kernel, width, words.height);
-    node->shape[0] = (int32_t)bits;
+    node->shape[PX_MIPI_DEPTH] = (int32_t)bits;
     words.sample_bytes = 2;
     PxPort *port = px_read(node, words, 16);
     port->right = width - samples;

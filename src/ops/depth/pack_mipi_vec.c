@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/words.h"
 
 /* 16 samples make 20 or 24 bytes, which are stored as the first 16 and the last 16. */

@@ -12,6 +12,7 @@ PX_KERNEL(mirror, mirror_row, 1, 0);
 static PxView mirror(PxGraph *graph, PxView view) {
     PxNode *node = px_add_filter(graph, &px_mirror_kernel, view, 0);
     node->in[0].access = PX_ACCESS_ROW;
+    node->value[PX_MIRROR_LAST_COLUMN] = (int32_t)node->width - 1;
     return px_view_of(node->out[0]);
 }
 

@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 static void mirror_row(const PxRows *rows) {

@@ -24,32 +24,6 @@ PxNode *px_add_cell_node(PxGraph *graph, const PxKernel *kernel, const PxView *v
 void px_unpack_rgb565(PxGraph *graph, PxView packed, PxView rgb[3]);
 PxView px_pack_rgb565(PxGraph *graph, const PxView rgb[3]);
 
-/* yuv_to_rgb knows neither red from blue nor U from V. Its first channel depends on the first
- * chroma component, its third on the second; CROSSED exchanges the two as they are read. */
-enum { PX_YUV_SOURCE, PX_YUV_TARGET, PX_YUV_CROSSED };
-typedef enum PxYuvSource {
-    PX_YUV_FULL_PLANES,
-    PX_YUV_HALF_PLANES,
-    PX_YUV_CHROMA_PAIRS,
-    PX_YUV_LUMA_FIRST,
-    PX_YUV_CHROMA_FIRST
-} PxYuvSource;
-/* Each value is the bytes of a pixel in the first output. */
-typedef enum PxRgbTarget {
-    PX_RGB_PLANES = 1,
-    PX_RGB_565 = 2,
-    PX_RGB_24 = 3,
-    PX_RGB_32 = 4
-} PxRgbTarget;
-enum {
-    PX_YUV_LUMA_GAIN, /* Q7, at most 149 */
-    PX_YUV_LUMA_BIAS, /* Q6, subtracted */
-    PX_YUV_FIRST,     /* these four are Q13 */
-    PX_YUV_GREEN_FIRST,
-    PX_YUV_GREEN_SECOND,
-    PX_YUV_SECOND
-};
-
 /* Calls convert(rows, source, target, crossed) with constant arguments. */
 #define PX_YUV_TO_RGB_CASES(row_function, convert)                                      \
     PX_INLINE void convert##_to(const PxRows *rows, PxYuvSource source, bool crossed) { \
@@ -82,18 +56,6 @@ enum {
         else                                                                            \
             convert##_packed(rows, PX_YUV_CHROMA_FIRST);                                \
     }
-
-/* rgb_to_luma: Q8 weights by channel, then the bias. */
-enum { PX_LUMA_BIAS = 3 };
-/* rgb_to_chroma and average_chroma: whether two columns make one. */
-enum { PX_SHAPE_HALVES };
-/* rgb_to_chroma: Q15 weights of blue and red, each less green. */
-enum { PX_U_BLUE, PX_U_RED, PX_V_BLUE, PX_V_RED };
-/* rematrix: Q14 weights by port, then the bias. */
-enum { PX_REMATRIX_BIAS = 3, PX_REMATRIX_SHIFT = 14 };
-/* double_chroma, in quarters: how much of its left neighbour an even column takes, how much of
- * its right one an odd column, and the same for rows; then the rounding, in sixteenths. */
-enum { PX_FROM_LEFT, PX_FROM_RIGHT, PX_FROM_ABOVE, PX_FROM_BELOW, PX_EVEN_BIAS, PX_ODD_BIAS };
 
 /* The rows that double_chroma mixes for this call, and the neighbour's weight. */
 static inline int32_t px_chroma_neighbour(const PxRows *rows, const uint8_t **own,

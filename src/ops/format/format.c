@@ -79,7 +79,7 @@ static void change_luma_and_chroma(PxGraph *graph, PxPicture *picture, PxConvers
     picture->view[PX_Y] = luma;
 }
 
-/* Between 8-bit gray, YUV and RGB. */
+/* Converts between 8-bit gray, YUV and RGB. */
 static void convert_bytes(PxGraph *graph, PxPicture *picture, PxConversion to) {
     const pxl_format_info *info = pxl_format_get(to.format);
     if (to.chroma)

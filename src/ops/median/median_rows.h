@@ -2,7 +2,7 @@
  * median lies on or beside the rising diagonal. The compiler drops the ranks that nothing uses. */
 #pragma once
 
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/lanes.h"
 
 typedef struct Three {

@@ -1,10 +1,8 @@
 /* The least or greatest sample of a window, first down each column and then across. */
 #pragma once
 
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/lanes.h"
-
-enum { EXTREME_SIZE, EXTREME_GREATEST };
 
 PX_INLINE Lane extreme_of(Lane a, Lane b, bool greatest) {
     return greatest ? lane_max(a, b) : lane_min(a, b);
@@ -70,8 +68,8 @@ PX_INLINE void across_as(const PxRows *rows, size_t size, bool greatest) {
 }
 
 static void extreme_down_rows(const PxRows *rows) {
-    const size_t size = (size_t)rows->node->shape[EXTREME_SIZE];
-    const bool greatest = rows->node->shape[EXTREME_GREATEST];
+    const size_t size = (size_t)rows->node->shape[PX_EXTREME_SIZE];
+    const bool greatest = rows->node->shape[PX_EXTREME_GREATEST];
     if (greatest)
         down_as(rows, size, true);
     else
@@ -79,8 +77,8 @@ static void extreme_down_rows(const PxRows *rows) {
 }
 
 static void extreme_across_row(const PxRows *rows) {
-    const size_t size = (size_t)rows->node->shape[EXTREME_SIZE];
-    if (rows->node->shape[EXTREME_GREATEST])
+    const size_t size = (size_t)rows->node->shape[PX_EXTREME_SIZE];
+    if (rows->node->shape[PX_EXTREME_GREATEST])
         across_as(rows, size, true);
     else
         across_as(rows, size, false);

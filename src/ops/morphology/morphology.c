@@ -8,8 +8,8 @@ PX_KERNEL(extreme_across, extreme_across_row, 1, 1);
 static PxView add_pass(PxGraph *graph, PxView view, bool across, uint32_t size, bool greatest) {
     PxNode *node = px_add_node(graph, across ? &px_extreme_across_kernel : &px_extreme_down_kernel,
                                view.row_bytes, view.height);
-    node->shape[EXTREME_SIZE] = (int32_t)size;
-    node->shape[EXTREME_GREATEST] = greatest;
+    node->shape[PX_EXTREME_SIZE] = (int32_t)size;
+    node->shape[PX_EXTREME_GREATEST] = greatest;
     node->group = across ? 1 : 2;
     PxPort *port = px_read_window(node, view, across ? 0 : size / 2);
     port->left = port->right = across ? size / 2 : 0;

@@ -5,6 +5,3 @@
 #pragma once
 
 enum { PX_RUN = 64 };
-
-/* The values, for code that would rather not read the table. */
-enum { PX_CHANGES_THRESHOLD, PX_CHANGES_WIDTH };

@@ -6,7 +6,8 @@
 #include "ops/stats/measure.h"
 
 static void changes_row(const PxRows *rows) {
-    const uint8_t *threshold = (const uint8_t *)rows->node->table[0].data + rows->x * PX_RUN;
+    const uint8_t *threshold =
+        (const uint8_t *)rows->node->table[PX_CHANGES_THRESHOLDS].data + rows->x * PX_RUN;
     const uint8_t *now = rows->in[0], *before = rows->in[1];
     uint8_t *kept = rows->out[0];
     for (size_t run = 0; run < rows->count; run++) {
@@ -73,7 +74,8 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     PxView luma;
     PX_TRY(px_luma_to_measure(graph, picture, &luma));
     const uint32_t columns = (uint32_t)px_round_up(luma.row_bytes, PX_RUN);
-    History *history = px_graph_state(graph, PX_CACHE_LINE + (size_t)columns * luma.height);
+    History *history =
+        px_graph_state(graph, PX_STATE_OWN, PX_CACHE_LINE + (size_t)columns * luma.height);
     Detector *detector = px_graph_alloc(graph, 1, sizeof *detector);
     uint8_t *thresholds = px_graph_alloc(graph, columns, 1);
     if (!history || !detector || !thresholds)
@@ -88,7 +90,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     PxNode *node = px_add_node(graph, &px_changes_kernel, columns / PX_RUN, luma.height);
     node->value[PX_CHANGES_THRESHOLD] = threshold;
     node->value[PX_CHANGES_WIDTH] = (int32_t)luma.row_bytes;
-    node->table[0] = (PxTable){thresholds, columns};
+    node->table[PX_CHANGES_THRESHOLDS] = (PxTable){thresholds, columns};
     px_read(node, luma, 8 * PX_RUN);
     px_read(node, px_view_of(previous), 8 * PX_RUN);
     px_write_host(graph, node, 8 * PX_RUN, previous->host);
@@ -102,5 +104,5 @@ const PxOp px_motion_op = {"motion",
                            "Measure how much changed since the previous frame",
                            params,
                            PX_COUNT(params),
-                           PX_TAKES_DEEP | PX_TAKES_MOSAIC,
+                           PX_TAKES_DEEP | PX_TAKES_MOSAIC | PX_MEASURES | PX_DETECTS_MOTION,
                            plan};

@@ -1,9 +1,10 @@
+#include "graph/node.h"
 #include "ops/motion/changes.h"
-#include "ops/node.h"
 #include "vec/bytes.h"
 
 static void changes_row(const PxRows *rows) {
-    const uint8_t *threshold = (const uint8_t *)rows->node->table[0].data + rows->x * PX_RUN;
+    const uint8_t *threshold =
+        (const uint8_t *)rows->node->table[PX_CHANGES_THRESHOLDS].data + rows->x * PX_RUN;
     const uint8_t *now = rows->in[0], *before = rows->in[1];
     uint8_t *kept = rows->out[0];
     for (uint8_t *count = rows->out[1], *end = count + rows->count; count < end; count++) {

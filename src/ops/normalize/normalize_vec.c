@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 /* Four rows at a time, since a processor follows only a few streams through memory. */

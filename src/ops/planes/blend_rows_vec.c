@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 #if defined(__arm__)
@@ -17,7 +17,8 @@ static void blend_bytes(uint8_t *out, const uint8_t *upper, const uint8_t *lower
 #endif
 
 static void blend_row(const PxRows *rows) {
-    const int32_t weight = ((const int16_t *)rows->node->table[0].data)[(size_t)2 * rows->y + 1];
+    const int32_t weight =
+        ((const int16_t *)rows->node->table[PX_BLEND_WEIGHTS].data)[(size_t)2 * rows->y + 1];
     /* A weight of 256 fits no byte, so a lone row is mixed with itself. */
     blend_bytes(rows->out[0], rows->in[weight == 256], rows->in[weight != 0], rows->count,
                 weight % 256 == 0 ? 128 : weight);

@@ -8,7 +8,7 @@ static void copy_row(const PxRows *rows) {
 PX_POINT_KERNEL(copy, copy_row, 1);
 
 static void fill_row(const PxRows *rows) {
-    memset(rows->out[0], rows->node->value[0], rows->count);
+    memset(rows->out[0], rows->node->value[PX_FILL_LEVEL], rows->count);
 }
 PX_KERNEL(fill, fill_row, 1, 0);
 
@@ -26,7 +26,7 @@ PxView px_pick_rows(PxGraph *graph, PxView view, uint32_t height, const int32_t 
 
 PxView px_constant(PxGraph *graph, uint8_t value, uint32_t row_bytes, uint32_t height) {
     PxNode *node = px_add_node(graph, &px_fill_kernel, row_bytes, 1);
-    node->value[0] = value;
+    node->value[PX_FILL_LEVEL] = value;
     PxView view = px_write(graph, node, 8);
     view.height = height;
     view.row_step = 0;

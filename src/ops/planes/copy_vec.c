@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 static void copy_row(const PxRows *rows) {
@@ -13,7 +13,7 @@ static void copy_row(const PxRows *rows) {
 PX_VEC_VARIANT(copy, copy_row, 2 * VEC_BYTES);
 
 static void fill_row(const PxRows *rows) {
-    const v8 value = v8_splat(rows->node->value[0]);
+    const v8 value = v8_splat(rows->node->value[PX_FILL_LEVEL]);
     uint8_t *out = rows->out[0];
     for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES)
         v8_store(out + x, value);

@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 /* A table instruction leaves a lane alone when its index is out of range. */
@@ -12,7 +12,7 @@ PX_INLINE uint8x16x4_t load_quarter(const uint8_t *from) {
 }
 
 static void lookup_row(const PxRows *rows) {
-    const uint8_t *table = rows->node->table[0].data;
+    const uint8_t *table = rows->node->table[PX_LOOKUP_LEVELS].data;
     const uint8x16x4_t first = load_quarter(table), second = load_quarter(table + 64);
     const uint8x16x4_t third = load_quarter(table + 128), fourth = load_quarter(table + 192);
     const uint8_t *in = rows->in[0];
@@ -38,7 +38,7 @@ PX_INLINE v8 look_up(v8 found, uint8x8x4_t piece, v8 index) {
 /* The table would fill every register, so it passes through in pieces of 32 entries, which one
  * instruction loads if they are stored interleaved. */
 static void lookup_row(const PxRows *rows) {
-    const uint8_t *table = rows->node->table[0].data;
+    const uint8_t *table = rows->node->table[PX_LOOKUP_LEVELS].data;
     uint8_t pieces[256];
     for (size_t at = 0; at < sizeof pieces; at += 32)
         vst4_u8(pieces + at, ((uint8x8x4_t){{vld1_u8(table + at), vld1_u8(table + at + 8),

@@ -1,11 +1,11 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 /* A shuffle looks up 16 entries, and gives 0 for a negative index. Stepping the index down by 16
  * therefore collects every piece up to the sample's own; each is stored XORed with the one before,
  * so the others cancel. The two halves of the table share the indices. */
 static void lookup_row(const PxRows *rows) {
-    const uint8_t *table = rows->node->table[0].data;
+    const uint8_t *table = rows->node->table[PX_LOOKUP_LEVELS].data;
     v8 pieces[16];
     for (size_t i = 0; i < 16; i++) {
         pieces[i] = x86_load_lanes(table + 16 * i, 0);

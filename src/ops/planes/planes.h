@@ -1,7 +1,7 @@
 /* Nodes that several operations are built from. */
 #pragma once
 
-#include "ops/builder.h"
+#include "graph/builder.h"
 
 PxView px_copy(PxGraph *graph, PxView view);
 /* Output row y is the view's rows[y]. The table lives as long as the graph. */
@@ -24,4 +24,3 @@ PxView px_blend_rows(PxGraph *graph, PxView view, uint32_t height, const int32_t
                      const int16_t *weights);
 
 enum { PX_SHAPE_WAYS };
-enum { PX_LEVELS_FACTOR, PX_LEVELS_BIAS, PX_LEVELS_SHIFT };

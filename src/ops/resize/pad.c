@@ -21,7 +21,7 @@ PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t
     if (inside)
         memset(inside + left, 255, view.row_bytes);
     PxNode *node = px_add_node(graph, &px_pad_kernel, width, height);
-    node->table[0] = (PxTable){inside, columns};
+    node->table[PX_PAD_INSIDE] = (PxTable){inside, columns};
     node->value[PX_PAD_LEFT] = (int32_t)left;
     node->value[PX_PAD_TOP] = (int32_t)top;
     node->value[PX_PAD_WIDTH] = (int32_t)view.row_bytes;

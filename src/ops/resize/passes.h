@@ -11,13 +11,6 @@ void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAx
 PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t width,
               uint32_t height, uint8_t fill);
 
-enum { PX_RESIZE_TAPS };  /* the shape; even, and for resize_far 2 or a multiple of 8 */
-enum { PX_RESIZE_SHIFT }; /* the value */
-/* The tables. resize_rows has the weights alone, and the last is for vector code only: the
- * shuffles of resize_near, or each second weight of a two-tap resize_far, followed by shuffles if
- * each four outputs fit 32 samples. */
-enum { PX_RESIZE_WEIGHTS, PX_RESIZE_FIRST, PX_RESIZE_LANES };
-
 /* Before a loop over pairs of taps whose count may be a constant of 6 or less. */
 #if __GNUC__ >= 8 && !defined(__clang__)
 #define PX_UNROLL_TAPS _Pragma("GCC unroll 3")
@@ -36,9 +29,6 @@ static inline size_t px_near_weight_index(size_t output, size_t tap, size_t taps
 /* Two taps with weights of this many bits have a second form for NEON after the shuffles: for each
  * eight outputs, 16 byte indices and then 16 byte weights. */
 enum { PX_BILINEAR_SHIFT = 8 };
-
-/* pad: the values. Its table has a byte for each column, 255 inside the picture. */
-enum { PX_PAD_LEFT, PX_PAD_TOP, PX_PAD_WIDTH, PX_PAD_HEIGHT, PX_PAD_FILL };
 
 static inline bool px_pad_row_is_inside(const PxRows *rows) {
     const int32_t *k = rows->node->value;

@@ -1,7 +1,7 @@
 /* Which samples each output of a resize reads along one axis, and with what weights. */
 #pragma once
 
-#include "ops/builder.h"
+#include "graph/builder.h"
 
 typedef enum PxFilter {
     PX_FILTER_SMOOTH,

@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 /* Eight rows of 16 columns: half the registers of armv7. */

@@ -1,4 +1,4 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 /* Zipping row i with row i + 8, four times over, transposes 16x16 bytes in each lane. */

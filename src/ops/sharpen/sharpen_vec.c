@@ -1,7 +1,7 @@
 #include "ops/blur/blur_vec.h"
 
 static void sharpen_row(const PxRows *rows) {
-    const vw amount = vw_splat(rows->node->value[0]);
+    const vw amount = vw_splat(rows->node->value[PX_SHARPEN_AMOUNT]);
     const uint8_t *in = rows->in[1];
     Gaussian gaussian;
     gaussian_start(&gaussian, rows, 1);

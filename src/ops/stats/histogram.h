@@ -3,12 +3,9 @@
 #pragma once
 
 #include "base/maths.h"
-#include "ops/node.h"
+#include "graph/node.h"
 
 enum { PX_TILE_WIDTH = 256, PX_TILE_HEIGHT = 16, PX_BINS = 256, PX_BINS_BYTES = 2 * PX_BINS };
-
-/* The values: the luma's size, at which the last tiles end. */
-enum { PX_HISTOGRAM_WIDTH, PX_HISTOGRAM_HEIGHT };
 
 static inline size_t px_tile_columns(const PxRows *rows, size_t tile) {
     const size_t width = (size_t)rows->node->value[PX_HISTOGRAM_WIDTH];

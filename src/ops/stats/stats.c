@@ -79,9 +79,5 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     return PXL_OK;
 }
 
-const PxOp px_stats_op = {"stats",
-                          "Measure the luma's mean, extremes and histogram",
-                          NULL,
-                          0,
-                          PX_TAKES_DEEP | PX_TAKES_MOSAIC,
-                          plan};
+const PxOp px_stats_op = {"stats", "Measure the luma's mean, extremes and histogram", NULL,
+                          0,       PX_TAKES_DEEP | PX_TAKES_MOSAIC | PX_MEASURES,     plan};

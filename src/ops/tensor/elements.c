@@ -6,7 +6,7 @@
 #include "ops/planes/planes.h"
 
 static void to_floats_row(const PxRows *rows) {
-    const size_t channels = (size_t)rows->node->shape[0];
+    const size_t channels = (size_t)rows->node->shape[PX_FLOAT_CHANNELS];
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
     for (size_t channel = 0; channel < channels; channel++) {
@@ -48,7 +48,7 @@ PxView px_to_floats(PxGraph *graph, PxView view, const PxLine *lines, bool three
             lanes[i] = (float)terms[i / PX_TERM_LANES];
     }
     PxNode *node = px_add_node(graph, &px_to_floats_kernel, view.row_bytes / channels, view.height);
-    node->shape[0] = (int32_t)channels;
+    node->shape[PX_FLOAT_CHANNELS] = (int32_t)channels;
     node->table[PX_FLOAT_LEVELS] = (PxTable){levels, level_bytes};
     node->table[PX_FLOAT_TERMS] = (PxTable){lanes, term_bytes};
     px_read(node, view, 8 * channels);

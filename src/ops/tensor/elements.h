@@ -1,7 +1,7 @@
 /* Samples to tensor elements. */
 #pragma once
 
-#include "ops/builder.h"
+#include "graph/builder.h"
 
 /* Level v stands for the real number slope * v + base. */
 typedef struct PxLine {
@@ -17,7 +17,5 @@ PxView px_to_integers(PxGraph *graph, PxView view, PxLine line, int32_t lowest);
  * level. Only their sum rounds, so vectors that compute it and code that reads it from a table get
  * the same bits. The table serves GPUs, whose floats need not round to nearest. */
 enum { PX_COARSE_SLOPE, PX_COARSE_BASE, PX_FINE_SLOPE, PX_FINE_BASE, PX_TERMS };
-/* A to_floats node's tables: 256 floats for each channel; each term for PX_TERM_LANES elements in a
- * row. Its one shape is the number of channels. */
-enum { PX_FLOAT_LEVELS, PX_FLOAT_TERMS };
+/* How often the table of terms repeats each one, so that a vector can load it. */
 enum { PX_TERM_LANES = 24 };

@@ -40,7 +40,7 @@ PX_INLINE void to_floats_as(const PxRows *rows, size_t channels) {
 }
 
 static void to_floats_row(const PxRows *rows) {
-    if (rows->node->shape[0] == 1)
+    if (rows->node->shape[PX_FLOAT_CHANNELS] == 1)
         to_floats_as(rows, 1);
     else
         to_floats_as(rows, 3);

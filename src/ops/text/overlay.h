@@ -2,11 +2,7 @@
  * PX_CLEAR. The second is a band of the frame: as wide, and PX_OVERLAY_ROWS high. */
 #pragma once
 
-#include "ops/node.h"
-
-/* No caption has a sample of this level. */
-enum { PX_CLEAR = 1 };
-enum { PX_OVERLAY_TOP, PX_OVERLAY_ROWS };
+#include "graph/node.h"
 
 static inline bool px_overlay_touches(const PxRows *rows) {
     const int32_t *k = rows->node->value;

@@ -1,7 +1,7 @@
 /* Paints a caption, white on a black box, into the band of a frame that it can touch. */
 #pragma once
 
-#include "ops/node.h"
+#include "graph/node.h"
 #include "ops/text/caption.h"
 
 /* One component of the band. */

@@ -3,7 +3,7 @@
 
 /* The one value is the level. */
 static void threshold_row(const PxRows *rows) {
-    const int32_t level = rows->node->value[0];
+    const int32_t level = rows->node->value[PX_THRESHOLD_LEVEL];
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
     for (size_t x = 0, count = rows->count; x < count; x++)
@@ -20,7 +20,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     if (px_fuse_sobel_threshold(graph, &picture->view[PX_Y], px_whole(values, 0)))
         return PXL_OK;
     PxNode *node = px_add_filter(graph, &px_threshold_kernel, picture->view[PX_Y], 0);
-    node->value[0] = (int32_t)px_whole(values, 0);
+    node->value[PX_THRESHOLD_LEVEL] = (int32_t)px_whole(values, 0);
     picture->view[PX_Y] = px_view_of(node->out[0]);
     return PXL_OK;
 }

@@ -1,8 +1,8 @@
-#include "ops/node.h"
+#include "graph/node.h"
 #include "vec/vec.h"
 
 static void threshold_row(const PxRows *rows) {
-    const v8 level = v8_splat(rows->node->value[0]);
+    const v8 level = v8_splat(rows->node->value[PX_THRESHOLD_LEVEL]);
     const uint8_t *in = rows->in[0];
     uint8_t *out = rows->out[0];
     for (const uint8_t *end = in + rows->count; in != end;) {

@@ -12,7 +12,7 @@
 #include "base/hash.h"
 #include "engine/state.h"
 #include "pipeline/pipeline.h"
-#include "pipeline/selftest_frames.h"
+#include "selftest/guarded_frames.h"
 
 enum { TRIES_PER_OP = 3000, CHAINS = 40, MAX_SEEN = 4096, LEAST_WIDTH = 40 };
 
@@ -47,7 +47,7 @@ static bool is_new(Sweep *sweep, const PxNode *node) {
 static pxl_status run_one(const Sweep *sweep, PxEngine *engine, uint64_t seed, uint64_t *hash) {
     const PxGraph *graph = px_engine_graph(engine);
     pxl_pipeline pipeline = {.engine = engine, .input = graph->input, .output = graph->output};
-    return px_guarded_run(&sweep->memory, &pipeline, seed, &(PxDice){seed}, hash);
+    return px_guarded_run(&sweep->memory, &pipeline, seed, &(PxRandom){seed}, hash);
 }
 
 static pxl_status compare(Sweep *sweep, const PxRequest *request, PxEngine *scalar, uint64_t seed) {
@@ -67,9 +67,9 @@ static pxl_status compare(Sweep *sweep, const PxRequest *request, PxEngine *scal
 }
 
 /* True if it ran. Chains have any size; the others are wide enough for a wide work-item. */
-static bool try_case(Sweep *sweep, PxDice *dice, const PxOp *op) {
+static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
     PxCase invented;
-    px_invent_case(dice, op, op ? 1 : 3, &invented);
+    px_invent_case(random, op, op ? 1 : 3, &invented);
     const PxRequest request = {
         invented.stages,
         invented.input,
@@ -121,13 +121,13 @@ int main(int argc, char **argv) {
             sweep.choice.cl.transfer = way;
 
     for (uint32_t op = 0; px_op(op); op++) {
-        PxDice dice = {op};
+        PxRandom random = {op};
         for (uint32_t i = 0; i < TRIES_PER_OP; i++)
-            try_case(&sweep, &dice, px_op(op));
+            try_case(&sweep, &random, px_op(op));
     }
-    PxDice dice = {sweep.choice.cl.item_pixels};
+    PxRandom random = {sweep.choice.cl.item_pixels};
     for (uint32_t ran = 0; given(&sweep, "chains") && ran < CHAINS;)
-        ran += try_case(&sweep, &dice, NULL);
+        ran += try_case(&sweep, &random, NULL);
     px_arena_free(&sweep.arena);
     px_guarded_destroy(&sweep.memory);
     px_cl_device_close(device);

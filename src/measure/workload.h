@@ -1,0 +1,54 @@
+/* A job with its frames and its right answers: what any way of running it is checked and timed on.
+ */
+#pragma once
+
+#include "engine/engine.h"
+#include "measure/sweep.h"
+
+typedef struct PxWorkload {
+    PxWatchdog *watchdog;
+    PxRequest request;
+    PxArena arena;
+    uint32_t batch;
+    pxl_frame decoy;   /* unlike the sample, so that no stale result can pass for a new one */
+    pxl_frame *inputs; /* the sample and its copies in turn, `turns` - 1 more than a batch */
+    uint32_t turns, turn;
+    pxl_frame *outputs;   /* `batch` in ordinary memory, then `batch` for the device */
+    uint64_t expected[2]; /* the scalar code's results for the decoy, and then for the sample */
+    bool remembers;       /* a result may depend on earlier frames */
+    PxClDevice *device;
+    PxClHostMemory *device_memory;
+} PxWorkload;
+
+/* The request for a caller's job. `options` may be NULL. */
+PxRequest px_request_of(const char *stages, const pxl_desc *input,
+                        const pxl_pipeline_options *options);
+
+/* Runs the scalar code. The workload, zeroed at first, is to be closed in either case. */
+pxl_status px_workload_open(PxWorkload *workload, PxWatchdog *watchdog, const PxRequest *request,
+                            const pxl_frame *sample);
+void px_workload_close(PxWorkload *workload);
+
+/* Holds a device open, so that engines share its programs. To be released in either case. */
+pxl_status px_workload_hold_device(PxWorkload *workload, uint32_t index);
+void px_workload_release_device(PxWorkload *workload);
+
+/* An engine that has just given the scalar code's bytes. */
+pxl_status px_workload_engine(const PxWorkload *workload, const PxChoice *choice,
+                              PxEngine **engine);
+/* The whole job for one batch, with the reading of its results. */
+pxl_status px_workload_run(PxWorkload *workload, PxEngine *engine);
+/* The decoy or the sample, in phases. `check` needs a job that does not remember. */
+pxl_status px_workload_run_timed(const PxWorkload *workload, PxEngine *engine, bool decoy,
+                                 bool check, pxl_timing *timing);
+
+/* ---- The job's own kernels ---- */
+
+/* The `kernel`th OpenCL step. False past the last one that can have a local size of its own. */
+bool px_kernel_step(const PxEngine *engine, uint32_t kernel, pxl_step *step);
+
+PxClLocalSize px_local_size_of(const PxSize *size);
+
+/* Sweeps one kernel of an OpenCL engine that has just been checked, and leaves it as it was. */
+void px_sweep_kernel(const PxWorkload *workload, PxEngine *engine, uint32_t kernel, PxSweep *sweep,
+                     PxLauncher limits);

@@ -1,0 +1,108 @@
+#include "plan/parser.h"
+
+#include <string.h>
+
+#include "base/names.h"
+#include "plan/tokens.h"
+#include "plan/values.h"
+
+static pxl_status find_op(const char *name, const PxOp **op) {
+    if (*name == '\0')
+        return px_fail(PXL_ERROR_USAGE, "a stage has no name; look for a stray comma");
+    PxGuess guess = {.typed = name};
+    for (uint32_t i = 0; (*op = px_op(i)) != NULL; i++) {
+        if (px_same_name(name, (*op)->name))
+            return PXL_OK;
+        px_guess_offer(&guess, (*op)->name);
+    }
+    return px_fail(PXL_ERROR_USAGE, "unknown stage '%s'; %s", name,
+                   px_guess_advice(&guess, "'pixlane list stages' names them"));
+}
+
+/* A value without a key belongs to the first parameter. */
+static pxl_status find_param(const PxOp *op, const char *key, uint32_t *index) {
+    if (op->param_count == 0)
+        return px_fail(PXL_ERROR_USAGE, "it takes no value");
+    PxGuess guess = {.typed = key};
+    for (*index = 0; *index < op->param_count; ++*index) {
+        if (!key || px_same_name(key, op->params[*index].name))
+            return PXL_OK;
+        px_guess_offer(&guess, op->params[*index].name);
+    }
+    return px_fail(PXL_ERROR_USAGE, "unknown key '%s'; %s", key,
+                   px_guess_advice(&guess, "'pixlane list stages' names them"));
+}
+
+static pxl_status read_values(const PxOp *op, const PxTokens *tokens, PxValue *values) {
+    for (uint32_t i = 0; i < tokens->count; i++) {
+        const PxArgument *argument = &tokens->argument[i];
+        uint32_t index = 0;
+        PX_TRY(find_param(op, argument->key, &index));
+        if (values[index].present && op->params[index].kind == PX_PARAM_TEXT)
+            return px_fail(PXL_ERROR_USAGE,
+                           "':' ends the %s; quote it, and protect the quotes from the shell: "
+                           "\"%s='a:b'\"",
+                           op->params[index].name, op->name);
+        if (values[index].present)
+            return px_fail(PXL_ERROR_USAGE,
+                           "%s is given twice; further values need a key, as in :key=value",
+                           op->params[index].name);
+        PX_TRY(px_parse_value(&op->params[index], argument->value, &values[index]));
+    }
+    for (uint32_t i = 0; i < op->param_count; i++) {
+        const PxParam *param = &op->params[i];
+        if (values[i].present)
+            continue;
+        values[i].word = -1;
+        if (!param->fallback) {
+            char allowed[sizeof((pxl_parameter_info *)NULL)->values];
+            px_describe_values(param, allowed, sizeof allowed);
+            return px_fail(PXL_ERROR_USAGE, "a value is missing; write %s=VALUE with %s", op->name,
+                           allowed);
+        }
+        if (param->fallback[0] != '\0')
+            PX_TRY(px_parse_value(param, param->fallback, &values[i]));
+    }
+    return PXL_OK;
+}
+
+static pxl_status read_stage(PxArena *arena, const char **text, char **room, PxStage *stage) {
+    PxTokens *tokens = PX_NEW(arena, PxTokens, 1);
+    if (!tokens)
+        return px_out_of_memory();
+    PX_TRY(px_read_tokens(text, room, tokens));
+    PX_TRY(px_translate_ffmpeg(tokens));
+    PX_TRY(find_op(tokens->name, &stage->op));
+    stage->values = PX_NEW(arena, PxValue, stage->op->param_count);
+    if (!stage->values)
+        return px_out_of_memory();
+    const pxl_status status = read_values(stage->op, tokens, stage->values);
+    return status == PXL_OK ? PXL_OK : px_fail_in(status, stage->op->name);
+}
+
+pxl_status px_parse_chain(PxArena *arena, const char *text, PxChain *chain) {
+    chain->count = 0;
+    if (!text || text[strspn(text, " \t\r\n")] == '\0')
+        return PXL_OK;
+    char *room = px_arena_string(arena, text);
+    if (!room)
+        return px_out_of_memory();
+    do {
+        if (chain->count == PXL_MAX_STAGES)
+            return px_fail(PXL_ERROR_USAGE, "the chain is past the limit of %d stages",
+                           PXL_MAX_STAGES);
+        PX_TRY(read_stage(arena, &text, &room, &chain->stage[chain->count++]));
+    } while (*text++ == ',');
+    return PXL_OK;
+}
+
+pxl_status px_stage_traits(const char *text, uint32_t *traits) {
+    PxArena arena = {0};
+    PxChain chain;
+    const pxl_status status = px_parse_chain(&arena, text, &chain);
+    *traits = 0;
+    for (uint32_t i = 0; status == PXL_OK && i < chain.count; i++)
+        *traits |= chain.stage[i].op->traits;
+    px_arena_free(&arena);
+    return status;
+}

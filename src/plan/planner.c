@@ -1,0 +1,129 @@
+#include "plan/planner.h"
+
+#include "image/desc.h"
+#include "image/mapping.h"
+
+/* Coordinates count from the upright picture at its full size. */
+static void turn_upright(PxGraph *graph, PxPicture *picture) {
+    pxl_desc *desc = &picture->desc;
+    px_picture_orient(graph, picture, desc->orientation);
+    const uint32_t divisor = PX_MAX(desc->reduced_from.divisor, 1U);
+    double corner[2] = {0, 0};
+    if (divisor > 1) {
+        const uint32_t width = desc->reduced_from.width, height = desc->reduced_from.height;
+        double opposite[2] = {(double)width / divisor, (double)height / divisor};
+        pxl_mapping_apply(picture->mapping, &corner[0], &corner[1]);
+        pxl_mapping_apply(picture->mapping, &opposite[0], &opposite[1]);
+        corner[0] = PX_MIN(corner[0], opposite[0]);
+        corner[1] = PX_MIN(corner[1], opposite[1]);
+        if (desc->orientation >= 5) {
+            desc->reduced_from.width = height;
+            desc->reduced_from.height = width;
+        }
+    }
+    picture->mapping = px_mapping_scale(1.0 / divisor, 1.0 / divisor, corner[0], corner[1]);
+    desc->orientation = 1;
+}
+
+/* Brings the picture to a form that an operation with these traits takes. */
+static pxl_status adapt(PxGraph *graph, PxPicture *picture, uint32_t traits) {
+    const pxl_family family = px_picture_family(picture);
+    if (family == PXL_FAMILY_TENSOR)
+        return px_fail(PXL_ERROR_USAGE, "nothing can follow a tensor; make that the last stage");
+    if (family == PXL_FAMILY_BAYER)
+        return traits & PX_TAKES_MOSAIC ? PXL_OK : px_picture_develop(graph, picture);
+    if (px_picture_is_deep(picture) && !(traits & PX_TAKES_DEEP))
+        px_picture_narrow(graph, picture);
+    return PXL_OK;
+}
+
+static pxl_status add_stage(PxGraph *graph, PxPicture *picture, const PxStage *stage) {
+    graph->stage = stage->op->name;
+    picture->reducible &= (stage->op->traits & PX_SCALE_FREE) != 0;
+    PX_TRY(adapt(graph, picture, stage->op->traits));
+    return stage->op->plan(graph, picture, stage->values);
+}
+
+/* During the stages, the field tag still describes the input's rows. This makes it describe the
+ * output's. */
+static void tag_fields(PxGraph *graph, PxPicture *picture) {
+    pxl_field *field = &picture->desc.field;
+    const int32_t top = px_picture_top_row(picture);
+    if (*field >= PXL_FIELD_SEQ_TOP)
+        px_graph_note(graph, "the fields are stored one after the other, so the picture shows two "
+                             "halves; add the deinterlace stage first");
+    else if (top < 0)
+        *field = PXL_FIELD_NONE;
+    else if (*field != PXL_FIELD_NONE && top % 2 != 0)
+        *field = *field == PXL_FIELD_TOP ? PXL_FIELD_BOTTOM : PXL_FIELD_TOP;
+}
+
+/* Files do not record a mosaic's order, so the user must hear of a change. */
+static void note_mosaic_order(PxGraph *graph) {
+    const PxFormat *from = px_format(graph->input.format), *to = px_format(graph->output.format);
+    if (to->info.family == PXL_FAMILY_BAYER && to->bayer_phase != from->bayer_phase)
+        px_graph_note(graph, "the stages changed the mosaic's order; read the output as %s",
+                      to->info.name);
+}
+
+static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_accept *accept) {
+    graph->stage = "input";
+    PxPicture picture = px_picture_of_input(graph, &graph->input);
+    if (px_picture_family(&picture) == PXL_FAMILY_TENSOR)
+        return px_fail(PXL_ERROR_USAGE, "%s is a tensor, which can only be an output",
+                       pxl_format_get(graph->input.format)->name);
+    turn_upright(graph, &picture);
+    for (uint32_t i = 0; i < chain->count; i++) {
+        graph->stage_index = i;
+        PX_TRY(add_stage(graph, &picture, &chain->stage[i]));
+        if (graph->out_of_memory)
+            return px_out_of_memory();
+    }
+    graph->stage = "output";
+    graph->stage_index = chain->count;
+    if (graph->input.reduced_from.divisor > graph->decode_divisor)
+        return px_fail(PXL_ERROR_USAGE, "these stages do not allow a picture decoded at 1/%u scale",
+                       graph->input.reduced_from.divisor);
+    tag_fields(graph, &picture);
+    PX_TRY(px_fit_to_consumer(graph, &picture, accept));
+    px_picture_pack(graph, &picture);
+    graph->output = px_desc_resolve(&picture.desc);
+    graph->mapping = picture.mapping;
+    note_mosaic_order(graph);
+    if (!graph->out_of_memory)
+        px_bind_outputs(graph, picture.view, picture.view_count);
+    return graph->out_of_memory ? px_out_of_memory() : PXL_OK;
+}
+
+pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain,
+                          const pxl_desc *input, const pxl_pipeline_options *options,
+                          PxGraph **built) {
+    PX_TRY(px_desc_check(input, options->max_pixels));
+    PxGraph *graph = PX_NEW(arena, PxGraph, 1);
+    if (!graph)
+        return px_out_of_memory();
+    graph->arena = arena;
+    graph->memory = memory;
+    graph->fuse = !options->no_fusion;
+    graph->max_pixels = options->max_pixels;
+    graph->input = px_desc_resolve(input);
+    graph->decode_divisor = 1;
+    const pxl_status status = add_stages(graph, chain, &options->accept);
+    if (status != PXL_OK)
+        return px_fail_in(status, graph->stage);
+    *built = graph;
+    return PXL_OK;
+}
+
+pxl_status px_draft_graph(PxDraft *draft, const char *stages, const pxl_desc *input,
+                          const pxl_pipeline_options *options) {
+    *draft = (PxDraft){0};
+    PX_TRY(px_parse_chain(&draft->arena, stages, &draft->chain));
+    return px_build_graph(&draft->arena, &draft->memory, &draft->chain, input, options,
+                          &draft->graph);
+}
+
+void px_draft_free(PxDraft *draft) {
+    px_arena_free(&draft->arena);
+    px_arena_free(&draft->memory.arena);
+}

@@ -1,0 +1,191 @@
+#include "plan/values.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/names.h"
+
+static bool is_digit(char letter) {
+    return letter >= '0' && letter <= '9';
+}
+
+static bool read_digits(const char **text, double *value, int32_t *count) {
+    const char *start = *text;
+    for (; is_digit(**text); ++*text)
+        *value = *value * 10 + (**text - '0');
+    *count = (int32_t)(*text - start);
+    return *count > 0;
+}
+
+static double read_sign(const char **text) {
+    if (**text != '-' && **text != '+')
+        return 1;
+    return *(*text)++ == '-' ? -1 : 1;
+}
+
+/* Decimal, with an optional fraction and exponent. */
+static bool read_number(const char **text, double *number) {
+    enum { MOST_DIGITS = 60 };
+    const double sign = read_sign(text);
+    double digits = 0;
+    int32_t whole = 0, decimals = 0;
+    read_digits(text, &digits, &whole);
+    if (**text == '.') {
+        ++*text;
+        read_digits(text, &digits, &decimals);
+    }
+    if (whole + decimals == 0 || whole + decimals > MOST_DIGITS)
+        return false;
+    if (**text == 'e' || **text == 'E') {
+        ++*text;
+        const double direction = read_sign(text);
+        double exponent = 0;
+        if (!read_digits(text, &exponent, &whole) || exponent > MOST_DIGITS)
+            return false;
+        decimals -= (int32_t)(direction * exponent);
+    }
+    double scale = 1;
+    for (int32_t i = 0; i < PX_MAX(decimals, -decimals); i++)
+        scale *= 10;
+    *number = sign * (decimals > 0 ? digits / scale : digits * scale);
+    return true;
+}
+
+void px_form_separators(const PxParam *param, char separators[PX_MAX_NUMBERS]) {
+    size_t count = 0;
+    for (const char *letter = param->form; letter && *letter != '\0'; letter++)
+        if (strchr("x+/", *letter) && count < PX_MAX_NUMBERS - 1)
+            separators[count++] = *letter;
+    separators[count] = '\0';
+}
+
+static bool is_allowed(const PxParam *param, double number) {
+    if (number < param->min || number > param->max)
+        return false;
+    const double steps = param->step > 0 ? (number - param->min) / param->step : 0;
+    return px_abs(steps - px_round(steps)) <= 0;
+}
+
+static bool parse_numbers(const PxParam *param, const char *text, PxValue *value) {
+    char separators[PX_MAX_NUMBERS];
+    px_form_separators(param, separators);
+    for (;;) {
+        double *number = &value->number[value->count];
+        text += strspn(text, " ");
+        if (!read_number(&text, number) || !is_allowed(param, *number))
+            return false;
+        text += strspn(text, " ");
+        const char separator = separators[value->count++];
+        if (*text == '\0')
+            return separator == '\0' || value->count == param->short_form;
+        if (*text != separator && !(*text == 'X' && separator == 'x'))
+            return false;
+        text++;
+    }
+}
+
+static bool parse_colour(const char *text, PxValue *value) {
+    static const char digits[] = "0123456789abcdefABCDEF";
+    if (strncmp(text, "0x", 2) == 0)
+        text += 2;
+    else if (*text == '#')
+        text++;
+    if (strlen(text) != 6 || strspn(text, digits) != 6)
+        return false;
+    for (size_t i = 0; i < 6; i++) {
+        const size_t digit = (size_t)(strchr(digits, text[i]) - digits);
+        value->number[i / 2] = value->number[i / 2] * 16 + (double)(digit < 16 ? digit : digit - 6);
+    }
+    value->count = 3;
+    return true;
+}
+
+enum { MOST_WORDS = 8, WORD_BYTES = 16 };
+typedef char Words[MOST_WORDS][WORD_BYTES];
+
+static int32_t split_words(const PxParam *param, Words words) {
+    int32_t count = 0;
+    for (const char *rest = param->words; rest && *rest != '\0' && count < MOST_WORDS;) {
+        const size_t length = strcspn(rest, "|");
+        (void)snprintf(words[count++], WORD_BYTES, "%.*s", (int)length, rest);
+        rest += length + (rest[length] == '|');
+    }
+    return count;
+}
+
+static void append(char *text, size_t bytes, const char *more) {
+    const size_t used = strlen(text);
+    (void)snprintf(text + used, bytes - used, "%s", more);
+}
+
+/* printf would follow the locale's decimal point. */
+static void append_number(char *text, size_t bytes, double number) {
+    char digits[32];
+    (void)snprintf(digits, sizeof digits, "%g", number);
+    char *comma = strchr(digits, ',');
+    if (comma)
+        *comma = '.';
+    append(text, bytes, digits);
+}
+
+static void describe_numbers(const PxParam *param, char *text, size_t bytes) {
+    if (param->form) {
+        append(text, bytes, param->form);
+        append(text, bytes, ", each ");
+    }
+    append_number(text, bytes, param->min);
+    const int32_t steps = param->step > 1 ? px_round((param->max - param->min) / param->step) : 0;
+    for (int32_t i = 1; i < steps; i++) {
+        append(text, bytes, ", ");
+        append_number(text, bytes, param->min + i * param->step);
+    }
+    append(text, bytes, steps > 0 ? " or " : " to ");
+    append_number(text, bytes, param->max);
+    if (steps == 0 && param->step > 0)
+        append(text, bytes, ", whole");
+}
+
+void px_describe_values(const PxParam *param, char *text, size_t bytes) {
+    static const char *const by_kind[] = {[PX_PARAM_PLAIN] = "",
+                                          [PX_PARAM_FORMAT] = "a pixel format",
+                                          [PX_PARAM_COLOUR] = "RRGGBB",
+                                          [PX_PARAM_TEXT] = "text"};
+    (void)snprintf(text, bytes, "%s", by_kind[param->kind]);
+    Words words;
+    const int32_t count = split_words(param, words);
+    const bool numbers = param->max > param->min;
+    for (int32_t i = 0; i < count; i++) {
+        append(text, bytes, words[i]);
+        const int32_t left = count - 1 - i + numbers;
+        if (left > 0)
+            append(text, bytes, left == 1 ? " or " : ", ");
+    }
+    if (numbers)
+        describe_numbers(param, text, bytes);
+}
+
+pxl_status px_parse_value(const PxParam *param, const char *text, PxValue *value) {
+    *value = (PxValue){.present = true, .word = -1, .text = text};
+    if (param->kind == PX_PARAM_FORMAT)
+        return pxl_format_parse(text, &value->format, &value->format_range);
+    if (param->kind == PX_PARAM_TEXT ||
+        (param->kind == PX_PARAM_COLOUR && parse_colour(text, value)))
+        return PXL_OK;
+
+    PxGuess guess = {.typed = text};
+    Words words;
+    for (int32_t i = 0, count = split_words(param, words); i < count; i++) {
+        if (px_same_name(text, words[i])) {
+            value->word = i;
+            return PXL_OK;
+        }
+        px_guess_offer(&guess, words[i]);
+    }
+    if (param->max > param->min && parse_numbers(param, text, value))
+        return PXL_OK;
+
+    char allowed[sizeof((pxl_parameter_info *)NULL)->values];
+    px_describe_values(param, allowed, sizeof allowed);
+    return px_fail(PXL_ERROR_USAGE, "%s cannot be '%s'; it takes %s%s%s", param->name, text,
+                   allowed, guess.best ? "; " : "", px_guess_advice(&guess, ""));
+}

@@ -1,0 +1,146 @@
+#include "selftest/cases.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "plan/values.h"
+
+static PX_PRINTF(2, 3) void append(PxCase *to, const char *format, ...) {
+    const size_t used = strlen(to->stages);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(to->stages + used, sizeof to->stages - used, format, arguments);
+    va_end(arguments);
+}
+
+/* Deep and Bayer formats are most of the table, and have the fewest paths: they get fewer turns. */
+static pxl_format any_format(PxRandom *random) {
+    uint32_t count = 0;
+    while (pxl_format_get((pxl_format)(count + 1)))
+        count++;
+    for (;;) {
+        const pxl_format format = (pxl_format)(1 + px_random_below(random, count));
+        const pxl_format_info *info = pxl_format_get(format);
+        const bool common = info->depth <= 8 && info->family <= PXL_FAMILY_RGB;
+        const uint32_t odds = info->family == PXL_FAMILY_BAYER ? 6 : 2;
+        if (common || (info->family != PXL_FAMILY_TENSOR && px_random_below(random, odds) == 0))
+            return format;
+    }
+}
+
+/* Tiny, beside a vector block's edge, or anything up to `most`. */
+static uint32_t any_side(PxRandom *random, uint32_t most) {
+    const uint32_t kind = px_random_below(random, 4);
+    if (kind == 0)
+        return 1 + px_random_below(random, PX_MIN(most, 8U));
+    if (kind > 1 || most < 16)
+        return 1 + px_random_below(random, most);
+    const uint32_t blocks = 1 + px_random_below(random, most / 16);
+    return 16 * blocks - 1 + px_random_below(random, 3);
+}
+
+static uint32_t any_tag(PxRandom *random, uint32_t last, uint32_t odds) {
+    return px_random_below(random, odds) == 0 ? 1 + px_random_below(random, last) : 0;
+}
+
+static void invent_input(PxRandom *random, pxl_desc *desc) {
+    desc->format = any_format(random);
+    const PxFormat *format = px_format(desc->format);
+    const uint32_t least = format->info.family == PXL_FAMILY_BAYER ? 2 : 1;
+    static const uint16_t boxes[][2] = {{150, 16}, {150, 16}, {150, 16}, {80, 16},
+                                        {80, 16},  {20, 70},  {20, 140}, {1500, 4}};
+    const uint16_t *box = boxes[px_random_below(random, PX_COUNT(boxes))];
+    const uint32_t width = any_side(random, box[0]), height = any_side(random, box[1]);
+    desc->width = PX_MAX(width, least);
+    desc->height = PX_MAX(height, least);
+    desc->matrix = (pxl_matrix)any_tag(random, PXL_MATRIX_709, 1);
+    desc->range = (pxl_range)any_tag(random, PXL_RANGE_FULL, 2);
+    desc->siting_x = (pxl_siting)any_tag(random, PXL_SITING_END, 2);
+    desc->siting_y = (pxl_siting)any_tag(random, PXL_SITING_END, 2);
+    desc->chroma = (pxl_chroma)any_tag(random, PXL_CHROMA_LINEAR, 2);
+    desc->field = (pxl_field)any_tag(random, PXL_FIELD_SEQ_BOTTOM, 3);
+    desc->orientation = any_tag(random, 8, 12);
+    if (format->packing == PX_PACKING_WORDS && format->info.depth < 16)
+        desc->shift = any_tag(random, 16U - format->info.depth, 2);
+    if (format->info.depth > 8)
+        desc->max_value = any_tag(random, (1U << format->info.depth) - 1, 4);
+}
+
+/* In thousandths. Besides the bounds it favours small values, which fit the frame and leave the
+ * picture more than black and white. */
+static int64_t any_number(PxRandom *random, const PxParam *param) {
+    const double unit = param->step > 0 ? param->step : 0.001;
+    const double steps = PX_MIN((param->max - param->min) / unit, 1e9);
+    const uint32_t last = (uint32_t)px_floor(steps + 1e-6);
+    const uint32_t zero = (uint32_t)px_floor(PX_MIN(PX_MAX(-param->min / unit, 0), steps));
+    const uint32_t kind = px_random_below(random, 8);
+    uint32_t step = kind == 0 ? 0 : last;
+    if (kind == 2) {
+        step = px_random_below(random, last + 1);
+    } else if (kind > 2) {
+        const uint32_t reach = param->step > 0 ? 2U << kind : 300 * kind;
+        step = zero + px_random_below(random, PX_MIN(last - zero, reach) + 1);
+    }
+    const double thousandths = (param->min + step * unit) * 1000;
+    return (int64_t)(thousandths + (thousandths < 0 ? -0.5 : 0.5));
+}
+
+static void append_numbers(PxRandom *random, const PxParam *param, PxCase *to) {
+    char separators[PX_MAX_NUMBERS];
+    px_form_separators(param, separators);
+    const bool shortened = param->short_form != 0 && px_random_below(random, 2) == 0;
+    const size_t count = shortened ? param->short_form : strlen(separators) + 1;
+    for (size_t i = 0; i < count; i++) {
+        if (i > 0)
+            append(to, "%c", separators[i - 1]);
+        const long long number = any_number(random, param);
+        if (number % 1000 == 0)
+            append(to, "%lld", number / 1000);
+        else /* a decimal point would follow the locale */
+            append(to, "%llde-3", number);
+    }
+}
+
+static void append_plain(PxRandom *random, const PxParam *param, PxCase *to) {
+    uint32_t words = param->words != NULL;
+    for (const char *letter = param->words; letter && *letter != '\0'; letter++)
+        words += *letter == '|';
+    if (!param->words || (param->max > param->min && px_random_below(random, 2) == 0)) {
+        append_numbers(random, param, to);
+        return;
+    }
+    const char *word = param->words;
+    for (uint32_t skipped = px_random_below(random, words); skipped > 0; skipped--)
+        word += strcspn(word, "|") + 1;
+    append(to, "%.*s", (int)strcspn(word, "|"), word);
+}
+
+static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
+    append(to, "%s%s", to->stages[0] ? "," : "", op->name);
+    for (const PxParam *param = op->params; param && param < op->params + op->param_count;
+         param++) {
+        if (param->fallback && px_random_below(random, param == op->params ? 8 : 2) == 0)
+            continue;
+        append(to, ":%s=", param->name);
+        if (param->kind == PX_PARAM_FORMAT)
+            append(to, "%s", pxl_format_get(any_format(random))->name);
+        else if (param->kind == PX_PARAM_COLOUR)
+            append(to, "%06x", px_random_below(random, 1 << 24));
+        else if (param->kind == PX_PARAM_TEXT) /* the year is the same in every time zone */
+            append(to, "'%%Y, Ag~%u'", px_random_below(random, 1000));
+        else
+            append_plain(random, param, to);
+    }
+}
+
+void px_invent_case(PxRandom *random, const PxOp *first, uint32_t count, PxCase *invented) {
+    uint32_t ops = 0;
+    while (px_op(ops))
+        ops++;
+    *invented = (PxCase){.seed = px_random_below(random, UINT32_MAX)};
+    invent_input(random, &invented->input);
+    for (uint32_t i = 0; i < count; i++)
+        append_stage(random, i == 0 && first ? first : px_op(px_random_below(random, ops)),
+                     invented);
+}

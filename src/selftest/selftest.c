@@ -1,0 +1,200 @@
+/* One back end against the reference: scalar, unfused, on one thread. The cases come from the list
+ * of operations, so a new one is covered as soon as it is listed. */
+#include "pixlane.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "selftest/guarded_frames.h"
+
+enum {
+    CASES_PER_OP = 24,
+    CASES_PER_PARAM = 12,
+    CASES_PER_FORMAT_PARAM = 400, /* pairs of formats choose among many kernels */
+    CASES_PER_CHAIN_LENGTH = 60,
+    TRIES_PER_CASE = 64
+};
+
+typedef struct Selftest {
+    pxl_pipeline_options options;
+    pxl_selftest_report *report;
+    PxGuardedMemory memory;
+    PxRandom placement;
+} Selftest;
+
+static const pxl_pipeline_options REFERENCE = {.backend = PXL_BACKEND_SCALAR,
+                                               .threads = 1,
+                                               .no_fusion = true,
+                                               .max_pixels = PX_GUARDED_PIXELS};
+
+static bool has_kernel(const pxl_selftest_report *report, const char *name) {
+    for (uint32_t i = 0; i < report->kernel_count; i++)
+        if (strcmp(report->kernels[i], name) == 0)
+            return true;
+    return false;
+}
+
+static bool brings_new_kernel(const pxl_selftest_report *report, const pxl_pipeline *pipeline) {
+    pxl_step step;
+    for (uint32_t i = 0; pxl_pipeline_step(pipeline, i, &step); i++)
+        if (!has_kernel(report, step.kernel))
+            return true;
+    return false;
+}
+
+/* Of a CPU pipeline, whose kernels' names are static. */
+static void record_kernels(pxl_selftest_report *report, const pxl_pipeline *pipeline) {
+    pxl_step step;
+    for (uint32_t i = 0; pxl_pipeline_step(pipeline, i, &step); i++)
+        if (step.calls > 0 && !has_kernel(report, step.kernel) &&
+            report->kernel_count < PX_COUNT(report->kernels))
+            report->kernels[report->kernel_count++] = step.kernel;
+}
+
+static pxl_status check_no_fallback(const pxl_pipeline *pipeline, pxl_backend backend) {
+    pxl_step step;
+    uint64_t calls = 0;
+    for (uint32_t i = 0; pxl_pipeline_step(pipeline, i, &step); i++) {
+        calls += step.calls;
+        if (step.backend != backend && strcmp(step.stage, "text") != 0)
+            return px_fail(PXL_ERROR_DATA, "%s ran as %s code", step.kernel,
+                           pxl_backend_name(step.backend));
+    }
+    return calls > 0 ? PXL_OK : px_fail(PXL_ERROR_DATA, "no kernel ran");
+}
+
+static void record_failure(pxl_selftest_report *report) {
+    if (report->failures++ == 0)
+        (void)snprintf(report->first_failure, sizeof report->first_failure, "%s", pxl_reason());
+}
+
+static void name_case(const PxCase *given, const pxl_pipeline_options *options) {
+    const pxl_desc *in = &given->input;
+    px_set_reason("%s: %s on %s %ux%u (matrix %u, range %u, siting %u/%u, chroma %u, field %u, "
+                  "shift %u, maximum %u, orientation %u; threads %u, strip %u%s%s)",
+                  pxl_reason(), given->stages, pxl_format_get(in->format)->name, in->width,
+                  in->height, in->matrix, in->range, in->siting_x, in->siting_y, in->chroma,
+                  in->field, in->shift, in->max_value, in->orientation, options->threads,
+                  options->strip_rows, options->copy_input ? ", input copied" : "",
+                  options->no_fusion ? ", unfused" : "");
+}
+
+/* None of these may change a byte. */
+static pxl_pipeline_options any_way_to_run(const Selftest *test, uint64_t seed) {
+    pxl_pipeline_options options = test->options;
+    if (options.backend != PXL_BACKEND_OPENCL) {
+        PxRandom random = {~seed};
+        options.threads = px_random_below(&random, 4) == 0 ? 2 + px_random_below(&random, 3) : 1;
+        options.strip_rows =
+            px_random_below(&random, 2) == 0 ? 2 + px_random_below(&random, 16) : 1;
+        options.copy_input = px_random_below(&random, 4) == 0;
+        options.no_fusion = px_random_below(&random, 4) == 0;
+    }
+    return options;
+}
+
+static pxl_status compare(Selftest *test, const PxCase *given, pxl_pipeline *reference,
+                          pxl_pipeline *tested) {
+    uint64_t expected = 0, got = 0;
+    PX_TRY(px_guarded_run(&test->memory, reference, given->seed, &test->placement, &expected));
+    PX_TRY(px_guarded_run(&test->memory, tested, given->seed, &test->placement, &got));
+    test->report->hash = px_hash(test->report->hash, &got, sizeof got);
+    PX_TRY(check_no_fallback(tested, test->options.backend));
+    return got == expected ? PXL_OK : px_fail(PXL_ERROR_DATA, "differs from plain scalar code");
+}
+
+/* Wrong results go to the report. Only running out of memory ends the test. */
+static pxl_status run_case(Selftest *test, const PxCase *given, pxl_pipeline *reference) {
+    const pxl_pipeline_options options = any_way_to_run(test, given->seed);
+    pxl_pipeline *tested = NULL;
+    pxl_status status = pxl_pipeline_create(given->stages, &given->input, &options, &tested);
+    if (status == PXL_OK)
+        status = compare(test, given, reference, tested);
+    if (status == PXL_OK)
+        record_kernels(test->report, options.backend == PXL_BACKEND_OPENCL ? reference : tested);
+    pxl_pipeline_destroy(tested);
+    if (status == PXL_ERROR_MEMORY)
+        return status;
+    test->report->cases++;
+    if (status != PXL_OK) {
+        name_case(given, &options);
+        record_failure(test->report);
+    }
+    return PXL_OK;
+}
+
+/* A device compiles each kernel that it meets, so it gets only the cases that bring a new one,
+ * and is left alone after a few failures. Its reference is fused, to have the same kernels. */
+static pxl_status try_case(Selftest *test, const PxCase *given, uint32_t *accepted) {
+    const bool on_device = test->options.backend == PXL_BACKEND_OPENCL;
+    pxl_pipeline_options options = REFERENCE;
+    options.no_fusion = !on_device;
+    pxl_pipeline *reference = NULL;
+    pxl_status status = pxl_pipeline_create(given->stages, &given->input, &options, &reference);
+    if (status == PXL_ERROR_USAGE || status == PXL_ERROR_LIMIT)
+        return PXL_OK;
+    PX_TRY(status);
+    ++*accepted;
+    if (!on_device || (test->report->failures < 8 && brings_new_kernel(test->report, reference)))
+        status = run_case(test, given, reference);
+    pxl_pipeline_destroy(reference);
+    return status;
+}
+
+static pxl_status run_series(Selftest *test, const PxOp *op, uint32_t length, uint32_t wanted) {
+    const char *name = op ? op->name : "a chain";
+    PxRandom random = {px_hash(length, name, strlen(name))};
+    uint32_t accepted = 0;
+    for (uint32_t tries = 0; accepted < wanted && tries < wanted * TRIES_PER_CASE; tries++) {
+        PxCase given;
+        px_invent_case(&random, op, length, &given);
+        PX_TRY(try_case(test, &given, &accepted));
+    }
+    if (accepted < wanted) {
+        px_set_reason("%s: only %u of the invented requests were valid", name, accepted);
+        record_failure(test->report);
+    }
+    return PXL_OK;
+}
+
+static pxl_status run_all(Selftest *test) {
+    for (uint32_t i = 0; px_op(i); i++) {
+        const PxOp *op = px_op(i);
+        uint32_t wanted = CASES_PER_OP;
+        for (uint32_t p = 0; p < op->param_count; p++)
+            wanted +=
+                op->params[p].kind == PX_PARAM_FORMAT ? CASES_PER_FORMAT_PARAM : CASES_PER_PARAM;
+        PX_TRY(run_series(test, op, 1, wanted));
+    }
+    for (uint32_t length = 2; length <= 4; length++)
+        PX_TRY(run_series(test, NULL, length, CASES_PER_CHAIN_LENGTH));
+    return PXL_OK;
+}
+
+/* The pipeline tells whether the back end is there, and keeps a device open between cases. */
+static pxl_status open_backend(Selftest *test, pxl_pipeline **held) {
+    const pxl_desc pixel = {.format = PXL_FORMAT_GRAY, .width = 1, .height = 1};
+    PX_TRY(pxl_pipeline_create(NULL, &pixel, &test->options, held));
+    pxl_plan plan;
+    pxl_pipeline_plan(*held, &plan);
+    test->options.backend = plan.backend;
+    (void)snprintf(test->report->device, sizeof test->report->device, "%s",
+                   plan.device ? plan.device : "");
+    return PXL_OK;
+}
+
+pxl_status pxl_selftest(pxl_backend backend, uint32_t cl_device, pxl_selftest_report *report) {
+    *report = (pxl_selftest_report){.hash = PX_HASH_START};
+    Selftest test = {.options = {.backend = backend == PXL_BACKEND_AUTO ? PXL_BACKEND_CPU : backend,
+                                 .cl_device = cl_device},
+                     .report = report};
+    PX_TRY(px_guarded_create(&test.memory));
+    pxl_pipeline *held = NULL;
+    pxl_status status = open_backend(&test, &held);
+    if (status == PXL_OK)
+        status = run_all(&test);
+    pxl_pipeline_destroy(held);
+    px_guarded_destroy(&test.memory);
+    return status;
+}
