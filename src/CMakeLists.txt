@@ -1,5 +1,5 @@
 # A module is every .c file of its folder. One that needs more has a module.cmake.
-set(modules base image graph ops plan cpu opencl engine measure probe tune pipeline selftest io)
+set(modules base image graph ops plan cpu opencl engine measure probe tune pipeline selftest io job)
 
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} include ${PROJECT_SOURCE_DIR}/kernels/include)
 

@@ -2,6 +2,8 @@
 
 #include <stdint.h>
 
+#define PX_NS_PER_SECOND INT64_C(1000000000)
+
 /* Monotonic. */
 int64_t px_now_ns(void);
 /* Since the Unix epoch. */

@@ -1,7 +1,7 @@
 #include "base/status.h"
 
-#include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static _Thread_local char reason[PX_REASON_BYTES];
 
@@ -9,19 +9,19 @@ const char *pxl_reason(void) {
     return reason;
 }
 
+void px_format_line(PxReason line, const char *format, va_list arguments) {
+    if (vsnprintf(line, PX_REASON_BYTES, format, arguments) < 0)
+        line[0] = '\0';
+    for (char *letter = line; *letter != '\0'; letter++)
+        if ((unsigned char)*letter < ' ' || *letter == '\x7f')
+            *letter = '?';
+}
+
 void px_set_reason(const char *format, ...) {
-    char text[sizeof reason];
+    PxReason line;
     va_list arguments;
     va_start(arguments, format);
-    if (vsnprintf(text, sizeof text, format, arguments) < 0)
-        text[0] = '\0';
+    px_format_line(line, format, arguments);
     va_end(arguments);
-
-    size_t length = 0;
-    for (; text[length] != '\0'; length++) {
-        reason[length] = text[length];
-        if ((unsigned char)text[length] < ' ' || text[length] == '\x7f')
-            reason[length] = '?';
-    }
-    reason[length] = '\0';
+    memcpy(reason, line, strlen(line) + 1);
 }

@@ -1,6 +1,8 @@
 /* Failures: a status, and a reason kept for the calling thread. */
 #pragma once
 
+#include <stdarg.h>
+
 #include "pixlane.h"
 
 #define PX_PRINTF(text, first) __attribute__((format(printf, text, first)))
@@ -14,8 +16,11 @@
 
 enum { PX_REASON_BYTES = 1024 };
 
-/* Sets the reason. Control characters become '?', so it stays one line. An argument may be
- * pxl_reason() itself. */
+typedef char PxReason[PX_REASON_BYTES];
+
+/* Formats one line for people. Control characters become '?', and what does not fit is cut. */
+void px_format_line(PxReason line, const char *format, va_list arguments) PX_PRINTF(2, 0);
+/* Sets the reason to such a line. An argument may be pxl_reason() itself. */
 void px_set_reason(const char *format, ...) PX_PRINTF(1, 2);
 
 /* Sets the reason and yields `status`. A macro, so that analysers see what is returned. */

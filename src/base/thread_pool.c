@@ -1,12 +1,12 @@
 #include "base/thread_pool.h"
 
 #include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
 #include "base/status.h"
+#include "base/thread.h"
 
 /* Waking a sleeper takes about this long, which is a tenth of a fast frame: spin first. */
 enum { SPIN_NS = 50000, STACK_BYTES = 256 * 1024 };
@@ -78,22 +78,6 @@ void px_pool_run(PxThreadPool *pool, PxWork *work, void *context, uint32_t items
     pthread_mutex_unlock(&pool->lock);
 }
 
-static void start_workers(PxThreadPool *pool, uint32_t count) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (pool->worker_count < count &&
-           pthread_create(&pool->workers[pool->worker_count], &attributes, serve, pool) == 0)
-        pool->worker_count++;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-}
-
 pxl_status px_pool_create(uint32_t threads, PxThreadPool **created) {
     const uint32_t workers = threads - 1;
     PxThreadPool *pool = calloc(1, sizeof *pool + workers * sizeof(pthread_t));
@@ -102,7 +86,9 @@ pxl_status px_pool_create(uint32_t threads, PxThreadPool **created) {
     pthread_mutex_init(&pool->lock, NULL);
     pthread_cond_init(&pool->work_ready, NULL);
     pthread_cond_init(&pool->work_done, NULL);
-    start_workers(pool, workers);
+    while (pool->worker_count < workers &&
+           px_thread_start(&pool->workers[pool->worker_count], STACK_BYTES, serve, pool))
+        pool->worker_count++;
     if (pool->worker_count < workers) {
         px_pool_destroy(pool);
         return px_fail(PXL_ERROR_MEMORY, "cannot start %u threads; ask for fewer", threads);

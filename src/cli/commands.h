@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "cli/job.h"
+#include "cli/arguments.h"
 
 typedef enum Takes {
     TAKES_NOTHING,
@@ -17,24 +17,21 @@ typedef struct Command {
     const char *name, *arguments, *summary;
     const char *examples; /* lines, each without "pixlane NAME " */
     Takes takes;
-    int (*run)(const Job *job);
+    int (*run)(const Arguments *args);
 } Command;
 
 extern const Command commands[];
 extern const size_t command_count;
 
-int command_run(const Job *job);
-int command_plan(const Job *job);
-int command_tune(const Job *job);
-int command_bench(const Job *job);
-int command_probe(const Job *job);
-int command_info(const Job *job);
-int command_list(const Job *job);
-int command_selftest(const Job *job);
-
-/* Whether a signal has asked `run` to end. */
-bool stop_requested(void);
+int command_run(const Arguments *args);
+int command_plan(const Arguments *args);
+int command_tune(const Arguments *args);
+int command_bench(const Arguments *args);
+int command_probe(const Arguments *args);
+int command_info(const Arguments *args);
+int command_list(const Arguments *args);
+int command_selftest(const Arguments *args);
 
 /* Of one command, or of all if `command` is NULL. */
 void print_help(FILE *file, const Command *command);
-void print_version(const Job *job);
+void print_version(const Arguments *args);

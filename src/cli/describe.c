@@ -1,5 +1,5 @@
 /* A frame's description, for people and for scripts. */
-#include "cli/plan.h"
+#include "cli/describe.h"
 
 static const char *const field_names[] = {"none", "top", "bottom", "seq-top", "seq-bottom"};
 

@@ -68,9 +68,9 @@ void print_help(FILE *file, const Command *command) {
                 file);
 }
 
-void print_version(const Job *job) {
+void print_version(const Arguments *args) {
     Json json = {stdout};
-    if (job->json) {
+    if (args->json) {
         json_object(&json, NULL);
         json_string(&json, "version", pxl_version());
         json_array(&json, "cpu_backends");
@@ -78,12 +78,12 @@ void print_version(const Job *job) {
         (void)printf("pixlane %s\nCPU back ends:", pxl_version());
     }
     for (pxl_backend backend = PXL_BACKEND_SCALAR; pxl_backend_name(backend); backend++) {
-        if (pxl_cpu_supports(backend) && job->json)
+        if (pxl_cpu_supports(backend) && args->json)
             json_string(&json, NULL, pxl_backend_name(backend));
         else if (pxl_cpu_supports(backend))
             (void)printf(" %s", pxl_backend_name(backend));
     }
-    if (job->json) {
+    if (args->json) {
         json_close(&json);
         json_close(&json);
     } else {

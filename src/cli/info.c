@@ -4,8 +4,9 @@
 #include <inttypes.h>
 
 #include "cli/commands.h"
+#include "cli/describe.h"
+#include "cli/job.h"
 #include "cli/message.h"
-#include "cli/plan.h"
 
 /* What one input holds, by its first frame. */
 typedef struct Summary {
@@ -46,7 +47,7 @@ static void json_summary(const Summary *summary) {
 }
 
 typedef struct Survey {
-    const Job *job;
+    const Arguments *args;
     pxl_source *source;
     pxl_decoder *decoder;
     Summary summary;
@@ -58,7 +59,7 @@ static void end_summary(Survey *survey, uint64_t dropped) {
     survey->summary.damaged = dropped - survey->dropped_before;
     survey->dropped_before = dropped;
     if (survey->summary.frames > 0)
-        (survey->job->json ? json_summary : print_summary)(&survey->summary);
+        (survey->args->json ? json_summary : print_summary)(&survey->summary);
     (void)fflush(stdout);
     survey->summary = (Summary){0};
 }
@@ -89,7 +90,7 @@ static pxl_status count_packet(Survey *survey, const pxl_packet *packet, const c
 
 static int survey_files(Survey *survey) {
     int exit_status = EXIT_DONE;
-    const uint64_t limit = survey->job->frames ? survey->job->frames : UINT64_MAX;
+    const uint64_t limit = survey->args->frames ? survey->args->frames : UINT64_MAX;
     pxl_source_info info = {0};
     for (pxl_status status = PXL_OK; survey->good < limit && status != PXL_ERROR_TIMEOUT;) {
         pxl_packet packet;
@@ -110,35 +111,35 @@ static int survey_files(Survey *survey) {
     }
     end_summary(survey, info.dropped);
     if (survey->good == 0 && exit_status == EXIT_DONE)
-        return fail_no_frame(survey->job, survey->source);
+        return check(pxl_source_why_empty(survey->source), NULL);
     return exit_status;
 }
 
 /* Modes and controls depend on the input and its standard, which only a source can switch. */
-static int switch_input(const Job *job, pxl_camera **camera) {
+static int switch_input(const Arguments *args, pxl_camera **camera) {
     pxl_camera_close(*camera);
     *camera = NULL;
-    const Job switching = {
-        .inputs = job->inputs, .in_input = job->in_input, .in_standard = job->in_standard};
+    const Arguments switching = {
+        .inputs = args->inputs, .in_input = args->in_input, .in_standard = args->in_standard};
     pxl_source *source = NULL;
-    TRY(open_source(&switching, 1, &source));
+    TRY(open_source(&switching, &source));
     pxl_source_close(source);
-    return check(pxl_camera_open(job->inputs.items[0], camera), NULL);
+    return check(pxl_camera_open(args->inputs.items[0], camera), NULL);
 }
 
-int command_info(const Job *job) {
+int command_info(const Arguments *args) {
     pxl_camera *camera = NULL;
     const pxl_status opened =
-        job->inputs.count == 1 ? pxl_camera_open(job->inputs.items[0], &camera) : PXL_ERROR_USAGE;
-    if (opened == PXL_OK && (job->in_input || job->in_standard))
-        TRY(switch_input(job, &camera));
+        args->inputs.count == 1 ? pxl_camera_open(args->inputs.items[0], &camera) : PXL_ERROR_USAGE;
+    if (opened == PXL_OK && (args->in_input || args->in_standard))
+        TRY(switch_input(args, &camera));
     if (opened != PXL_ERROR_USAGE) {
-        const int status = opened == PXL_OK ? describe_camera(job, camera) : check(opened, NULL);
+        const int status = opened == PXL_OK ? describe_camera(args, camera) : check(opened, NULL);
         pxl_camera_close(camera);
         return status;
     }
-    Survey survey = {.job = job};
-    TRY(open_source(job, 1, &survey.source));
+    Survey survey = {.args = args};
+    TRY(open_source(args, &survey.source));
     const int status = survey_files(&survey);
     pxl_decoder_destroy(survey.decoder);
     pxl_source_close(survey.source);

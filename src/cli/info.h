@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cli/job.h"
+#include "cli/arguments.h"
 #include "pixlane.h"
 
 /* Applies --set, then reports inputs, modes and controls. Returns an exit status. */
-int describe_camera(const Job *job, pxl_camera *camera);
+int describe_camera(const Arguments *args, pxl_camera *camera);

@@ -113,11 +113,11 @@ static void json_camera(pxl_camera *camera, const char *path) {
     json_close(&json);
 }
 
-int describe_camera(const Job *job, pxl_camera *camera) {
-    for (uint32_t i = 0; i < job->controls.count; i++)
-        TRY(check(pxl_camera_set(camera, job->controls.items[i]), NULL));
-    if (job->json)
-        json_camera(camera, job->inputs.items[0]);
+int describe_camera(const Arguments *args, pxl_camera *camera) {
+    for (uint32_t i = 0; i < args->controls.count; i++)
+        TRY(check(pxl_camera_set(camera, args->controls.items[i]), NULL));
+    if (args->json)
+        json_camera(camera, args->inputs.items[0]);
     else
         print_camera(camera);
     return EXIT_DONE;

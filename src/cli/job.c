@@ -1,136 +1,160 @@
-/* From argv to a job. */
-#include <stdio.h>
-#include <stdlib.h>
+#include "cli/job.h"
+
 #include <string.h>
+#include <strings.h>
 
 #include "cli/message.h"
-#include "cli/option.h"
 
-typedef struct Parser {
-    Job *job;
-    char **next; /* ends with NULL */
-    /* Output options wait here for their -o. A bit for each row of the table marks those given. */
-    Output pending;
-    uint64_t pending_given, first_given;
-    const Option *last_pending;
-    const char *trailing[MAX_OPTIONS]; /* the pending options' values */
-} Parser;
-
-static int fail_unknown_option(const char *word, size_t length) {
-    const char *names[MAX_OPTIONS];
-    char typed[64];
-    const size_t dashes = strspn(word, "-");
-    for (size_t i = 0; i < option_count; i++)
-        names[i] = options[i].name + 2;
-    (void)snprintf(typed, sizeof typed, "%.*s", (int)(length - dashes), word + dashes);
-    const char *nearest = pxl_nearest_name(typed, names, option_count);
-    if (nearest)
-        return fail(EXIT_USAGE, "unknown option '%.*s'; did you mean '--%s'?", (int)length, word,
-                    nearest);
-    return fail(EXIT_USAGE, "unknown option '%.*s'; 'pixlane --help' names them", (int)length,
-                word);
+static int64_t seconds_to_ns(double seconds) {
+    return (int64_t)(seconds * 1e9 + 0.5);
 }
 
-/* By the first `length` letters of `word`. */
-static const Option *find_option(const char *word, size_t length) {
-    for (const Option *option = options; option < options + option_count; option++)
-        if ((length == 2 && word[0] == '-' && word[1] == option->letter) ||
-            (strncmp(word, option->name, length) == 0 && option->name[length] == '\0'))
-            return option;
-    return NULL;
+/* Exact for whole rates, decimals of up to three places and NTSC's thousand-and-firsts. */
+static pxl_ratio ratio_of(double rate) {
+    static const uint32_t denominators[] = {1, 2, 10, 60, 100, 1000, 1001, 3600, 10000};
+    pxl_ratio ratio = {0};
+    for (size_t i = 0; i < COUNT(denominators) && rate > 0; i++) {
+        const double scaled = rate * denominators[i];
+        ratio = (pxl_ratio){scaled < 1 ? 1 : (uint32_t)(scaled + 0.5), denominators[i]};
+        if (ratio.numerator - scaled < 1e-6 && scaled - ratio.numerator < 1e-6)
+            break;
+    }
+    return ratio;
 }
 
-static int fail_twice(const Option *option) {
-    if (option->letter == 'p')
-        return fail(EXIT_USAGE, "-p is given twice for one output; join the stages with a comma, "
-                                "or give each -p its own -o");
-    return fail(EXIT_USAGE, "%s is given twice for one output; it belongs to the next -o",
-                option->name);
-}
-
-static int take_output_option(Parser *parser, const Option *option, const char *value) {
-    const uint64_t bit = 1ULL << (option - options);
-    if (parser->pending_given & bit)
-        return fail_twice(option);
-    TRY(option_store(option, value, (char *)&parser->pending + option->offset));
-    parser->pending_given |= bit;
-    parser->trailing[option - options] = value;
-    parser->last_pending = option;
-    if (option->letter != 'o')
+static int parse_format(const char *name, pxl_source_options *options) {
+    static const char *const jpeg_names[] = {"mjpeg", "mjpg", "jpeg"};
+    for (size_t i = 0; name && i < COUNT(jpeg_names); i++)
+        options->mjpeg |= strcasecmp(name, jpeg_names[i]) == 0;
+    if (!name || options->mjpeg)
         return EXIT_DONE;
+    return check(pxl_format_parse(name, &options->format, options->range ? NULL : &options->range),
+                 "--in-format");
+}
 
-    Job *job = parser->job;
-    if (job->output_count == MAX_OUTPUTS)
-        return fail(EXIT_USAGE, "%s: past the limit of %d outputs", value, MAX_OUTPUTS);
-    if (job->output_count == 0)
-        parser->first_given = parser->pending_given;
-    job->outputs[job->output_count++] = parser->pending;
-    parser->pending = (Output){0};
-    parser->pending_given = 0;
+static int source_options_of(const Arguments *args, pxl_source_options *options) {
+    *options = (pxl_source_options){
+        .width = args->in_size.width,
+        .height = args->in_size.height,
+        .rate = ratio_of(args->fps),
+        .stride = args->in_stride,
+        .rows = args->in_rows,
+        .offset = args->in_offset,
+        .shift = args->in_shift,
+        .matrix = (pxl_matrix)args->in_matrix,
+        .range = (pxl_range)args->in_range,
+        .field = (pxl_field)args->in_field,
+        .no_exif_rotate = args->no_exif_rotate,
+        .skip = args->skip,
+        .every_ns = seconds_to_ns(args->every_s),
+        .timeout_ns = seconds_to_ns(args->timeout_s),
+        .test_frames = args->frames,
+        .max_pixels = args->max_pixels,
+        .camera = {.select_input = args->in_input != 0,
+                   .input = args->in_input - (args->in_input != 0),
+                   .standard = (pxl_standard)args->in_standard,
+                   .controls = args->controls.items,
+                   .control_count = args->controls.count,
+                   .latest = args->latest,
+                   .reconnect = args->reconnect},
+    };
+    return parse_format(args->in_format, options);
+}
+
+static void say_source_note(void *context, const char *text) {
+    (void)context;
+    say_note("%s", text);
+}
+
+int open_source(const Arguments *args, pxl_source **source) {
+    pxl_source_options options;
+    TRY(source_options_of(args, &options));
+    options.max_held = 1;
+    options.note = say_source_note;
+    return check(pxl_source_open_list(args->inputs.items, args->inputs.count, &options, source),
+                 NULL);
+}
+
+static pxl_job_output output_of(const Arguments *args, const OutputArguments *given) {
+    static const uint32_t subsamplings[] = {0, 420, 422, 444};
+    pxl_job_output output = {
+        .name = given->path ? given->path : "null:",
+        .stages = given->stages,
+        .sink = {.type = (pxl_sink_type)given->type,
+                 .quality = given->quality,
+                 .subsampling = subsamplings[given->subsampling],
+                 .stride = given->stride,
+                 .rows = given->rows,
+                 .dated = args->strftime_names},
+        .when = (pxl_when)given->when,
+        .hold_ns = seconds_to_ns(given->hold_s),
+    };
+    if (given->start_number)
+        output.sink.numbering =
+            parse_whole(given->start_number, 0, INT64_MAX, &output.sink.start_number)
+                ? PXL_NUMBER_FROM_START
+                : PXL_NUMBER_NEXT;
+    return output;
+}
+
+pxl_pipeline_options pipeline_options_of(const Arguments *args) {
+    return (pxl_pipeline_options){
+        .backend = args->backend,
+        .threads = args->threads,
+        .max_pixels = args->max_pixels,
+        .batch = args->batch,
+        .tune = args->tune,
+        .profile = args->profile,
+        .cl_device = args->cl_device - (args->cl_device != 0),
+        .local_size = {args->local_size.width, args->local_size.height},
+        .transfer = (pxl_transfer)args->transfer,
+    };
+}
+
+pxl_tune_options tune_options_of(const Arguments *args) {
+    return (pxl_tune_options){.budget_s = args->budget_s,
+                              .optimize = args->optimize == OPTIMIZE_CPU ? PXL_OPTIMIZE_CPU
+                                                                         : PXL_OPTIMIZE_TIME,
+                              .one_device = args->cl_device != 0,
+                              .isolate = true,
+                              .timeout_s = args->driver_timeout_s};
+}
+
+/* A job written for a camera can be tried on a file, so these are no errors. */
+static void note_camera_options(const Arguments *args) {
+    const struct {
+        bool given;
+        const char *name;
+    } only_for_cameras[] = {{args->controls.count, "--set"},
+                            {args->in_input, "--in-input"},
+                            {args->in_standard, "--in-standard"},
+                            {args->latest, "--latest"},
+                            {args->reconnect, "--reconnect"}};
+    for (size_t i = 0; i < COUNT(only_for_cameras); i++)
+        if (only_for_cameras[i].given)
+            say_note("%s has no effect, because the input is no camera", only_for_cameras[i].name);
+}
+
+int job_open(Listener *listener, pxl_job_options options, pxl_job **job) {
+    const Arguments *args = listener->args;
+    pxl_job_output outputs[PXL_MAX_OUTPUTS];
+    for (uint32_t i = 0; i < args->output_count; i++)
+        outputs[i] = output_of(args, &args->outputs[i]);
+    options.inputs = args->inputs.items;
+    options.input_count = args->inputs.count;
+    options.outputs = outputs;
+    options.output_count = args->output_count;
+    options.frames = args->frames;
+    options.full_decode = args->full_decode;
+    options.pipeline = pipeline_options_of(args);
+    options.tuning = tune_options_of(args);
+    options.event = say_event;
+    options.context = listener;
+    TRY(source_options_of(args, &options.source));
+    TRY(check(pxl_job_create(&options, job), NULL));
+    pxl_job_info info;
+    pxl_job_get_info(*job, &info);
+    if (!info.source.live)
+        note_camera_options(args);
     return EXIT_DONE;
-}
-
-static int take_option(Parser *parser, const char *word) {
-    const size_t length = strcspn(word, "=");
-    const Option *option = find_option(word, length);
-    if (!option)
-        return fail_unknown_option(word, length);
-    const char *value = word[length] == '=' ? word + length + 1 : NULL;
-    if (!option->value && value)
-        return fail(EXIT_USAGE, "%s takes no value", option->name);
-    if (option->value && !value && *parser->next &&
-        !find_option(*parser->next, strlen(*parser->next)))
-        value = *parser->next++;
-    if (option->value && (!value || (*value == '\0' && option->letter != 'p')))
-        return fail(EXIT_USAGE, "%.*s needs a value: %s", (int)length, word, option->value);
-    if (option->per_output)
-        return take_output_option(parser, option, value);
-    return option_store(option, value, (char *)parser->job + option->offset);
-}
-
-/* Output options after the last -o belong to it if it is the only one. */
-static int settle_trailing_options(Parser *parser) {
-    Job *job = parser->job;
-    if (job->output_count > 1 && parser->pending_given)
-        return fail(EXIT_USAGE, "%s stands after the last of several outputs; put it before its -o",
-                    parser->last_pending->letter ? "-p" : parser->last_pending->name);
-    for (size_t i = 0; i < option_count; i++) {
-        if (!(parser->pending_given >> i & 1))
-            continue;
-        if (parser->first_given >> i & 1)
-            return fail_twice(&options[i]);
-        TRY(option_store(&options[i], parser->trailing[i],
-                         (char *)job->outputs + options[i].offset));
-    }
-    job->output_count += job->output_count == 0;
-    return EXIT_DONE;
-}
-
-int job_refuse_word(const Job *job, const char *word) {
-    return fail(EXIT_USAGE, "'%s' belongs to no option; %s", word,
-                job->inputs.count ? "quote a glob or stages with spaces, and give each file its -i "
-                                    "or -o"
-                                  : "an input needs -i and an output -o");
-}
-
-int job_parse(int argc, char **argv, Job *job) {
-    *job = (Job){0};
-    Parser parser = {.job = job, .next = argv + (argc > 0)};
-    while (*parser.next) {
-        const char *word = *parser.next++;
-        if (word[0] == '-' && word[1] != '\0')
-            TRY(take_option(&parser, word));
-        else if (!job->command)
-            job->command = word;
-        else if (!job->operand)
-            job->operand = word;
-        else
-            return job_refuse_word(job, job->inputs.count ? job->operand : word);
-    }
-    return settle_trailing_options(&parser);
-}
-
-void job_free(Job *job) {
-    free((void *)job->inputs.items);
-    free((void *)job->controls.items);
 }

@@ -1,85 +1,15 @@
-/* A command line, parsed. Zero or NULL means that an option was not given. An option that takes one
- * of several words is stored as the word's place in its list, counted from 1. */
+/* From the arguments to the library's options and objects. */
 #pragma once
 
-#include "pixlane.h"
+#include "cli/events.h"
 
-enum { MAX_OUTPUTS = 8 };
+pxl_pipeline_options pipeline_options_of(const Arguments *args);
+pxl_tune_options tune_options_of(const Arguments *args);
 
-typedef struct Size {
-    uint32_t width, height;
-} Size;
+/* These return an exit status, having said what is wrong. */
 
-typedef struct Texts {
-    const char **items;
-    uint32_t count;
-} Texts;
-
-enum { WHEN_MOTION = 1 };
-enum { OPTIMIZE_TIME = 1, OPTIMIZE_CPU };
-
-typedef struct Output {
-    const char *path;
-    const char *stages;
-    uint32_t type; /* as pxl_sink_type */
-    uint32_t quality, subsampling, stride, rows, when;
-    const char *start_number; /* a number or "next" */
-    double hold_s;
-} Output;
-
-typedef struct Job {
-    const char *command;
-    const char *operand; /* the word after the command, as in `list stages` */
-
-    Texts inputs;
-    const char *in_format; /* a format's name or "mjpeg" */
-    Size in_size;
-    uint32_t in_stride, in_rows, in_shift;
-    uint32_t in_matrix, in_range, in_field; /* as pxl_matrix, pxl_range and pxl_field */
-    uint64_t in_offset, frames, skip, max_pixels;
-    double every_s;
-    bool no_exif_rotate, full_decode;
-
-    double fps, timeout_s;
-    uint32_t in_input;    /* the number plus 1 */
-    uint32_t in_standard; /* as pxl_standard */
-    Texts controls;
-    bool latest, reconnect;
-
-    /* There is always one. Without any -o, its path is NULL. */
-    Output outputs[MAX_OUTPUTS];
-    uint32_t output_count;
-    bool strftime_names;
-    const char *log;
-
-    pxl_backend backend;
-    uint32_t cl_device; /* the number plus 1 */
-    uint32_t transfer;  /* as pxl_transfer */
-    uint32_t threads, batch;
-    Size local_size;
-    const char *profile;
-    bool tune;
-    double budget_s, driver_timeout_s;
-    uint32_t optimize;
-
-    bool json, quiet, verbose, help, version;
-} Job;
-
-/* Returns an exit status, having said what is wrong. The job points into `argv`, and is to be
- * freed in either case. */
-int job_parse(int argc, char **argv, Job *job);
-void job_free(Job *job);
-/* Says that `word` is out of place, and returns the exit status. */
-int job_refuse_word(const Job *job, const char *word);
-
-/* Refuses a job that cannot work whatever the input holds, before anything is opened. */
-int job_check(const Job *job);
-
-/* Whether an output or the log has one of the names for it. */
-bool is_standard_output(const char *path);
-
-/* Whether stage text, which may be NULL, has a stage of this name. */
-bool has_stage(const char *stages, const char *name);
-
-/* Whether the text is a whole number from `min` to `max`, in decimal digits alone. */
-bool parse_whole(const char *text, uint64_t min, uint64_t max, uint64_t *value);
+/* The input alone, for one packet at a time. */
+int open_source(const Arguments *args, pxl_source **source);
+/* `options` has what the command adds to the listener's arguments, such as dry_run. The listener is
+ * the context of the job's handlers, and must outlive it. */
+int job_open(Listener *listener, pxl_job_options options, pxl_job **job);

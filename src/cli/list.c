@@ -112,15 +112,15 @@ static void list_cameras(Json *json) {
     }
 }
 
-int command_list(const Job *job) {
+int command_list(const Arguments *args) {
     static const char *const topics[] = {"stages", "formats", "cameras"};
     static void (*const listers[])(Json *) = {list_stages, list_formats, list_cameras};
-    if (!job->operand)
+    if (!args->operand)
         return fail(EXIT_USAGE, "list needs a topic: stages, formats or cameras");
     for (size_t i = 0; i < COUNT(topics); i++) {
-        if (strcmp(job->operand, topics[i]) != 0)
+        if (strcmp(args->operand, topics[i]) != 0)
             continue;
-        if (!job->json) {
+        if (!args->json) {
             listers[i](NULL);
             return EXIT_DONE;
         }
@@ -132,6 +132,6 @@ int command_list(const Job *job) {
         json_close(&json);
         return EXIT_DONE;
     }
-    return fail_unknown("topic", job->operand, topics, COUNT(topics),
+    return fail_unknown("topic", args->operand, topics, COUNT(topics),
                         "list stages, formats or cameras");
 }

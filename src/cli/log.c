@@ -1,80 +1,79 @@
-/* --log: a line of JSON for each frame. */
-#include <inttypes.h>
+#include "cli/log.h"
 
-#include "cli/delivery.h"
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "cli/message.h"
-#include "cli/plan.h"
+#include "cli/signals.h"
 
-static void json_stats(Json *json, const pxl_measures *measures) {
-    json_object(json, "stats");
-    json_number(json, "mean", measures->mean);
-    json_integer(json, "min", measures->min);
-    json_integer(json, "max", measures->max);
-    json_array(json, "histogram");
-    for (size_t i = 0; i < COUNT(measures->histogram); i++)
-        json_integer(json, NULL, (int64_t)measures->histogram[i]);
-    json_close(json);
-    json_close(json);
+static pxl_status fail_log(Log *log) {
+    if (errno == EPIPE || errno == EINTR)
+        return PXL_END;
+    if (!log->failed)
+        say_error("%s: cannot write the log: %s", log->args->log, strerror(errno));
+    log->failed = true;
+    return PXL_ERROR_IO;
 }
 
-static void json_motion(Json *json, const pxl_measures *measures) {
-    json_object(json, "motion");
-    json_number(json, "changed", measures->changed);
-    json_bool(json, "fired", measures->motion);
-    json_close(json);
+static bool open_log(Log *log) {
+    const char *path = log->args->log;
+    /* Opening a standard stream by name would empty a file that the shell appends to. */
+    if (is_standard_output(path) || strcmp(path, "/dev/stderr") == 0)
+        log->fd =
+            fcntl(is_standard_output(path) ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
+    else
+        log->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+    log->is_open = log->fd >= 0;
+    struct stat file;
+    if (!log->is_open || fstat(log->fd, &file) != 0)
+        return false;
+    log->is_file = S_ISREG(file.st_mode);
+    log->line = open_memstream(&log->text, &log->bytes);
+    return log->line != NULL;
 }
 
-/* For the frame as a whole: the first statistics, and the first motion that fired, if one did. */
-static void json_frame_measures(Json *json, const Session *session, const Slot *slot) {
-    const pxl_measures *stats = NULL, *motion = NULL;
-    for (uint32_t i = 0; i < session->branch_count; i++) {
-        const pxl_measures *measures = slot->lanes[i].measures;
-        if (measures && measures->has_stats && !stats)
-            stats = measures;
-        if (measures && measures->has_motion && (!motion || (!motion->motion && measures->motion)))
-            motion = measures;
+/* After a signal, a reader that takes nothing for 3 seconds is given up on. */
+static bool wait_for_room(int fd) {
+    enum { WAIT_MS = 100, PATIENCE = 3000 / WAIT_MS };
+    for (uint32_t waits = 0; waits < PATIENCE; waits += stop_requested())
+        if (poll(&(struct pollfd){.fd = fd, .events = POLLOUT}, 1, WAIT_MS) > 0)
+            return true;
+    errno = EINTR;
+    return false;
+}
+
+/* Pieces of PIPE_BUF bytes fit a pipe that has room, so no write blocks. */
+static bool write_line(const Log *log) {
+    for (size_t done = 0; done < log->bytes;) {
+        const size_t left = log->bytes - done;
+        if (!log->is_file && !wait_for_room(log->fd))
+            return false;
+        const ssize_t count =
+            write(log->fd, log->text + done, log->is_file || left < PIPE_BUF ? left : PIPE_BUF);
+        if (count < 0)
+            return false;
+        done += (size_t)count;
     }
-    if (stats)
-        json_stats(json, stats);
-    if (motion)
-        json_motion(json, motion);
+    return true;
 }
 
-static void json_output(Json *json, const Branch *branch, const Lane *lane, bool with_measures) {
-    char hash[17];
-    (void)snprintf(hash, sizeof hash, "%016" PRIx64, lane->hash);
-    json_object(json, NULL);
-    json_string(json, "output", branch->name);
-    json_bool(json, "written", lane->wanted);
-    if (lane->wanted)
-        json_string(json, "path", pxl_sink_path(branch->sink));
-    json_desc(json, &lane->output.desc);
-    json_string(json, "hash", hash);
-    json_mapping(json, "mapping", lane->mapping);
-    if (with_measures && lane->measures && lane->measures->has_stats)
-        json_stats(json, lane->measures);
-    if (with_measures && lane->measures && lane->measures->has_motion)
-        json_motion(json, lane->measures);
-    json_close(json);
+pxl_status log_frame(Log *log, const pxl_packet *input, const pxl_result *results) {
+    if (!log->is_open && !open_log(log))
+        return fail_log(log);
+    rewind(log->line);
+    print_log_line(log->line, log, input, results);
+    return fflush(log->line) == 0 && !ferror(log->line) && write_line(log) ? PXL_OK : fail_log(log);
 }
 
-void write_log_line(FILE *file, const Session *session, const Slot *slot) {
-    const pxl_frame *frame = &slot->packet.frame;
-    uint32_t measuring = 0;
-    for (uint32_t i = 0; i < session->branch_count; i++)
-        measuring += session->branches[i].measures;
-
-    Json json = {file};
-    json_object(&json, NULL);
-    json_integer(&json, "sequence", (int64_t)frame->sequence);
-    json_seconds(&json, "timestamp", frame->timestamp_ns);
-    if (session->live && frame->wall_clock_ns)
-        json_seconds(&json, "wall_clock", frame->wall_clock_ns);
-    json_string(&json, "input", slot->packet.name);
-    json_frame_measures(&json, session, slot);
-    json_array(&json, "outputs");
-    for (uint32_t i = 0; i < session->branch_count; i++)
-        json_output(&json, &session->branches[i], &slot->lanes[i], measuring > 1);
-    json_close(&json);
-    json_close(&json);
+pxl_status log_close(Log *log) {
+    if (log->line)
+        (void)fclose(log->line);
+    free(log->text);
+    return log->is_open && close(log->fd) != 0 ? fail_log(log) : PXL_OK;
 }

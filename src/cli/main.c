@@ -42,36 +42,36 @@ static int find_command(const char *name, const Command **command) {
     return fail_unknown("command", name, names, COUNT(names), "'pixlane --help' names them");
 }
 
-static int dispatch(const Job *job) {
-    const bool help = job->command && strcmp(job->command, "help") == 0;
-    const char *name = help ? job->operand : job->command;
+static int dispatch(const Arguments *args) {
+    const bool help = args->command && strcmp(args->command, "help") == 0;
+    const char *name = help ? args->operand : args->command;
     const Command *command = NULL;
-    if (job->version || (name && strcmp(name, "version") == 0)) {
-        print_version(job);
+    if (args->version || (name && strcmp(name, "version") == 0)) {
+        print_version(args);
         return EXIT_DONE;
     }
     if (name)
         TRY(find_command(name, &command));
-    if (help || job->help) {
+    if (help || args->help) {
         print_help(stdout, command);
         return EXIT_DONE;
     }
     if (!command)
         return fail(EXIT_USAGE, "no command; try 'pixlane run -i INPUT -p STAGES -o OUTPUT', or "
                                 "'pixlane --help'");
-    if (job->operand && command->takes == TAKES_INPUT && job->inputs.count == 0) {
-        const char *input = job->operand;
-        Job with_input = *job;
+    if (args->operand && command->takes == TAKES_INPUT && args->inputs.count == 0) {
+        const char *input = args->operand;
+        Arguments with_input = *args;
         with_input.inputs = (Texts){&input, 1};
         return command->run(&with_input);
     }
-    if (job->operand && command->takes != TAKES_WORD)
-        return job_refuse_word(job, job->operand);
+    if (args->operand && command->takes != TAKES_WORD)
+        return arguments_refuse_word(args, args->operand);
     if (command->takes == TAKES_INPUT || command->takes == TAKES_JOB ||
         (command->takes == TAKES_JOB_OR_NOTHING &&
-         (job->inputs.count || job->outputs[0].stages || job->outputs[0].path)))
-        TRY(job_check(job));
-    return command->run(job);
+         (args->inputs.count || args->outputs[0].stages || args->outputs[0].path)))
+        TRY(arguments_check(args));
+    return command->run(args);
 }
 
 /* Otherwise a file could get the number of a closed stream, and with it the messages. Each is
@@ -88,12 +88,12 @@ int main(int argc, char **argv) {
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    Job job;
-    int status = job_parse(argc, argv, &job);
-    message_set_quiet(job.quiet);
+    Arguments args;
+    int status = arguments_parse(argc, argv, &args);
+    message_set_quiet(args.quiet);
     if (status == EXIT_DONE)
-        status = dispatch(&job);
-    job_free(&job);
+        status = dispatch(&args);
+    arguments_free(&args);
     wipe_progress();
     if ((fflush(stdout) != 0 || ferror(stdout)) && errno != EPIPE && status == EXIT_DONE)
         return fail(EXIT_FAILED, "standard output: %s", strerror(errno));

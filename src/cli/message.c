@@ -4,7 +4,7 @@
 #include <stdarg.h>
 #include <unistd.h>
 
-typedef enum Manner { PLAIN, ONCE, PROGRESS } Manner;
+typedef enum Manner { PLAIN, PROGRESS } Manner;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static bool errors_only, progress_shown;
@@ -22,20 +22,6 @@ void print_text(FILE *file, const char *text, char stand_in) {
         (void)fputc(is_control(*text) ? stand_in : *text, file);
 }
 
-/* Remembers a bounded number of texts, because a stream may run for weeks. */
-static bool said_lately(const char *text) {
-    static uint64_t hashes[64];
-    static size_t next;
-    uint64_t hash = 1;
-    for (; *text != '\0'; text++)
-        hash = hash * 1000003U + (unsigned char)*text;
-    for (size_t i = 0; i < COUNT(hashes); i++)
-        if (hashes[i] == hash)
-            return true;
-    hashes[next++ % COUNT(hashes)] = hash;
-    return false;
-}
-
 static void PRINTF_LIKE(2, 0) say(Manner manner, const char *format, va_list arguments) {
     char text[MESSAGE_BYTES];
     if (vsnprintf(text, sizeof text, format, arguments) < 0)
@@ -44,11 +30,9 @@ static void PRINTF_LIKE(2, 0) say(Manner manner, const char *format, va_list arg
         if (is_control(*letter))
             *letter = '?';
     pthread_mutex_lock(&lock);
-    if (manner != ONCE || !said_lately(text)) {
-        (void)fprintf(stderr, "%spixlane: %s%s", progress_shown ? "\r\x1b[K" : "", text,
-                      manner == PROGRESS ? "" : "\n");
-        progress_shown = manner == PROGRESS;
-    }
+    (void)fprintf(stderr, "%spixlane: %s%s", progress_shown ? "\r\x1b[K" : "", text,
+                  manner == PROGRESS ? "" : "\n");
+    progress_shown = manner == PROGRESS;
     pthread_mutex_unlock(&lock);
 }
 
@@ -67,10 +51,6 @@ void say_error(const char *format, ...) {
 
 void say_note(const char *format, ...) {
     SAY_IF(!errors_only, PLAIN, format);
-}
-
-void say_once(const char *format, ...) {
-    SAY_IF(!errors_only, ONCE, format);
 }
 
 void say_progress(const char *format, ...) {

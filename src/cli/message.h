@@ -26,8 +26,6 @@ void message_set_quiet(bool quiet);
 void say_error(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Said unless --quiet. */
 void say_note(const char *format, ...) PRINTF_LIKE(1, 2);
-/* As say_note, but a text that was said lately is not repeated. */
-void say_once(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Overwrites the previous progress line. Only a terminal gets it; any message wipes it. */
 void say_progress(const char *format, ...) PRINTF_LIKE(1, 2);
 void wipe_progress(void);

@@ -1,7 +1,7 @@
 /* The options: one table for parsing and for --help. */
 #pragma once
 
-#include "cli/job.h"
+#include "cli/arguments.h"
 
 /* What an option takes, and the type of its field. */
 typedef enum OptionKind {
@@ -33,7 +33,7 @@ typedef struct Option {
     const char *help;
     OptionGroup group;
     OptionKind kind;
-    bool per_output; /* `offset` is in Output, not in Job */
+    bool per_output; /* `offset` is in OutputArguments, not in Arguments */
     uint16_t offset;
     uint32_t min, max;
     char letter; /* the short form, if any */

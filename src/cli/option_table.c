@@ -1,8 +1,8 @@
 #include "cli/message.h"
 #include "cli/option.h"
 
-#define OF_JOB(kind, field) OPTION_##kind, false, offsetof(Job, field)
-#define OF_OUTPUT(kind, field) OPTION_##kind, true, offsetof(Output, field)
+#define OF_JOB(kind, field) OPTION_##kind, false, offsetof(Arguments, field)
+#define OF_OUTPUT(kind, field) OPTION_##kind, true, offsetof(OutputArguments, field)
 
 enum { DAY_S = 24 * 3600, YEAR_S = 366 * DAY_S };
 

@@ -1,11 +1,10 @@
 /* pixlane plan */
-#include "cli/plan.h"
-
 #include <inttypes.h>
 
 #include "cli/commands.h"
+#include "cli/describe.h"
+#include "cli/job.h"
 #include "cli/message.h"
-#include "cli/sample.h"
 
 static const char *const choosers[] = {"default", "flag", "tuning"};
 
@@ -13,14 +12,14 @@ static uint64_t kibibytes(uint64_t bytes) {
     return (bytes + 1023) / 1024;
 }
 
-static void print_decode(FILE *file, const Lane *lane) {
+static void print_decode(FILE *file, const pxl_route *route) {
     (void)fputs("  decode   ", file);
-    if (lane->request.divisor > 1)
-        (void)fprintf(file, "at 1/%u scale (--full-decode prevents it)", lane->request.divisor);
+    if (route->decode.divisor > 1)
+        (void)fprintf(file, "at 1/%u scale (--full-decode prevents it)", route->decode.divisor);
     else
         (void)fputs("at full scale", file);
-    (void)fputs(lane->request.luma_only ? ", luma only: " : ": ", file);
-    print_desc(file, &lane->input.desc);
+    (void)fputs(route->decode.luma_only ? ", luma only: " : ": ", file);
+    print_desc(file, &route->input->desc);
     (void)fputc('\n', file);
 }
 
@@ -60,29 +59,27 @@ static void print_step(FILE *file, const pxl_step *step) {
     (void)fputc('\n', file);
 }
 
-void print_output_plan(FILE *file, const Session *session, const Slot *slot, uint32_t output) {
-    const Branch *branch = &session->branches[output];
-    const Lane *lane = &slot->lanes[output];
+void print_route(FILE *file, const pxl_route *route) {
     (void)fputs("Output ", file);
-    print_text(file, branch->name, '?');
-    (void)fprintf(file, ": %s, ", pxl_sink_type_name(branch->sink_info->type));
-    if (lane->forwarded) {
+    print_text(file, route->name, '?');
+    (void)fprintf(file, ": %s, ", pxl_sink_type_name(route->sink->type));
+    if (route->forwarded) {
         (void)fputs("forwarded without decoding\n", file);
         return;
     }
-    print_desc(file, pxl_pipeline_output(branch->pipeline));
-    if (branch->sink_info->takes_jpeg)
-        (void)fprintf(file, ", quality %u", branch->sink_info->quality);
+    print_desc(file, pxl_pipeline_output(route->own.pipeline));
+    if (route->sink->takes_jpeg)
+        (void)fprintf(file, ", quality %u", route->sink->quality);
     (void)fputs("\n  stages   ", file);
-    print_text(file, *branch->stages ? branch->stages : "none", ' ');
+    print_text(file, *route->stages ? route->stages : "none", ' ');
     (void)fputc('\n', file);
-    if (slot->packet.jpeg)
-        print_decode(file, lane);
+    if (route->packet->jpeg)
+        print_decode(file, route);
     pxl_plan plan;
-    pxl_pipeline_plan(branch->pipeline, &plan);
+    pxl_pipeline_plan(route->own.pipeline, &plan);
     print_choice(file, &plan);
     pxl_step step;
-    for (uint32_t i = 0; pxl_pipeline_step(branch->pipeline, i, &step); i++)
+    for (uint32_t i = 0; pxl_pipeline_step(route->own.pipeline, i, &step); i++)
         print_step(file, &step);
 }
 
@@ -122,18 +119,18 @@ static void json_choice(Json *json, const pxl_plan *plan) {
     json_integer(json, "device_bytes", (int64_t)plan->device_bytes);
 }
 
-static void json_output(Json *json, const Branch *branch, const Lane *lane, bool jpeg) {
-    const pxl_pipeline *pipeline = branch->pipeline;
+static void json_output(Json *json, const pxl_route *route) {
+    const pxl_pipeline *pipeline = route->own.pipeline;
     json_object(json, NULL);
-    json_string(json, "output", branch->name);
-    json_string(json, "type", pxl_sink_type_name(branch->sink_info->type));
-    json_string(json, "stages", branch->stages);
-    json_desc(json, lane->forwarded ? &lane->input.desc : pxl_pipeline_output(pipeline));
-    json_bool(json, "forwarded", lane->forwarded);
-    if (jpeg && !lane->forwarded) {
+    json_string(json, "output", route->name);
+    json_string(json, "type", pxl_sink_type_name(route->sink->type));
+    json_string(json, "stages", route->stages);
+    json_desc(json, route->forwarded ? &route->input->desc : pxl_pipeline_output(pipeline));
+    json_bool(json, "forwarded", route->forwarded);
+    if (route->packet->jpeg && !route->forwarded) {
         json_object(json, "decode");
-        json_integer(json, "divisor", lane->request.divisor);
-        json_bool(json, "luma_only", lane->request.luma_only);
+        json_integer(json, "divisor", route->decode.divisor);
+        json_bool(json, "luma_only", route->decode.luma_only);
         json_close(json);
     }
     pxl_plan plan;
@@ -142,7 +139,7 @@ static void json_output(Json *json, const Branch *branch, const Lane *lane, bool
     json_mapping(json, "mapping", pxl_pipeline_mapping(pipeline));
     json_array(json, "steps");
     pxl_step step;
-    for (uint32_t i = 0; !lane->forwarded && pxl_pipeline_step(pipeline, i, &step); i++)
+    for (uint32_t i = 0; !route->forwarded && pxl_pipeline_step(pipeline, i, &step); i++)
         json_step(json, &step);
     json_close(json);
     json_array(json, "notes");
@@ -152,17 +149,19 @@ static void json_output(Json *json, const Branch *branch, const Lane *lane, bool
     json_close(json);
 }
 
-static void report(const Session *session, const Slot *slot) {
-    const pxl_packet *packet = &slot->packet;
-    const char *name = packet->name ? packet->name : session->job->inputs.items[0];
-    if (!session->job->json) {
+static void report(const Arguments *args, const pxl_job *job) {
+    pxl_route route;
+    pxl_job_route(job, 0, &route);
+    const pxl_packet *packet = route.packet;
+    const char *name = packet->name;
+    if (!args->json) {
         (void)fputs("Input ", stdout);
         print_text(stdout, name, '?');
         (void)fputs(packet->jpeg ? ": jpeg, " : ": ", stdout);
         print_desc(stdout, &packet->frame.desc);
         (void)putchar('\n');
-        for (uint32_t i = 0; i < session->branch_count; i++)
-            print_output_plan(stdout, session, slot, i);
+        for (uint32_t i = 0; pxl_job_route(job, i, &route); i++)
+            print_route(stdout, &route);
         return;
     }
     Json json = {stdout};
@@ -172,28 +171,19 @@ static void report(const Session *session, const Slot *slot) {
     json_desc(&json, &packet->frame.desc);
     json_close(&json);
     json_array(&json, "outputs");
-    for (uint32_t i = 0; i < session->branch_count; i++)
-        json_output(&json, &session->branches[i], &slot->lanes[i], packet->jpeg != NULL);
+    for (uint32_t i = 0; pxl_job_route(job, i, &route); i++)
+        json_output(&json, &route);
     json_close(&json);
     json_close(&json);
 }
 
-static int plan_outputs(Session *session, Slot *slot) {
-    TRY(session_tune(session, slot));
-    for (uint32_t i = 0; i < session->branch_count; i++) {
-        if (!slot_plan(slot, session, i))
-            return slot_say_failure(slot);
-        branch_say_notes(&session->branches[i]);
-    }
-    report(session, slot);
-    return EXIT_DONE;
-}
-
-int command_plan(const Job *job) {
-    Sample sample;
-    int status = sample_open(&sample, job);
+int command_plan(const Arguments *args) {
+    Listener listener = {args};
+    pxl_job *job = NULL;
+    TRY(job_open(&listener, (pxl_job_options){.dry_run = true}, &job));
+    const int status = check_planning(args, pxl_job_plan(job));
     if (status == EXIT_DONE)
-        status = plan_outputs(&sample.session, sample.slot);
-    sample_close(&sample);
+        report(args, job);
+    pxl_job_destroy(job);
     return status;
 }

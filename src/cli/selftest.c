@@ -7,7 +7,7 @@
 #include "pixlane.h"
 
 typedef struct Tally {
-    const Job *job;
+    const Arguments *args;
     Json json;
     bool failed;
 } Tally;
@@ -39,7 +39,7 @@ static void write_text(pxl_backend backend, const pxl_selftest_report *report, b
 }
 
 static pxl_status test_backend(Tally *tally, pxl_backend backend, uint32_t device) {
-    const Job *job = tally->job;
+    const Arguments *args = tally->args;
     pxl_selftest_report report;
     say_progress("testing %s%s", pxl_backend_name(backend),
                  backend == PXL_BACKEND_OPENCL ? "; compiling its kernels can take minutes" : "");
@@ -47,14 +47,14 @@ static pxl_status test_backend(Tally *tally, pxl_backend backend, uint32_t devic
     wipe_progress();
     if (status != PXL_OK)
         return status;
-    if (job->json && tally->json.depth == 0) {
+    if (args->json && tally->json.depth == 0) {
         json_object(&tally->json, NULL);
         json_array(&tally->json, "backends");
     }
-    if (job->json)
+    if (args->json)
         write_json(&tally->json, backend, &report);
-    else if (!job->quiet)
-        write_text(backend, &report, job->verbose);
+    else if (!args->quiet)
+        write_text(backend, &report, args->verbose);
     if (report.failures)
         say_error("%s failed %u of %u cases, first: %s", pxl_backend_name(backend), report.failures,
                   report.cases, report.first_failure);
@@ -63,14 +63,14 @@ static pxl_status test_backend(Tally *tally, pxl_backend backend, uint32_t devic
 }
 
 static int test_devices(Tally *tally) {
-    const Job *job = tally->job;
-    if (job->cl_device)
-        return check(test_backend(tally, PXL_BACKEND_OPENCL, job->cl_device - 1), NULL);
+    const Arguments *args = tally->args;
+    if (args->cl_device)
+        return check(test_backend(tally, PXL_BACKEND_OPENCL, args->cl_device - 1), NULL);
     for (uint32_t device = 0;; device++) {
         const pxl_status status = test_backend(tally, PXL_BACKEND_OPENCL, device);
         if (status == PXL_ERROR_UNAVAILABLE && device > 0)
             return EXIT_DONE;
-        if (status == PXL_ERROR_UNAVAILABLE && job->backend == PXL_BACKEND_AUTO) {
+        if (status == PXL_ERROR_UNAVAILABLE && args->backend == PXL_BACKEND_AUTO) {
             say_note("OpenCL was not tested: %s", pxl_reason());
             return EXIT_DONE;
         }
@@ -79,7 +79,7 @@ static int test_devices(Tally *tally) {
 }
 
 static int test_chosen(Tally *tally) {
-    const pxl_backend asked = tally->job->backend;
+    const pxl_backend asked = tally->args->backend;
     const bool every_cpu = asked == PXL_BACKEND_AUTO || asked == PXL_BACKEND_CPU;
     for (pxl_backend backend = PXL_BACKEND_SCALAR; backend < PXL_BACKEND_OPENCL; backend++)
         if (backend == asked || (every_cpu && pxl_cpu_supports(backend)))
@@ -88,8 +88,8 @@ static int test_chosen(Tally *tally) {
                                                                     : EXIT_DONE;
 }
 
-int command_selftest(const Job *job) {
-    Tally tally = {job, {stdout}};
+int command_selftest(const Arguments *args) {
+    Tally tally = {args, {stdout}};
     int status = test_chosen(&tally);
     if (status == EXIT_DONE && tally.failed)
         status = EXIT_FAILED;

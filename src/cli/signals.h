@@ -1,10 +1,9 @@
-/* SIGINT, SIGTERM and SIGHUP end a run: the source is cancelled at once, and a second later so are
- * the waits for a reader that has stalled. */
+/* SIGINT, SIGTERM and SIGHUP cancel a running job. */
 #pragma once
 
-#include "cli/session.h"
+#include "pixlane.h"
 
-/* Before any thread starts. NULL, before the session is closed, makes signals do nothing. */
-void signals_watch(const Session *session);
-/* Around the writing of frames, on the thread that writes. */
-void signals_interrupt_writes(bool allowed);
+/* Call it again with NULL before the job is destroyed. Signals then do nothing. */
+void signals_cancel(pxl_job *job);
+/* Whether one has come. */
+bool stop_requested(void);

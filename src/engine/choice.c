@@ -16,6 +16,9 @@ pxl_status px_choice_of_options(const pxl_pipeline_options *options, PxChoice *c
     if (options->threads > PXL_MAX_THREADS)
         return px_fail(PXL_ERROR_USAGE, "%u threads are past the limit of %d", options->threads,
                        PXL_MAX_THREADS);
+    if (options->batch > PXL_MAX_BATCH)
+        return px_fail(PXL_ERROR_USAGE, "a batch of %u frames is past the limit of %d",
+                       options->batch, PXL_MAX_BATCH);
     if (local[0] > PXL_MAX_SIDE || local[1] > PXL_MAX_SIDE || (local[0] == 0) != (local[1] == 0))
         return px_fail(PXL_ERROR_USAGE, "local size %ux%u: each side is from 1 to the limit of %d",
                        local[0], local[1], PXL_MAX_SIDE);

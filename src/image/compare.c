@@ -27,3 +27,12 @@ uint64_t px_hash_results(uint64_t hash, const pxl_frame *output, const pxl_measu
     hash = px_hash(hash, fractions, sizeof fractions);
     return found->has_stats ? px_hash(hash, found->histogram, sizeof found->histogram) : hash;
 }
+
+void px_read_every_byte(const pxl_frame *frame) {
+    static void *(*volatile const copy)(void *, const void *, size_t) = memcpy;
+    uint8_t chunk[4096];
+    size_t bytes = 0;
+    (void)pxl_frame_wrap(NULL, &frame->desc, NULL, 0, 0, &bytes);
+    for (size_t at = 0; at < bytes; at += sizeof chunk)
+        copy(chunk, frame->data[0] + at, PX_MIN(bytes - at, sizeof chunk));
+}

@@ -25,6 +25,7 @@ extern "C" {
 #define PXL_MAX_SIDE 32768
 #define PXL_DEFAULT_MAX_PIXELS (256ULL << 20)
 #define PXL_MAX_STAGES 64
+#define PXL_MAX_OUTPUTS 8
 #define PXL_MAX_PLANES 4
 #define PXL_MAX_THREADS 256
 #define PXL_MAX_BATCH 4096
@@ -563,6 +564,9 @@ void pxl_source_release(pxl_source *source, const pxl_packet *packet);
  * PXL_ERROR_DATA, with the same reason. A camera whose packets are all rejected times out as a
  * silent one does. Any thread may call this at any time. */
 pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet);
+/* For a source that has ended without giving one good frame: a failure whose reason says why. It is
+ * PXL_INTERRUPTED after a cancellation, and otherwise PXL_ERROR_DATA. */
+pxl_status pxl_source_why_empty(pxl_source *source);
 /* Makes the current and all later reads return PXL_INTERRUPTED. Safe in a signal handler and from
  * any thread. */
 void pxl_source_cancel(pxl_source *source);
@@ -684,8 +688,7 @@ pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet);
  * next write. */
 const char *pxl_sink_path(const pxl_sink *sink);
 /* From now on a write gives up on a stalled reader and returns PXL_INTERRUPTED; one that makes
- * progress goes on. A write that is already blocked on standard output notices only if a signal
- * reaches its thread. Safe in a signal handler and from any thread. */
+ * progress goes on. Safe in a signal handler and from any thread. */
 void pxl_sink_cancel(pxl_sink *sink);
 
 /* ---- Cameras ---- */
@@ -907,6 +910,197 @@ pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
                     pxl_tune_report **report);
 /* NULL is accepted. */
 void pxl_tune_report_free(pxl_tune_report *report);
+
+/* ---- Jobs ----
+ *
+ * A job is what `pixlane run` runs: one source, and outputs that each have their own stages. It
+ * decodes, processes, encodes and writes on several threads, in frame order and in bounded memory,
+ * and plans again when the frames change size.
+ *
+ * Handlers are called on the job's threads, or on the one that called pxl_job_run. What they are
+ * given lasts until they return. Of the job's functions they may call only those marked as safe
+ * from any thread. */
+
+typedef struct pxl_job pxl_job;
+
+/* What became of a frame at one output. */
+typedef enum pxl_fate {
+    PXL_FATE_WRITTEN = 0,
+    PXL_FATE_NOT_TRIGGERED /* it went through the stages, but `when` kept it back */
+} pxl_fate;
+
+/* One frame after one output's stages. */
+typedef struct pxl_result {
+    const pxl_frame *frame; /* it has no planes if it is a JPEG that was forwarded undecoded */
+    pxl_mapping mapping;    /* from the upright input to this frame */
+    const pxl_measures *measures; /* NULL unless a stage measures */
+    const char *input;            /* the name of the file or camera */
+    /* The rest is set only for a job's `frame_done`. */
+    pxl_fate fate;
+    const char *path; /* where it was written, or NULL */
+    uint64_t hash;    /* of the pixels, if the job's options ask for hashes */
+    uint64_t reserved[8];
+} pxl_result;
+
+/* An output that is a function. It gets one frame at a time, in order. PXL_END ends the job as a
+ * closed pipe does, and any other status but PXL_OK is a failed write. */
+typedef pxl_status pxl_result_handler(void *context, const pxl_result *result);
+
+typedef enum pxl_when {
+    PXL_WHEN_ALWAYS = 0,
+    PXL_WHEN_MOTION /* while a motion stage of any output fires */
+} pxl_when;
+
+typedef struct pxl_job_output {
+    const char *name;      /* as for pxl_sink_open; with `receive`, just a name for messages */
+    const char *stages;    /* NULL for none */
+    pxl_sink_options sink; /* the job sets its dry_run, source and note */
+    pxl_result_handler *receive; /* if set, it gets the frames and no sink is opened */
+    void *context;               /* for `receive` */
+    pxl_accept accept;           /* what `receive` can take; zero for any frame */
+    pxl_when when;
+    int64_t hold_ns; /* go on writing for this long after `when` last held, by timestamp */
+    uint64_t reserved[32];
+} pxl_job_output;
+
+/* A run of stages that is one pipeline. */
+typedef struct pxl_job_part {
+    const pxl_pipeline *pipeline;  /* NULL until it is planned */
+    const pxl_tune_report *tuning; /* NULL unless this job has tuned it */
+    uint64_t reserved[8];
+} pxl_job_part;
+
+/* How frames reach one output. */
+typedef struct pxl_route {
+    const char *name, *stages;
+    const pxl_sink_info *sink;
+    const pxl_pipeline_options *options; /* with what the output accepts */
+    const pxl_packet *packet;            /* a frame as the source gave it */
+    const pxl_frame *input;              /* that frame as the first stage gets it */
+    pxl_decode_request decode;           /* how a JPEG is decoded for this output */
+    bool forwarded;                      /* the JPEG is written as it is, and no pipeline runs */
+    pxl_job_part own;                    /* the pipeline that makes the output's frames */
+    uint64_t reserved[16];
+} pxl_route;
+
+/* A handler should ignore the kinds that it does not know. */
+typedef enum pxl_event_kind {
+    PXL_EVENT_NOTE = 1, /* something that a person should hear of */
+    PXL_EVENT_ERROR,    /* one input file failed and the job goes on, or the job is ending */
+    PXL_EVENT_PLANNED,  /* an output has a new `route` */
+    PXL_EVENT_PROGRESS, /* what tuning or timing is doing now */
+    PXL_EVENT_TUNED     /* the options' `tune` made the `tuning` report */
+} pxl_event_kind;
+
+typedef struct pxl_event {
+    pxl_event_kind kind;
+    const char *text;  /* one line, never NULL */
+    pxl_status status; /* of a failure */
+    uint32_t output;   /* the index of the output, for the kinds that are about one */
+    const pxl_route *route;
+    const pxl_tune_report *tuning;
+    uint64_t reserved[8];
+} pxl_event;
+
+/* It gets one event at a time, and the job waits for it. */
+typedef void pxl_event_handler(void *context, const pxl_event *event);
+/* Hears of each good frame, in order, once every output has had its turn. `results` has one entry
+ * for each output, and `input` has lost its pixels. PXL_END ends the job as a closed pipe does. Any
+ * other status but PXL_OK fails it, without an event. */
+typedef pxl_status pxl_frame_handler(void *context, const pxl_packet *input,
+                                     const pxl_result *results);
+
+typedef struct pxl_job_options {
+    const char *const *inputs; /* as for pxl_source_open_list */
+    size_t input_count;
+    pxl_source_options source; /* the job sets its max_held and note */
+    const pxl_job_output *outputs;
+    uint32_t output_count; /* 1 to PXL_MAX_OUTPUTS */
+    uint64_t frames;       /* stop after this many good ones; default: at the input's end */
+    bool full_decode;      /* never decode a JPEG at a reduced scale */
+    bool hashes;           /* fill in each result's hash, decoding forwarded JPEGs for it */
+    bool dry_run;          /* write nothing: the job is to be planned, tuned or timed, not run */
+    /* For every pipeline; the job sets its accept and overlap. `threads` also bounds the frames in
+     * flight, and with 1 the job starts no worker. `tune` tunes on the first frame. */
+    pxl_pipeline_options pipeline;
+    pxl_tune_options tuning; /* the budget is for the whole job; the callbacks are not used */
+
+    void *context; /* for these two, each of which may be NULL */
+    pxl_event_handler *event;
+    pxl_frame_handler *frame_done;
+    uint64_t reserved[32];
+} pxl_job_options;
+
+/* Checks the job, and opens its source and sinks. No file is made or changed yet. Of what is passed
+ * in, only the handlers and their contexts are kept. */
+pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job);
+/* Not while it runs. NULL is accepted. */
+void pxl_job_destroy(pxl_job *job);
+
+/* Runs the job, once, and completes its outputs. The calling thread is one of the workers. The
+ * result is that of the first failure. A cancellation and a closed pipe are no failures. */
+pxl_status pxl_job_run(pxl_job *job);
+/* Makes the run finish the frames in hand and return. A reader that has stalled gets 3 seconds.
+ * Safe in a signal handler and from any thread. */
+void pxl_job_cancel(pxl_job *job);
+
+typedef enum pxl_job_end {
+    PXL_JOB_NOT_ENDED = 0,
+    PXL_JOB_FINISHED,    /* the input ended, `frames` was reached, or it was cancelled */
+    PXL_JOB_READER_LEFT, /* a pipe was closed, or stalled after a cancellation */
+    PXL_JOB_FAILED       /* not just for one of several input files */
+} pxl_job_end;
+
+typedef struct pxl_output_info {
+    uint64_t frames; /* written so far */
+    bool standard_output;
+    uint64_t reserved[8];
+} pxl_output_info;
+
+typedef struct pxl_job_info {
+    pxl_source_info source;
+    uint64_t frames;     /* good ones that have gone the whole way */
+    uint64_t frames_out; /* of those, the ones that an output took; null: counts only if alone */
+    double fps;
+    double latency_ms, max_latency_ms; /* from capture, or reading, to the last write */
+    pxl_job_end end;
+    pxl_output_info outputs[PXL_MAX_OUTPUTS];
+    uint64_t reserved[16];
+} pxl_job_info;
+
+/* Safe from any thread. */
+void pxl_job_get_info(pxl_job *job, pxl_job_info *info);
+
+/* The rest is for a job with `dry_run`. These look at its first good frame. */
+
+/* Reads and decodes that frame. It starts no thread and opens no OpenCL driver. */
+pxl_status pxl_job_sample(pxl_job *job);
+/* Tunes each pipeline and saves the results in the profile. Call it before planning. */
+pxl_status pxl_job_tune(pxl_job *job);
+/* Makes the pipelines that a run would make. */
+pxl_status pxl_job_plan(pxl_job *job);
+/* What the calls above have found so far, valid until the next of them. False past the last output,
+ * and before there is a sample. */
+bool pxl_job_route(const pxl_job *job, uint32_t output, pxl_route *route);
+
+/* Times are for one frame, in milliseconds, and are medians unless named otherwise. */
+typedef struct pxl_job_timing {
+    uint64_t frames;
+    uint32_t batch;
+    double whole_ms, p99_ms, fastest_ms;
+    double decode_ms, stages_ms, encode_ms;
+    double read_ms; /* reading each result that is not encoded once, as a write would */
+    const pxl_pipeline *pipeline; /* the first one on an OpenCL device, or else the first */
+    /* The rest is zero unless an OpenCL device takes part. */
+    double upload_ms, kernels_ms, readback_ms, device_ms;
+    double kernel_bytes;   /* that the kernels read and write for a frame */
+    double copy_bandwidth; /* of the device, in bytes a second; 0 if it could not be measured */
+    uint64_t reserved[16];
+} pxl_job_timing;
+
+/* Holds up to four frames in memory and times them in turn, without overlap: the options' `frames`
+ * in all, or by default 300 or 3 seconds' worth. */
+pxl_status pxl_job_time(pxl_job *job, pxl_job_timing *timing);
 
 /* ---- Self-test ---- */
 

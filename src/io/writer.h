@@ -23,6 +23,8 @@ const pxl_sink_options *px_sink_options(const pxl_sink *sink);
 void px_sink_note(const pxl_sink *sink, const char *format, ...) PX_PRINTF(2, 3);
 /* Look at this a few times a second while waiting, and return PXL_INTERRUPTED. */
 bool px_sink_cancelled(const pxl_sink *sink);
+/* From now on the sink also counts as cancelled while `flag`, which outlives it, is set. */
+void px_sink_cancel_with(pxl_sink *sink, const _Atomic bool *flag);
 
 /* In device/, built where PX_HAVE_DEVICES is defined. The sink adds the name to the reasons of a
  * device's failures. `name` outlives the writer. */

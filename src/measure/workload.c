@@ -7,7 +7,7 @@
 #include "image/compare.h"
 #include "image/desc.h"
 
-enum { READ_CHUNK_BYTES = 4096, MOST_TURNS = 4, MOST_PIXELS_IN_TURNS = 16 << 20 };
+enum { MOST_TURNS = 4, MOST_PIXELS_IN_TURNS = 16 << 20 };
 
 /* An engine's clock is a function without arguments, so it finds the watchdog here. */
 static _Thread_local const PxWatchdog *timing_watchdog;
@@ -149,16 +149,6 @@ pxl_status px_workload_engine(const PxWorkload *workload, const PxChoice *choice
     return status;
 }
 
-/* A device's memory may be uncached, and then reading it is the larger part of the job. */
-static void read_every_byte(const pxl_frame *frame) {
-    static void *(*volatile const copy)(void *, const void *, size_t) = memcpy;
-    uint8_t chunk[READ_CHUNK_BYTES];
-    size_t bytes = 0;
-    (void)pxl_frame_wrap(NULL, &frame->desc, NULL, 0, 0, &bytes);
-    for (size_t at = 0; at < bytes; at += sizeof chunk)
-        copy(chunk, frame->data[0] + at, PX_MIN(bytes - at, sizeof chunk));
-}
-
 pxl_status px_workload_run(PxWorkload *workload, PxEngine *engine) {
     workload->turn = (workload->turn + 1) % workload->turns;
     const pxl_tune_options *options = &workload->watchdog->options;
@@ -168,7 +158,7 @@ pxl_status px_workload_run(PxWorkload *workload, PxEngine *engine) {
         if (options->consume)
             PX_TRY(options->consume(options->context, output));
         else
-            read_every_byte(output);
+            px_read_every_byte(output);
     }
     return PXL_OK;
 }

@@ -1,12 +1,12 @@
 /* pxl_tune: the search, the profile's new entry, and the report. */
+#include "tune/tune.h"
+
 #include <string.h>
 
 #include "measure/machine.h"
 #include "measure/report.h"
 #include "tune/profile.h"
 #include "tune/search.h"
-
-enum { DEFAULT_BUDGET_S = 30 };
 
 typedef struct Tuning {
     PxSearch search;
@@ -206,7 +206,7 @@ pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
     if (!sample)
         return px_fail(PXL_ERROR_USAGE, "tuning needs a sample frame, or at least its description");
     PxWatchdog *watchdog = NULL;
-    PX_TRY(px_watchdog_create(options, DEFAULT_BUDGET_S, sizeof(Tuning), &watchdog));
+    PX_TRY(px_watchdog_create(options, PX_TUNE_BUDGET_S, sizeof(Tuning), &watchdog));
     const PxRequest request = px_request_of(stages, &sample->desc, pipeline);
     const pxl_status status = tune((Tuning *)watchdog, &request, sample, report);
     px_watchdog_destroy(watchdog);

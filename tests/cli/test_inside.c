@@ -44,19 +44,19 @@ SPY(pxl_status, run_batch,
     return __real_pxl_pipeline_run_batch(pipeline, inputs, outputs, count);
 }
 
-static int call(int (*command)(const Job *), const char *line) {
+static int call(int (*command)(const Arguments *), const char *line) {
     char text[400];
     char *words[40] = {NULL};
     int count = 0;
     (void)snprintf(text, sizeof text, "pixlane job -q --backend cpu %s", line);
     for (char *rest = text; rest;)
         words[count++] = strsep(&rest, " ");
-    Job job;
-    int status = job_parse(count, words, &job);
+    Arguments args;
+    int status = arguments_parse(count, words, &args);
     message_set_quiet(true);
     if (status == EXIT_DONE)
-        status = command(&job);
-    job_free(&job);
+        status = command(&args);
+    arguments_free(&args);
     return status;
 }
 
@@ -95,7 +95,7 @@ START_TEST(a_batch_is_one_call) {
 END_TEST
 
 typedef struct Scenario {
-    int (*command)(const Job *);
+    int (*command)(const Arguments *);
     const char *line;
 } Scenario;
 

@@ -8,8 +8,13 @@ from harness import SOURCE_DIR
 SRC = SOURCE_DIR / "src"
 # Each may include its own headers and those of the rows above it.
 LAYERS = [["base", "vec"], ["image"], ["graph"], ["ops"], ["plan"], ["cpu", "opencl"], ["engine"],
-          ["measure"], ["probe"], ["tune"], ["pipeline"], ["selftest"]]
+          ["measure"], ["probe"], ["tune"], ["pipeline"], ["job", "selftest"]]
 NAMELESS = ["graph", "cpu", "opencl", "engine", "measure", "probe", "tune", "pipeline"]
+NAMELESS += ["job", "cli"]
+# JSON keys, a family of formats and the word after --when, which are spelled as operations are.
+COINCIDENCES = {'cli/info_camera.c: "format"', 'cli/describe.c: "format"', 'cli/list.c: "tensor"',
+                'cli/log_line.c: "stats"', 'cli/log_line.c: "motion"',
+                'cli/option_table.c: "motion"'}
 
 
 def allowed_modules():
@@ -19,6 +24,7 @@ def allowed_modules():
         allowed |= {module: below | {module} for module in layer}
         below = below | set(layer)
     allowed["vec"] |= {"base", "graph"}  # graph declares what a kernel's variant is
+    allowed["job"] |= {"io"}
     return allowed
 
 
@@ -59,7 +65,7 @@ class Layers(unittest.TestCase):
         users = [path.name for path in sources("cli") if re.search(r"\bpx_", code_of(path))]
         self.assertEqual(users, [])
 
-    def test_executors_and_the_tuner_name_no_operation(self):
+    def test_nothing_but_the_planner_names_an_operation(self):
         names = re.findall(r"\bX\((\w+)\)", code_of(SRC / "ops/list.c"))
         self.assertIn("sobel", names)
         either = "|".join(names)
@@ -70,4 +76,4 @@ class Layers(unittest.TestCase):
             for path in sources(module)
             for found in naming.finditer(code_of(path))
         ]
-        self.assertEqual(wrong, [])
+        self.assertCountEqual(wrong, COINCIDENCES)

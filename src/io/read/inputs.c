@@ -32,10 +32,12 @@ pxl_status px_inputs_add(PxInputs *inputs, const char *name) {
         return px_out_of_memory();
     inputs->count++;
     struct stat file;
-    if ((strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, &file) : stat(name, &file)) == 0) {
+    input->is_stream = strcmp(name, "-") == 0;
+    if ((input->is_stream ? fstat(STDIN_FILENO, &file) : stat(name, &file)) == 0) {
         input->device = file.st_dev;
         input->inode = file.st_ino;
         input->modified = file.st_mtim;
+        input->is_stream |= S_ISFIFO(file.st_mode) || S_ISSOCK(file.st_mode);
     }
     return PXL_OK;
 }

@@ -10,6 +10,7 @@ typedef struct PxInput {
     /* The time tells a file from a later one that got its inode. */
     uint64_t device, inode;
     struct timespec modified;
+    bool is_stream;  /* standard input or a FIFO */
     uint64_t frames; /* met so far, good or not; only the reading thread looks before `complete` */
     bool has_extras; /* bytes that are no part of a frame, such as a header or a photo's video */
     _Atomic bool complete; /* it was read to its end without a failure */
@@ -32,3 +33,7 @@ PxInput *px_inputs_find(const PxInputs *inputs, const struct stat *file);
 pxl_status px_inputs_check_stems(const PxInputs *inputs);
 
 const PxInputs *px_source_inputs(const pxl_source *source);
+/* Whether a source would open this name as a camera. */
+bool px_input_is_camera(const char *name);
+/* Whether reading the source again would give the same frames. A camera's and a pipe's are gone. */
+bool px_source_is_repeatable(const pxl_source *source);

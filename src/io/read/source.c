@@ -2,6 +2,7 @@
 #include "io/read/source.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -23,6 +24,13 @@ const pxl_source_options *px_source_options(const pxl_source *source) {
 
 const PxInputs *px_source_inputs(const pxl_source *source) {
     return &source->inputs;
+}
+
+bool px_source_is_repeatable(const pxl_source *source) {
+    for (size_t i = 0; i < source->inputs.count; i++)
+        if (source->inputs.input[i].is_stream)
+            return false;
+    return !source->info.live;
 }
 
 PxReader *px_source_reader(pxl_source *source) {
@@ -119,6 +127,19 @@ void pxl_source_get_info(pxl_source *source, pxl_source_info *info) {
     pthread_mutex_lock(&source->lock);
     *info = source->info;
     pthread_mutex_unlock(&source->lock);
+}
+
+pxl_status pxl_source_why_empty(pxl_source *source) {
+    const char *name = px_input_title(source->inputs.input[0].name);
+    pxl_source_info info;
+    pxl_source_get_info(source, &info);
+    if (info.dropped > 0)
+        return px_fail(PXL_ERROR_DATA, "%s: no good frame; %" PRIu64 " damaged or lost", name,
+                       info.dropped);
+    if (source->cancelled)
+        return px_fail(PXL_INTERRUPTED, "%s: stopped before the first frame", name);
+    return px_fail(PXL_ERROR_DATA, "%s: no frame %s", name,
+                   source->options.skip ? "is left after --skip; skip fewer" : "arrived");
 }
 
 pxl_status px_source_frame(pxl_source *source, const pxl_desc *desc, pxl_packet *packet) {

@@ -15,7 +15,7 @@ static bool names_test(const char *name) {
     return px_starts_with(name, "test:");
 }
 
-static bool names_camera(const char *name) {
+bool px_input_is_camera(const char *name) {
 #ifdef PX_HAVE_DEVICES
     return px_names_camera(name);
 #else
@@ -26,7 +26,7 @@ static bool names_camera(const char *name) {
 static pxl_status open_reader(pxl_source *source, const char *name) {
     if (names_test(name))
         return px_test_source_open(source, name, &source->reader);
-    if (!names_camera(name))
+    if (!px_input_is_camera(name))
         return px_file_open(source, name, &source->reader);
 #ifdef PX_HAVE_DEVICES
     return px_camera_open(source, name, &source->reader);
@@ -112,7 +112,7 @@ static pxl_status check_raw_options(const pxl_source_options *options) {
 }
 
 static pxl_status add_input(pxl_source *source, const char *name) {
-    if (names_camera(name) || names_test(name))
+    if (px_input_is_camera(name) || names_test(name))
         return px_inputs_add(&source->inputs, name);
     const pxl_status status = check_raw_options(&source->options);
     if (status != PXL_OK)
@@ -142,14 +142,14 @@ static pxl_status set_up(pxl_source *source, const char *const *names, size_t co
         PX_TRY(add_input(source, names[i]));
     source->info = (pxl_source_info){.kind = "", .inputs = source->inputs.count};
     for (size_t i = 0; i < source->inputs.count && source->inputs.count > 1; i++)
-        if (names_camera(source->inputs.input[i].name))
+        if (px_input_is_camera(source->inputs.input[i].name))
             return px_fail(PXL_ERROR_USAGE, "%s: a camera must be the only input",
                            source->inputs.input[i].name);
     source->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (source->wake < 0)
         return px_fail(PXL_ERROR_IO, "cannot wait for input: %s", strerror(errno));
     const char *first = source->inputs.input[0].name;
-    if (names_camera(first) || names_test(first))
+    if (px_input_is_camera(first) || names_test(first))
         status = px_source_begin_input(source);
     return status == PXL_OK ? PXL_OK : px_fail_in(status, first);
 }

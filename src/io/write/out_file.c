@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/maths.h"
@@ -126,12 +127,29 @@ static pxl_status open_temporary(PxOutFile *output) {
     return PXL_OK;
 }
 
+/* A blocked write could not be cancelled. Setting O_NONBLOCK on an inherited descriptor would set
+ * it for other processes too, so a pipe is opened anew, which gives it flags of its own. */
+static pxl_status open_inherited(PxOutFile *output, int inherited) {
+    struct stat file;
+    if (fstat(inherited, &file) != 0)
+        return failure(errno);
+    if (S_ISFIFO(file.st_mode) && (fcntl(inherited, F_GETFL) & O_ACCMODE) != O_RDONLY) {
+        char name[32];
+        (void)snprintf(name, sizeof name, "/proc/self/fd/%d", inherited);
+        output->fd = open(name, O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    }
+    if (output->fd < 0) {
+        output->is_socket = S_ISSOCK(file.st_mode);
+        output->may_block = S_ISFIFO(file.st_mode) || isatty(inherited);
+        output->fd = fcntl(inherited, F_DUPFD_CLOEXEC, 3);
+    }
+    return output->fd >= 0 ? PXL_OK : failure(errno);
+}
+
 static pxl_status open_target(PxOutFile *output, bool hidden) {
     const int inherited = inherited_descriptor(output->target);
-    if (inherited >= 0) {
-        output->fd = fcntl(inherited, F_DUPFD_CLOEXEC, 3);
-        return output->fd >= 0 ? PXL_OK : failure(errno);
-    }
+    if (inherited >= 0)
+        return open_inherited(output, inherited);
     const bool exists = stat(output->target, &output->earlier) == 0;
     if (exists && !S_ISREG(output->earlier.st_mode))
         return open_special(output);
@@ -148,6 +166,7 @@ static pxl_status open_target(PxOutFile *output, bool hidden) {
 pxl_status px_out_file_open(PxOutFile *output, const char *path, bool hidden) {
     output->fd = -1;
     output->is_file = output->replaces = output->created = false;
+    output->is_socket = output->may_block = false;
     output->temporary[0] = '\0';
     output->written = output->whole = output->buffered = 0;
     output->status = PXL_OK;
@@ -183,9 +202,10 @@ static ssize_t write_quietly(int fd, const void *data, size_t bytes) {
     return count;
 }
 
-/* After a cancellation a slow reader still gets its frame; one that takes nothing is left. */
+/* After a cancellation a slow reader still gets its frame. One that takes nothing for 3 seconds is
+ * given up on. */
 static pxl_status wait_for_room(const PxOutFile *output) {
-    enum { PATIENCE = 20 };
+    enum { PATIENCE = 3000 / WAIT_MS };
     for (uint32_t waits = 0; waits < PATIENCE; waits += px_sink_cancelled(output->sink))
         if (poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, WAIT_MS) > 0)
             return PXL_OK;
@@ -195,13 +215,16 @@ static pxl_status wait_for_room(const PxOutFile *output) {
 static void send_all(PxOutFile *output, const uint8_t *data, size_t bytes) {
     while (bytes > 0 && output->status == PXL_OK) {
         size_t most = LARGEST_WRITE;
-        if (!output->is_file && px_sink_cancelled(output->sink)) {
-            most = PIPE_BUF; /* so that an inherited, blocking pipe does not block */
+        if (output->may_block) {
+            most = PIPE_BUF; /* this much fits whenever poll reports room */
             output->status = wait_for_room(output);
             if (output->status != PXL_OK)
                 return;
         }
-        const ssize_t count = write_quietly(output->fd, data, PX_MIN(bytes, most));
+        const ssize_t count =
+            output->is_socket
+                ? send(output->fd, data, PX_MIN(bytes, most), MSG_DONTWAIT | MSG_NOSIGNAL)
+                : write_quietly(output->fd, data, PX_MIN(bytes, most));
         if (count > 0) {
             data += count;
             bytes -= (size_t)count;

@@ -15,6 +15,8 @@ typedef struct PxOutFile {
     bool is_file;  /* a regular file of our own making: it can be rewound and cut */
     bool replaces; /* `earlier` describes the file that a commit replaces */
     bool created;  /* it is written under its final name, which did not exist */
+    bool is_socket;
+    bool may_block; /* a pipe or terminal that could not be given O_NONBLOCK */
     struct stat earlier;
     char target[PX_PATH_BYTES];    /* with symbolic links followed */
     char temporary[PX_PATH_BYTES]; /* empty if the target is written directly */

@@ -20,6 +20,7 @@ struct pxl_sink {
     bool is_device;
     bool failed, told_of_tags;
     _Atomic bool cancelled;
+    const _Atomic bool *owner_cancelled; /* or NULL */
     pxl_encoder *encoder;
     PxBuffer repaired;
     char name[];
@@ -74,7 +75,11 @@ void pxl_sink_cancel(pxl_sink *sink) {
 }
 
 bool px_sink_cancelled(const pxl_sink *sink) {
-    return sink->cancelled;
+    return sink->cancelled || (sink->owner_cancelled && *sink->owner_cancelled);
+}
+
+void px_sink_cancel_with(pxl_sink *sink, const _Atomic bool *flag) {
+    sink->owner_cancelled = flag;
 }
 
 void px_sink_note(const pxl_sink *sink, const char *format, ...) {

@@ -5,29 +5,8 @@
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "cli/job.h"
+#include "cli/arguments.h"
 #include "cli/message.h"
-
-bool has_stage(const char *stages, const char *name) {
-    const size_t length = strlen(name);
-    bool starts = true;
-    char quote = '\0';
-    for (const char *at = stages; at && *at != '\0'; at++) {
-        if (quote) {
-            if (*at == '\\' && at[1] != '\0')
-                at++;
-            else if (*at == quote)
-                quote = '\0';
-        } else if (!strchr(" \t\r\n", *at)) {
-            if (starts && strncasecmp(at, name, length) == 0)
-                return true;
-            if (*at == '\'' || *at == '"')
-                quote = *at;
-            starts = *at == ',';
-        }
-    }
-    return false;
-}
 
 bool is_standard_output(const char *path) {
     return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
@@ -63,47 +42,42 @@ static const char *path_of_output(const char *name) {
 }
 
 /* Refuses a path that one of the first `count` outputs has too. */
-static int check_written_once(const Job *job, const char *path, uint32_t count) {
+static int check_written_once(const Arguments *args, const char *path, uint32_t count) {
     if (!path || strcmp(path, "null:") == 0 || strcmp(path, "/dev/null") == 0)
         return EXIT_DONE;
     for (uint32_t i = 0; i < count; i++)
-        if (job->outputs[i].path &&
-            same_file(path_of_output(path), path_of_output(job->outputs[i].path), false))
+        if (args->outputs[i].path &&
+            same_file(path_of_output(path), path_of_output(args->outputs[i].path), false))
             return fail(EXIT_USAGE, "%s would be written twice; give each its own name",
                         is_standard_output(path) ? "standard output" : path);
     return EXIT_DONE;
 }
 
-static int check_log(const Job *job) {
-    TRY(check_written_once(job, job->log, job->output_count));
-    for (uint32_t i = 0; job->log && i < job->inputs.count; i++) {
-        const char *input = job->inputs.items[i];
+static int check_log(const Arguments *args) {
+    TRY(check_written_once(args, args->log, args->output_count));
+    for (uint32_t i = 0; args->log && i < args->inputs.count; i++) {
+        const char *input = args->inputs.items[i];
         const bool piped = strcmp(input, "-") == 0;
-        if (same_file(piped ? "/dev/stdin" : input, path_of_output(job->log), !piped))
+        if (same_file(piped ? "/dev/stdin" : input, path_of_output(args->log), !piped))
             return fail(EXIT_USAGE, "%s: the log would overwrite an input; give it another name",
-                        job->log);
+                        args->log);
     }
     return EXIT_DONE;
 }
 
-static int check_output(const Job *job, uint32_t index, bool finds_motion) {
-    const Output *output = &job->outputs[index];
+static int check_output(const Arguments *args, uint32_t index) {
+    const OutputArguments *output = &args->outputs[index];
     uint64_t number = 0;
-    TRY(check_written_once(job, output->path, index));
+    TRY(check_written_once(args, output->path, index));
     if (output->start_number && strcasecmp(output->start_number, "next") != 0 &&
         !parse_whole(output->start_number, 0, INT64_MAX, &number))
         return fail(EXIT_USAGE, "--start-number takes a whole number or next, not '%s'",
                     output->start_number);
-    if (output->when == WHEN_MOTION && !finds_motion)
-        return fail(EXIT_USAGE, "--when motion needs a motion stage; add one to any output, as in "
-                                "-p resize=320x0,motion=20 -o null:");
-    if (output->hold_s > 0 && !output->when)
-        return fail(EXIT_USAGE, "--hold needs --when motion before the same -o");
     return EXIT_DONE;
 }
 
-static int check_backend(const Job *job) {
-    const pxl_backend backend = job->backend;
+static int check_backend(const Arguments *args) {
+    const pxl_backend backend = args->backend;
     if (backend == PXL_BACKEND_OPENCL || backend == PXL_BACKEND_AUTO)
         return EXIT_DONE;
     if (!pxl_cpu_supports(backend))
@@ -111,23 +85,18 @@ static int check_backend(const Job *job) {
                     "the %s back end cannot run on this machine; --backend cpu takes the best that "
                     "can",
                     pxl_backend_name(backend));
-    if (job->local_size.width || job->transfer)
+    if (args->local_size.width || args->transfer)
         return fail(EXIT_USAGE, "%s applies to OpenCL, not to --backend %s",
-                    job->transfer ? "--transfer" : "--local-size", pxl_backend_name(backend));
+                    args->transfer ? "--transfer" : "--local-size", pxl_backend_name(backend));
     return EXIT_DONE;
 }
 
-int job_check(const Job *job) {
-    if (job->inputs.count == 0)
+int arguments_check(const Arguments *args) {
+    if (args->inputs.count == 0)
         return fail(EXIT_USAGE, "%s needs an input; add -i FILE, or try -i test:bars",
-                    job->command);
-    bool finds_motion = false;
-    for (const Output *output = job->outputs; output < job->outputs + job->output_count; output++) {
-        TRY(check(pxl_stages_check(output->stages), job->output_count > 1 ? output->path : NULL));
-        finds_motion |= has_stage(output->stages, "motion");
-    }
-    for (uint32_t i = 0; i < job->output_count; i++)
-        TRY(check_output(job, i, finds_motion));
-    TRY(check_log(job));
-    return check_backend(job);
+                    args->command);
+    for (uint32_t i = 0; i < args->output_count; i++)
+        TRY(check_output(args, i));
+    TRY(check_log(args));
+    return check_backend(args);
 }

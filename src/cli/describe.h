@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/json.h"
-#include "cli/slot.h"
+#include "pixlane.h"
 
 /* As in "1280x720 yuyv, 601 limited", with no line end. */
 void print_desc(FILE *file, const pxl_desc *desc);
@@ -10,5 +10,5 @@ void print_desc(FILE *file, const pxl_desc *desc);
 void json_desc(Json *json, const pxl_desc *desc);
 void json_mapping(Json *json, const char *key, pxl_mapping mapping);
 
-/* How a decoded slot reaches an output that is planned or forwarded. */
-void print_output_plan(FILE *file, const Session *session, const Slot *slot, uint32_t output);
+/* Of an output that is planned or forwarded. */
+void print_route(FILE *file, const pxl_route *route);

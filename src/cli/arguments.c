@@ -1,0 +1,137 @@
+/* From argv to a job. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/message.h"
+#include "cli/option.h"
+
+typedef struct Parser {
+    Arguments *args;
+    char **next; /* ends with NULL */
+    /* Output options wait here for their -o. A bit for each row of the table marks those given. */
+    OutputArguments pending;
+    uint64_t pending_given, first_given;
+    const Option *last_pending;
+    const char *trailing[MAX_OPTIONS]; /* the pending options' values */
+} Parser;
+
+static int fail_unknown_option(const char *word, size_t length) {
+    const char *names[MAX_OPTIONS];
+    char typed[64];
+    const size_t dashes = strspn(word, "-");
+    for (size_t i = 0; i < option_count; i++)
+        names[i] = options[i].name + 2;
+    (void)snprintf(typed, sizeof typed, "%.*s", (int)(length - dashes), word + dashes);
+    const char *nearest = pxl_nearest_name(typed, names, option_count);
+    if (nearest)
+        return fail(EXIT_USAGE, "unknown option '%.*s'; did you mean '--%s'?", (int)length, word,
+                    nearest);
+    return fail(EXIT_USAGE, "unknown option '%.*s'; 'pixlane --help' names them", (int)length,
+                word);
+}
+
+/* By the first `length` letters of `word`. */
+static const Option *find_option(const char *word, size_t length) {
+    for (const Option *option = options; option < options + option_count; option++)
+        if ((length == 2 && word[0] == '-' && word[1] == option->letter) ||
+            (strncmp(word, option->name, length) == 0 && option->name[length] == '\0'))
+            return option;
+    return NULL;
+}
+
+static int fail_twice(const Option *option) {
+    if (option->letter == 'p')
+        return fail(EXIT_USAGE, "-p is given twice for one output; join the stages with a comma, "
+                                "or give each -p its own -o");
+    return fail(EXIT_USAGE, "%s is given twice for one output; it belongs to the next -o",
+                option->name);
+}
+
+static int take_output_option(Parser *parser, const Option *option, const char *value) {
+    const uint64_t bit = 1ULL << (option - options);
+    if (parser->pending_given & bit)
+        return fail_twice(option);
+    TRY(option_store(option, value, (char *)&parser->pending + option->offset));
+    parser->pending_given |= bit;
+    parser->trailing[option - options] = value;
+    parser->last_pending = option;
+    if (option->letter != 'o')
+        return EXIT_DONE;
+
+    Arguments *args = parser->args;
+    if (args->output_count == PXL_MAX_OUTPUTS)
+        return fail(EXIT_USAGE, "%s: past the limit of %d outputs", value, PXL_MAX_OUTPUTS);
+    if (args->output_count == 0)
+        parser->first_given = parser->pending_given;
+    args->outputs[args->output_count++] = parser->pending;
+    parser->pending = (OutputArguments){0};
+    parser->pending_given = 0;
+    return EXIT_DONE;
+}
+
+static int take_option(Parser *parser, const char *word) {
+    const size_t length = strcspn(word, "=");
+    const Option *option = find_option(word, length);
+    if (!option)
+        return fail_unknown_option(word, length);
+    const char *value = word[length] == '=' ? word + length + 1 : NULL;
+    if (!option->value && value)
+        return fail(EXIT_USAGE, "%s takes no value", option->name);
+    if (option->value && !value && *parser->next &&
+        !find_option(*parser->next, strlen(*parser->next)))
+        value = *parser->next++;
+    if (option->value && (!value || (*value == '\0' && option->letter != 'p')))
+        return fail(EXIT_USAGE, "%.*s needs a value: %s", (int)length, word, option->value);
+    if (option->per_output)
+        return take_output_option(parser, option, value);
+    return option_store(option, value, (char *)parser->args + option->offset);
+}
+
+/* Output options after the last -o belong to it if it is the only one. */
+static int settle_trailing_options(Parser *parser) {
+    Arguments *args = parser->args;
+    if (args->output_count > 1 && parser->pending_given)
+        return fail(EXIT_USAGE, "%s stands after the last of several outputs; put it before its -o",
+                    parser->last_pending->letter ? "-p" : parser->last_pending->name);
+    for (size_t i = 0; i < option_count; i++) {
+        if (!(parser->pending_given >> i & 1))
+            continue;
+        if (parser->first_given >> i & 1)
+            return fail_twice(&options[i]);
+        TRY(option_store(&options[i], parser->trailing[i],
+                         (char *)args->outputs + options[i].offset));
+    }
+    args->output_count += args->output_count == 0;
+    return EXIT_DONE;
+}
+
+int arguments_refuse_word(const Arguments *args, const char *word) {
+    return fail(EXIT_USAGE, "'%s' belongs to no option; %s", word,
+                args->inputs.count
+                    ? "quote a glob or stages with spaces, and give each file its -i "
+                      "or -o"
+                    : "an input needs -i and an output -o");
+}
+
+int arguments_parse(int argc, char **argv, Arguments *args) {
+    *args = (Arguments){0};
+    Parser parser = {.args = args, .next = argv + (argc > 0)};
+    while (*parser.next) {
+        const char *word = *parser.next++;
+        if (word[0] == '-' && word[1] != '\0')
+            TRY(take_option(&parser, word));
+        else if (!args->command)
+            args->command = word;
+        else if (!args->operand)
+            args->operand = word;
+        else
+            return arguments_refuse_word(args, args->inputs.count ? args->operand : word);
+    }
+    return settle_trailing_options(&parser);
+}
+
+void arguments_free(Arguments *args) {
+    free((void *)args->inputs.items);
+    free((void *)args->controls.items);
+}

@@ -1,0 +1,34 @@
+/* Memory for the frames that pipelines make. A block is counted by reference and reused, so a
+ * stream allocates nothing once it is warm. Any thread may retain and release. */
+#pragma once
+
+#include <pthread.h>
+
+#include "pixlane.h"
+
+typedef struct PxBlockPool {
+    pthread_mutex_t lock;
+    struct PxBlock *idle;
+    uint64_t generation;
+} PxBlockPool;
+
+/* The frames of one batch, one after the other, so that a GPU can move them in one transfer. */
+typedef struct PxBlock {
+    PxBlockPool *pool;
+    struct PxBlock *next; /* while it is idle */
+    _Atomic uint32_t references;
+    uint64_t generation;
+    bool for_device;
+    uint32_t count;
+    pxl_frame frames[];
+} PxBlock;
+
+/* At least `count` frames for the pipeline's output, with one reference. */
+pxl_status px_block_take(PxBlockPool *pool, const pxl_pipeline *pipeline, uint32_t count,
+                         PxBlock **block);
+/* These two accept NULL. */
+PxBlock *px_block_retain(PxBlock *block);
+void px_block_release(PxBlock *block);
+
+/* Frees the idle blocks now, and the others when they are released: new plans may need others. */
+void px_block_pool_flush(PxBlockPool *pool);

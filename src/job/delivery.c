@@ -1,0 +1,164 @@
+#include "job/delivery.h"
+
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/maths.h"
+#include "io/read/inputs.h"
+
+void px_delivery_init(PxDelivery *delivery, PxSetup *setup) {
+    *delivery = (PxDelivery){.setup = setup};
+    pthread_mutex_init(&delivery->lock, NULL);
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        delivery->info.outputs[i].standard_output = setup->outputs[i].info.standard_output;
+}
+
+void px_delivery_free(PxDelivery *delivery) {
+    pthread_mutex_destroy(&delivery->lock);
+}
+
+void px_delivery_get_info(PxDelivery *delivery, pxl_job_info *info) {
+    pthread_mutex_lock(&delivery->lock);
+    *info = delivery->info;
+    pthread_mutex_unlock(&delivery->lock);
+    pxl_source_get_info(delivery->setup->source, &info->source);
+}
+
+static void keep_failure(PxDelivery *delivery, pxl_status status) {
+    if (delivery->status != PXL_OK)
+        return;
+    delivery->status = status;
+    (void)snprintf(delivery->reason, sizeof delivery->reason, "%s", pxl_reason());
+}
+
+static void report_failure(PxDelivery *delivery, pxl_status status) {
+    /* Once a frame has gone through, the request is known to be right. If a later frame does not
+     * suit it, the fault is in the input. */
+    if (status == PXL_ERROR_USAGE && delivery->info.frames > 0)
+        status = PXL_ERROR_DATA;
+    keep_failure(delivery, status);
+    px_events_send(delivery->setup->events, (pxl_event){PXL_EVENT_ERROR, pxl_reason(), status});
+}
+
+void px_delivery_fail(PxDelivery *delivery, pxl_status status) {
+    report_failure(delivery, status);
+    delivery->failed = true;
+}
+
+static bool check_write(PxDelivery *delivery, pxl_status status) {
+    if (status == PXL_ERROR_CLOSED || status == PXL_INTERRUPTED)
+        delivery->reader_left = true;
+    else if (status != PXL_OK)
+        px_delivery_fail(delivery, status);
+    return status == PXL_OK;
+}
+
+/* null: counts as taking a frame only in a job that has no other output. */
+static bool is_out(const PxSetup *setup, PxOutputSet taken) {
+    PxOutputSet real = 0;
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        real |= px_output_is_null(&setup->outputs[i]) ? 0 : 1U << i;
+    return (real ? taken & real : taken) != 0;
+}
+
+static void count_frame(PxDelivery *delivery, const PxFrame *frame, PxOutputSet written) {
+    const PxSetup *setup = delivery->setup;
+    pxl_job_info *info = &delivery->info;
+    const int64_t now = px_now_ns();
+    pthread_mutex_lock(&delivery->lock);
+    if (info->frames++ == 0)
+        delivery->first_ns = frame->captured_ns;
+    /* N frames of a camera span N - 1 intervals, while each frame of a file takes one. */
+    const uint64_t intervals = info->frames - (setup->live && info->frames > 1);
+    info->fps = (double)intervals * 1e9 / (double)(now - delivery->first_ns + 1);
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        info->outputs[i].frames += px_set_has(written, i);
+    if (is_out(setup, written)) {
+        const double latency_ms = (double)(now - frame->captured_ns) / 1e6;
+        delivery->latency_sum_ms += latency_ms;
+        info->latency_ms = delivery->latency_sum_ms / (double)++info->frames_out;
+        info->max_latency_ms = PX_MAX(info->max_latency_ms, latency_ms);
+    }
+    pthread_mutex_unlock(&delivery->lock);
+}
+
+static void tell_frame_done(PxDelivery *delivery, const PxFrame *frame) {
+    const PxSetup *setup = delivery->setup;
+    pxl_result results[PXL_MAX_OUTPUTS];
+    for (uint32_t i = 0; i < setup->output_count; i++) {
+        results[i] = px_frame_result(frame, i);
+        results[i].hash = frame->outputs[i].hash;
+        if (!px_set_has(frame->triggered, i))
+            results[i].fate = PXL_FATE_NOT_TRIGGERED;
+        else if (setup->outputs[i].sink)
+            results[i].path = pxl_sink_path(setup->outputs[i].sink);
+    }
+    const pxl_status status =
+        setup->options.frame_done(setup->options.context, &frame->packet, results);
+    if (status == PXL_END) {
+        delivery->reader_left = true;
+    } else if (status != PXL_OK) {
+        keep_failure(delivery, px_fail(status, "the frame_done handler failed"));
+        delivery->failed = true;
+    }
+}
+
+/* The other outputs get the frame even if one's reader has left. */
+static void write_frame(PxDelivery *delivery, const PxFrame *frame) {
+    const PxSetup *setup = delivery->setup;
+    PxOutputSet written = 0;
+    for (uint32_t i = 0; i < setup->output_count && !delivery->failed; i++) {
+        const pxl_result result = px_frame_result(frame, i);
+        if (px_set_has(frame->triggered, i) &&
+            check_write(delivery,
+                        px_output_write(&setup->outputs[i], &frame->outputs[i].packet, &result)))
+            written |= 1U << i;
+    }
+    if (delivery->failed)
+        return;
+    count_frame(delivery, frame, written);
+    if (setup->options.frame_done)
+        tell_frame_done(delivery, frame);
+}
+
+bool px_deliver(PxDelivery *delivery, const PxFrame *frame) {
+    if (delivery->failed || delivery->reader_left)
+        return false;
+    if (frame->state == PX_FRAME_GOOD)
+        write_frame(delivery, frame);
+    else if (frame->state == PX_FRAME_FAILED)
+        px_delivery_fail(delivery, px_frame_status(frame));
+    else if (frame->state == PX_FRAME_BAD_INPUT)
+        report_failure(delivery, px_frame_status(frame));
+    return !delivery->failed && !delivery->reader_left;
+}
+
+static void close_output(PxDelivery *delivery, uint32_t index) {
+    PxSetup *setup = delivery->setup;
+    PxOutput *output = &setup->outputs[index];
+    /* Frames from a camera or a pipe cannot be had again, so they are kept after a failure too. */
+    if (delivery->status == PXL_OK ||
+        (delivery->info.frames > 0 && !px_source_is_repeatable(setup->source))) {
+        check_write(delivery, px_output_close(output));
+        return;
+    }
+    /* An input's error alone would not tell the user that the good frames were discarded. */
+    if (!delivery->failed && delivery->info.outputs[index].frames > 0 &&
+        px_output_left_earlier_file(output))
+        px_events_note(setup->events, "%s is left as it was; remove it to get the good frames",
+                       output->options.name);
+    px_output_abandon(output);
+}
+
+pxl_status px_delivery_finish(PxDelivery *delivery) {
+    for (uint32_t i = 0; i < delivery->setup->output_count; i++)
+        close_output(delivery, i);
+    if (delivery->info.frames == 0 && delivery->status == PXL_OK)
+        px_delivery_fail(delivery, pxl_source_why_empty(delivery->setup->source));
+    pthread_mutex_lock(&delivery->lock);
+    delivery->info.end = delivery->reader_left ? PXL_JOB_READER_LEFT : PXL_JOB_FINISHED;
+    if (delivery->failed)
+        delivery->info.end = PXL_JOB_FAILED;
+    pthread_mutex_unlock(&delivery->lock);
+    return delivery->status == PXL_OK ? PXL_OK : px_fail(delivery->status, "%s", delivery->reason);
+}

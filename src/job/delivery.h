@@ -1,0 +1,31 @@
+/* The end of a frame's way: writing it, counting it, or reporting its failure. One thread at a time
+ * calls this, in frame order. */
+#pragma once
+
+#include "job/frame.h"
+
+typedef struct PxDelivery {
+    PxSetup *setup;
+    pxl_status status; /* of the first failure */
+    PxReason reason;
+    bool failed;      /* and not just for one input */
+    bool reader_left; /* a pipe was closed, or stalled after a cancellation */
+
+    pthread_mutex_t lock; /* any thread may read the rest under it */
+    pxl_job_info info;
+    int64_t first_ns; /* when the first good frame was captured */
+    double latency_sum_ms;
+} PxDelivery;
+
+void px_delivery_init(PxDelivery *delivery, PxSetup *setup);
+void px_delivery_free(PxDelivery *delivery);
+
+/* False if the job must stop. */
+bool px_deliver(PxDelivery *delivery, const PxFrame *frame);
+/* Ends the job for a failure that no frame carries. The thread's reason explains it. */
+void px_delivery_fail(PxDelivery *delivery, pxl_status status);
+/* Completes or abandons the outputs, and returns the result of the run. */
+pxl_status px_delivery_finish(PxDelivery *delivery);
+
+/* Safe from any thread. */
+void px_delivery_get_info(PxDelivery *delivery, pxl_job_info *info);

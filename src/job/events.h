@@ -1,0 +1,26 @@
+/* What a job tells its owner. Any thread may send an event, and the handler gets one at a time. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/status.h"
+
+typedef struct PxEvents {
+    pxl_event_handler *handler; /* or NULL */
+    void *context;
+    pthread_mutex_t lock;
+    /* Hashes of the latest notes that are said only once. A job may run for weeks, so old ones are
+     * forgotten. */
+    uint64_t said[64];
+    uint32_t next_said;
+} PxEvents;
+
+/* These leave the thread's reason as it is. */
+void px_events_send(PxEvents *events, pxl_event event);
+void px_events_say(PxEvents *events, pxl_event event, const char *format, ...) PX_PRINTF(3, 4);
+#define px_events_note(events, ...) px_events_say(events, (pxl_event){PXL_EVENT_NOTE}, __VA_ARGS__)
+/* A note that is left out if it was said lately, as when each new plan repeats it. */
+void px_events_note_once(PxEvents *events, const char *text);
+
+/* A pxl_note_handler, for the source and the sinks. */
+void px_events_pass_note(void *events, const char *text);

@@ -1,0 +1,68 @@
+/* One frame on its way through a job: read, decode, process, encode, write. Each step skips a frame
+ * that is not good. A failure is kept in the frame, so that it is reported in frame order. */
+#pragma once
+
+#include "job/blocks.h"
+#include "job/setup.h"
+
+typedef enum PxFrameState {
+    PX_FRAME_END = 0, /* the source has no more */
+    PX_FRAME_GOOD,
+    PX_FRAME_DROPPED,   /* damaged, and counted by the source */
+    PX_FRAME_BAD_INPUT, /* this input failed; the next may not */
+    PX_FRAME_FAILED     /* the job cannot go on */
+} PxFrameState;
+
+/* A frame's progress towards one output. */
+typedef struct PxFrameOutput {
+    pxl_decode_request request;
+    pxl_decoder *decoder;
+    pxl_frame input; /* decoded, if the packet is a JPEG */
+
+    pxl_frame pixels; /* after the stages */
+    PxBlock *block;   /* a reference to their memory, or NULL */
+    pxl_mapping mapping;
+    pxl_measures *measures; /* NULL until a stage measures */
+
+    pxl_encoder *encoder;
+    uint64_t hash;
+    pxl_packet packet; /* what the sink gets */
+} PxFrameOutput;
+
+typedef struct PxFrame {
+    PxFrameState state;
+    pxl_status status; /* of a failure */
+    char *reason;      /* NULL if memory ran out */
+    pxl_packet packet;
+    bool held; /* the packet is yet to be given back */
+    int64_t captured_ns;
+    PxOutputSet forwarded; /* these take the source's JPEG as it is */
+    PxOutputSet measured;  /* these have measures */
+    PxOutputSet submitted; /* a device is still working on these */
+    PxOutputSet triggered; /* `when` lets it through to these */
+    PxFrameOutput *outputs;
+} PxFrame;
+
+static inline bool px_same_decode(const pxl_decode_request *a, const pxl_decode_request *b) {
+    return a->divisor == b->divisor && a->luma_only == b->luma_only;
+}
+
+/* NULL if memory runs out. */
+PxFrame *px_frames_create(uint32_t count, const PxSetup *setup);
+/* NULL is accepted. */
+void px_frames_free(PxFrame *frames, uint32_t count, const PxSetup *setup);
+
+/* Gives the packet back to the source, unless that was done. */
+void px_frame_release_packet(PxFrame *frame, const PxSetup *setup);
+/* The same for the packet and the results, once the frame has been written. */
+void px_frame_release(PxFrame *frame, const PxSetup *setup);
+
+/* Keeps `status` and the thread's reason in the frame. */
+void px_frame_fail(PxFrame *frame, PxFrameState state, pxl_status status);
+/* True for PXL_OK. Otherwise the frame has failed on its way to that output. */
+bool px_frame_check_step(PxFrame *frame, const PxSetup *setup, uint32_t output, pxl_status status);
+/* PXL_OK unless the frame has failed; then its status, with the thread's reason set. */
+pxl_status px_frame_status(const PxFrame *frame);
+
+/* What an output has of the frame, without its fate. */
+pxl_result px_frame_result(const PxFrame *frame, uint32_t output);

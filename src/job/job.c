@@ -1,0 +1,86 @@
+/* The life of a job. */
+#include "job/job.h"
+
+#include <stdlib.h>
+
+#include "job/workers.h"
+
+static pxl_status check_output(const pxl_job_output *output) {
+    if (!output->name && !output->receive)
+        return px_fail(PXL_ERROR_USAGE, "an output needs a name, or a function to receive frames");
+    if (output->when > PXL_WHEN_MOTION || output->hold_ns < 0)
+        return px_fail(PXL_ERROR_USAGE,
+                       "an output's option is out of range; zero the struct first");
+    if (output->hold_ns > 0 && output->when == PXL_WHEN_ALWAYS)
+        return px_fail(PXL_ERROR_USAGE, "--hold needs --when motion before the same -o");
+    return PXL_OK;
+}
+
+static pxl_status check_options(const pxl_job_options *options) {
+    if (!options->inputs || options->input_count == 0 || !options->inputs[0])
+        return px_fail(PXL_ERROR_USAGE, "a job needs an input");
+    if (!options->outputs || options->output_count == 0 || options->output_count > PXL_MAX_OUTPUTS)
+        return px_fail(PXL_ERROR_USAGE, "a job has from 1 to %d outputs", PXL_MAX_OUTPUTS);
+    for (uint32_t i = 0; i < options->output_count; i++)
+        PX_TRY(check_output(&options->outputs[i]));
+    PxChoice unused;
+    return px_choice_of_options(&options->pipeline, &unused);
+}
+
+static pxl_status set_up(pxl_job *job, const pxl_job_options *options) {
+    PX_TRY(px_stages_read(&job->stages, options));
+    PX_TRY(px_setup_open(&job->setup, options, &job->events));
+    job->intake = (PxIntake){&job->setup, &job->stages};
+    px_pipelines_init(&job->pipelines, &job->setup, &job->stages);
+    px_delivery_init(&job->delivery, &job->setup);
+    job->is_open = true;
+    return px_processor_init(&job->processor, &job->pipelines);
+}
+
+pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job) {
+    *job = NULL;
+    PX_TRY(check_options(options));
+    pxl_job *made = calloc(1, sizeof *made);
+    if (!made)
+        return px_out_of_memory();
+    made->events = (PxEvents){options->event, options->context};
+    pthread_mutex_init(&made->events.lock, NULL);
+    const pxl_status status = set_up(made, options);
+    if (status == PXL_OK)
+        *job = made;
+    else
+        pxl_job_destroy(made);
+    return status;
+}
+
+void pxl_job_destroy(pxl_job *job) {
+    if (!job)
+        return;
+    if (job->is_open) {
+        px_frames_free(job->samples, PX_MAX_SAMPLES, &job->setup);
+        px_processor_free(&job->processor);
+        px_pipelines_free(&job->pipelines);
+        px_delivery_free(&job->delivery);
+    }
+    px_setup_close(&job->setup);
+    px_stages_free(&job->stages);
+    pthread_mutex_destroy(&job->events.lock);
+    free(job);
+}
+
+pxl_status pxl_job_run(pxl_job *job) {
+    if (job->has_run || job->setup.options.dry_run)
+        return px_fail(PXL_ERROR_USAGE, "a job runs once, and not with dry_run; create another");
+    job->has_run = true;
+    px_run_workers(&job->intake, &job->processor, &job->delivery);
+    return px_delivery_finish(&job->delivery);
+}
+
+void pxl_job_cancel(pxl_job *job) {
+    job->setup.cancelled = true;
+    pxl_source_cancel(job->setup.source);
+}
+
+void pxl_job_get_info(pxl_job *job, pxl_job_info *info) {
+    px_delivery_get_info(&job->delivery, info);
+}

@@ -1,0 +1,19 @@
+/* What lies behind pxl_job: the parts that a frame passes, in that order. */
+#pragma once
+
+#include "job/delivery.h"
+#include "job/intake.h"
+#include "job/process.h"
+
+struct pxl_job {
+    PxEvents events;
+    PxSetup setup;
+    PxStages stages;
+    PxIntake intake;
+    PxPipelines pipelines;
+    PxProcessor processor;
+    PxDelivery delivery;
+    bool is_open; /* the parts after the setup have been initialised */
+    bool has_run;
+    PxFrame *samples; /* of a dry run: PX_MAX_SAMPLES, the first good one; or NULL */
+};

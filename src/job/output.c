@@ -1,0 +1,60 @@
+#include "job/output.h"
+
+#include <string.h>
+
+#include "io/writer.h"
+
+pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEvents *events,
+                          const _Atomic bool *cancelled) {
+    *output = (PxOutput){.options = *options};
+    if (options->receive) {
+        output->info = (pxl_sink_info){.type = PXL_SINK_RAW, .accept = options->accept};
+        return PXL_OK;
+    }
+    output->options.sink.note = px_events_pass_note;
+    output->options.sink.note_context = events;
+    PX_TRY(pxl_sink_open(options->name, &output->options.sink, &output->sink));
+    px_sink_cancel_with(output->sink, cancelled);
+    output->info = *pxl_sink_get_info(output->sink);
+    (void)stat(options->name, &output->earlier);
+    return PXL_OK;
+}
+
+pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
+                           const pxl_result *result) {
+    if (output->sink)
+        return pxl_sink_write_packet(output->sink, packet);
+    const pxl_status status = output->options.receive(output->options.context, result);
+    if (status == PXL_END)
+        return px_fail(PXL_ERROR_CLOSED, "%s: it wants no more frames", output->options.name);
+    return status == PXL_OK ? PXL_OK
+                            : px_fail(status, "%s: it refused a frame with status %u",
+                                      output->options.name, (uint32_t)status);
+}
+
+pxl_status px_output_close(PxOutput *output) {
+    pxl_sink *sink = output->sink;
+    output->sink = NULL;
+    return pxl_sink_close(sink);
+}
+
+void px_output_abandon(PxOutput *output) {
+    pxl_sink_abandon(output->sink);
+    output->sink = NULL;
+}
+
+bool px_output_forwards(const PxOutput *output, const pxl_packet *packet) {
+    return output->sink && pxl_sink_forwards(output->sink, packet);
+}
+
+bool px_output_is_null(const PxOutput *output) {
+    return !output->options.receive && strcmp(output->options.name, "null:") == 0;
+}
+
+bool px_output_left_earlier_file(const PxOutput *output) {
+    const struct stat *earlier = &output->earlier;
+    struct stat file;
+    return S_ISREG(earlier->st_mode) && stat(output->options.name, &file) == 0 &&
+           file.st_ino == earlier->st_ino && file.st_size == earlier->st_size &&
+           memcmp(&file.st_mtim, &earlier->st_mtim, sizeof file.st_mtim) == 0;
+}

@@ -1,0 +1,29 @@
+/* Where one output's frames go: a sink, or a function of the caller's. */
+#pragma once
+
+#include <sys/stat.h>
+
+#include "job/events.h"
+
+typedef struct PxOutput {
+    pxl_job_output options; /* its stages are in PxStages */
+    pxl_sink *sink;         /* NULL for a function, and once it is closed */
+    pxl_sink_info info;
+    struct stat earlier; /* the file that had the name before the job; zero if none did */
+} PxOutput;
+
+/* The name in the options must outlive the output. A write gives up on a stalled reader once
+ * `cancelled` is set. */
+pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEvents *events,
+                          const _Atomic bool *cancelled);
+/* A sink takes `packet`, and a function `result`. PXL_ERROR_CLOSED if the reader has left. */
+pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
+                           const pxl_result *result);
+/* As pxl_sink_close and pxl_sink_abandon. Either may follow the other. */
+pxl_status px_output_close(PxOutput *output);
+void px_output_abandon(PxOutput *output);
+
+bool px_output_forwards(const PxOutput *output, const pxl_packet *packet);
+bool px_output_is_null(const PxOutput *output);
+/* Whether a file had the output's name before the job, and still is as it was then. */
+bool px_output_left_earlier_file(const PxOutput *output);

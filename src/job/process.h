@@ -1,0 +1,26 @@
+/* Decoded frames through the job's pipelines. One thread at a time calls this, in frame order. */
+#pragma once
+
+#include "job/pipelines.h"
+#include "job/trigger.h"
+
+typedef struct PxProcessor {
+    PxPipelines *pipelines;
+    PxTrigger trigger;
+    pxl_frame *inputs; /* room for those of one batch */
+} PxProcessor;
+
+/* The processor must be freed afterwards, whether or not this succeeds. */
+pxl_status px_processor_init(PxProcessor *processor, PxPipelines *pipelines);
+void px_processor_free(PxProcessor *processor);
+
+/* Runs the good ones of `count` frames, in as few batches as their sizes allow, and plans anew
+ * where it must. With `timing`, each phase is waited for and its time is added there. */
+void px_process(PxProcessor *processor, PxFrame *frames, uint32_t count, pxl_timing *timing);
+
+/* Whether the frame needs no new plan, and a device could work on it alongside another frame. */
+bool px_can_overlap(const PxProcessor *processor, const PxFrame *frame);
+/* px_process for one such frame, in two halves. The next may be submitted before this one is
+ * collected. */
+void px_process_submit(PxProcessor *processor, PxFrame *frame);
+void px_process_collect(PxProcessor *processor, PxFrame *frame);

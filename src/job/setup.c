@@ -1,0 +1,82 @@
+#include "job/setup.h"
+
+#include "base/cpu_features.h"
+#include "base/maths.h"
+#include "io/read/inputs.h"
+#include "job/workers.h"
+
+/* Unless the options say, it is one more than the cores: the extra worker fills in while another
+ * waits for its turn or for I/O. */
+static uint32_t count_most_workers(const pxl_job_options *options) {
+    /* A frame that waited behind another would not be the latest. */
+    if (options->source.camera.latest || options->frames == 1)
+        return 1;
+    const uint32_t cores = px_allowed_cores();
+    const uint32_t asked = options->pipeline.threads;
+    return PX_MIN(asked ? asked : cores + (cores > 1), (uint32_t)PX_MAX_WORKERS);
+}
+
+static uint32_t count_most_held(const PxSetup *setup) {
+    const pxl_job_options *options = &setup->options;
+    if (options->dry_run)
+        return PX_MAX_SAMPLES;
+    const uint32_t held = setup->most_workers * setup->batch;
+    /* Each costs a camera a buffer of scarce memory, in which a frame can grow old. */
+    return px_input_is_camera(options->inputs[0]) ? PX_MIN(held, (uint32_t)PX_MAX_HELD_LIVE) : held;
+}
+
+static pxl_status open_source(PxSetup *setup) {
+    const pxl_job_options *options = &setup->options;
+    pxl_source_options source = options->source;
+    source.max_held = count_most_held(setup);
+    source.test_frames = source.test_frames ? source.test_frames : options->frames;
+    source.note = px_events_pass_note;
+    source.note_context = setup->events;
+    PX_TRY(pxl_source_open_list(options->inputs, options->input_count, &source, &setup->source));
+
+    pxl_source_info info;
+    pxl_source_get_info(setup->source, &info);
+    setup->live = info.live;
+    setup->several_inputs = info.inputs > 1;
+    if (info.live && setup->batch > PX_MAX_HELD_LIVE) {
+        setup->batch = PX_MAX_HELD_LIVE;
+        px_events_note(setup->events, "a camera lends %d frames at a time, so that is the batch",
+                       PX_MAX_HELD_LIVE);
+    }
+    return PXL_OK;
+}
+
+static pxl_status open_output(PxSetup *setup, pxl_job_output options, PxOutput *output) {
+    options.name = px_arena_string(&setup->strings, options.name ? options.name : "function");
+    if (!options.name)
+        return px_out_of_memory();
+    options.stages = NULL;
+    options.sink.dry_run = setup->options.dry_run;
+    options.sink.source = setup->source;
+    return px_output_open(output, &options, setup->events, &setup->cancelled);
+}
+
+pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvents *events) {
+    setup->options = *options;
+    setup->events = events;
+    setup->batch = PX_MAX(options->pipeline.batch, 1U);
+    setup->most_workers = count_most_workers(options);
+    const char *profile = options->pipeline.profile;
+    if (profile && !(setup->options.pipeline.profile = px_arena_string(&setup->strings, profile)))
+        return px_out_of_memory();
+    PX_TRY(open_source(setup));
+    for (uint32_t i = 0; i < options->output_count; i++)
+        PX_TRY(open_output(setup, options->outputs[i], &setup->outputs[setup->output_count++]));
+    /* These point into the caller's memory. */
+    setup->options.inputs = NULL;
+    setup->options.outputs = NULL;
+    setup->options.source.camera.controls = NULL;
+    return PXL_OK;
+}
+
+void px_setup_close(PxSetup *setup) {
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        px_output_abandon(&setup->outputs[i]);
+    pxl_source_close(setup->source);
+    px_arena_free(&setup->strings);
+}

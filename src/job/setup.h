@@ -1,0 +1,42 @@
+/* What a job is: its options, its source and its outputs. Every other part of the job reads this,
+ * and none changes it. */
+#pragma once
+
+#include "base/arena.h"
+#include "job/output.h"
+
+/* A bit for each output, by its index. */
+typedef uint32_t PxOutputSet;
+
+static inline bool px_set_has(PxOutputSet set, uint32_t output) {
+    return (set >> output & 1) != 0;
+}
+
+/* The lowest index in a set that is not empty. */
+static inline uint32_t px_set_first(PxOutputSet set) {
+    return (uint32_t)__builtin_ctz(set);
+}
+
+/* A camera has few buffers, and starves if more than these are held. */
+enum { PX_MAX_HELD_LIVE = 6 };
+/* A dry run holds this many frames, so that timing does not find one frame always in the cache. */
+enum { PX_MAX_SAMPLES = 4 };
+
+typedef struct PxSetup {
+    pxl_job_options options; /* a copy; the outputs' options are in `outputs` */
+    PxArena strings;
+    PxEvents *events;
+    pxl_source *source;
+    bool live, several_inputs;
+    uint32_t batch;        /* 1 or more */
+    uint32_t most_workers; /* that the options and the cores allow */
+    uint32_t output_count;
+    PxOutput outputs[PXL_MAX_OUTPUTS];
+    _Atomic bool cancelled;
+} PxSetup;
+
+/* Opens the source and the sinks. The setup, zeroed at first, must be closed afterwards whether or
+ * not this succeeds. */
+pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvents *events);
+/* Abandons the sinks that are still open. Every frame must have been freed. */
+void px_setup_close(PxSetup *setup);
