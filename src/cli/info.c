@@ -104,6 +104,9 @@ static int survey_files(Survey *survey) {
                 end_summary(survey, dropped);
             status = count_packet(survey, &packet, info.kind);
             pxl_source_release(survey->source, &packet);
+            const uint64_t unread = pxl_source_skip(survey->source, limit - survey->good);
+            survey->summary.frames += unread;
+            survey->good += unread;
             pxl_source_get_info(survey->source, &info);
         }
         const int failure = check(status, NULL);

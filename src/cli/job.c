@@ -152,6 +152,12 @@ int job_open(Listener *listener, pxl_job_options options, pxl_job **job) {
     options.context = listener;
     TRY(source_options_of(args, &options.source));
     TRY(check(pxl_job_create(&options, job), NULL));
+    const int status = args->log ? check(pxl_job_check_path(*job, args->log), NULL) : EXIT_DONE;
+    if (status != EXIT_DONE) {
+        pxl_job_destroy(*job);
+        *job = NULL;
+        return status;
+    }
     pxl_job_info info;
     pxl_job_get_info(*job, &info);
     if (!info.source.live)

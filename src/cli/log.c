@@ -48,6 +48,15 @@ static bool wait_for_room(int fd) {
     return false;
 }
 
+/* A full disk must not leave half a line. */
+static void take_back(int fd, size_t bytes) {
+    const int error = errno;
+    const off_t end = lseek(fd, 0, SEEK_CUR);
+    if (bytes > 0 && end >= 0 && ftruncate(fd, end - (off_t)bytes) == 0)
+        (void)lseek(fd, end - (off_t)bytes, SEEK_SET);
+    errno = error;
+}
+
 /* Pieces of PIPE_BUF bytes fit a pipe that has room, so no write blocks. */
 static bool write_line(const Log *log) {
     for (size_t done = 0; done < log->bytes;) {
@@ -56,8 +65,10 @@ static bool write_line(const Log *log) {
             return false;
         const ssize_t count =
             write(log->fd, log->text + done, log->is_file || left < PIPE_BUF ? left : PIPE_BUF);
-        if (count < 0)
+        if (count < 0) {
+            take_back(log->fd, done);
             return false;
+        }
         done += (size_t)count;
     }
     return true;

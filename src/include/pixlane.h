@@ -482,7 +482,8 @@ typedef struct pxl_packet {
     pxl_ratio rate;   /* frames per second */
     pxl_ratio aspect; /* a pixel's width over its height */
     bool lone;        /* the only frame of its file */
-    uint64_t reserved[8];
+    uint64_t loan;    /* private to the source that lent it */
+    uint64_t reserved[7];
 } pxl_packet;
 
 /* Describes a JPEG that is in the caller's memory, leaving out whatever follows its end. */
@@ -557,13 +558,17 @@ pxl_status pxl_source_read(pxl_source *source, pxl_frame *frame);
  * counted. An input without a single frame is a failure. After a failure the next call goes on
  * with the next input, or tries a camera again. */
 pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet);
-/* Gives a packet back, in any order. Any thread may call this at any time. */
+/* Gives a packet back, in any order. One that is not on loan is ignored. Any thread may call this
+ * at any time. */
 void pxl_source_release(pxl_source *source, const pxl_packet *packet);
 /* Says that a packet, still to be released, gave PXL_ERROR_DATA on this thread just now. In a
  * stream it is counted as dropped and the result is PXL_OK. For a lone picture the result is
  * PXL_ERROR_DATA, with the same reason. A camera whose packets are all rejected times out as a
  * silent one does. Any thread may call this at any time. */
 pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet);
+/* Passes over up to `count` frames of the input in hand, where that needs no reading: in a raw
+ * file that can seek. Returns how many, which may be 0. They are not counted as frames. */
+uint64_t pxl_source_skip(pxl_source *source, uint64_t count);
 /* For a source that has ended without giving one good frame: a failure whose reason says why. It is
  * PXL_INTERRUPTED after a cancellation, and otherwise PXL_ERROR_DATA. */
 pxl_status pxl_source_why_empty(pxl_source *source);
@@ -659,7 +664,9 @@ pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_
  * frame is replaced only now, and only if a frame was written and no write failed. A frame
  * refused for its size or format is no failed write. NULL is accepted. */
 pxl_status pxl_sink_close(pxl_sink *sink);
-/* The same after a failed job: such a file stays as it was. A new one keeps its whole frames. */
+/* The same after a failed job: such a file stays as it was. A new one keeps its whole frames.
+ * Frames from a camera or a pipe are never discarded: they stay beside the file, as NAME.new.EXT.
+ */
 void pxl_sink_abandon(pxl_sink *sink);
 
 typedef struct pxl_sink_info {
@@ -1036,6 +1043,9 @@ typedef struct pxl_job_options {
 pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job);
 /* Not while it runs. NULL is accepted. */
 void pxl_job_destroy(pxl_job *job);
+
+/* Refuses a path that the job reads or writes. Ask before writing a file of your own beside it. */
+pxl_status pxl_job_check_path(const pxl_job *job, const char *path);
 
 /* Runs the job, once, and completes its outputs. The calling thread is one of the workers. The
  * result is that of the first failure. A cancellation and a closed pipe are no failures. */

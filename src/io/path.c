@@ -36,6 +36,12 @@ bool px_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+bool px_is_url(const char *name) {
+    const size_t scheme =
+        strspn(name, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789+-");
+    return scheme > 0 && px_starts_with(name + scheme, "://");
+}
+
 bool px_looks_like_device(const char *path) {
     return px_starts_with(path, "/dev/video") || px_starts_with(path, "/dev/v4l/") ||
            px_starts_with(path, "/dev/fb");

@@ -13,6 +13,8 @@ bool px_has_extension(const char *path, const char *extensions);
 /* An input's name for messages. */
 const char *px_input_title(const char *name);
 bool px_starts_with(const char *text, const char *prefix);
+/* Whether a name starts with a scheme, as http:// does. */
+bool px_is_url(const char *name);
 /* Whether a name is one that only a build with V4L2 could open. */
 bool px_looks_like_device(const char *path);
 

@@ -18,6 +18,8 @@ struct PxReader {
     /* Live readers only. Called from any thread, also while `next` runs. */
     void (*release)(PxReader *reader, const pxl_packet *packet);
     void (*close)(PxReader *reader);
+    /* Optional: seeks past up to `count` whole frames, and returns how many. */
+    uint64_t (*skip)(PxReader *reader, uint64_t count);
 };
 
 /* A deep copy that lives as long as the source, with max_held and max_pixels filled in. */

@@ -23,8 +23,19 @@ const pxl_sink_options *px_sink_options(const pxl_sink *sink);
 void px_sink_note(const pxl_sink *sink, const char *format, ...) PX_PRINTF(2, 3);
 /* Look at this a few times a second while waiting, and return PXL_INTERRUPTED. */
 bool px_sink_cancelled(const pxl_sink *sink);
-/* From now on the sink also counts as cancelled while `flag`, which outlives it, is set. */
-void px_sink_cancel_with(pxl_sink *sink, const _Atomic bool *flag);
+
+/* What ties a sink to its job. All of it outlives the sink. */
+typedef struct PxSinkOwner {
+    const _Atomic bool *cancelled; /* as pxl_sink_cancel, while it is set */
+    struct PxClaims *claims;
+    uint32_t output; /* the sink's index among those */
+} PxSinkOwner;
+
+/* pxl_sink_open for a job. */
+pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSinkOwner owner,
+                        pxl_sink **sink);
+/* Zero for a sink that is in no job. */
+const PxSinkOwner *px_sink_owner(const pxl_sink *sink);
 
 /* In device/, built where PX_HAVE_DEVICES is defined. The sink adds the name to the reasons of a
  * device's failures. `name` outlives the writer. */

@@ -150,11 +150,22 @@ static void close_output(PxDelivery *delivery, uint32_t index) {
     px_output_abandon(output);
 }
 
+static void explain_no_frame(PxDelivery *delivery) {
+    const PxSetup *setup = delivery->setup;
+    const pxl_status status = pxl_source_why_empty(setup->source);
+    /* Waiting for a camera is the normal state of a job that reconnects, so stopping it then is no
+     * failure. */
+    if (setup->cancelled && setup->live && setup->options.source.camera.reconnect)
+        px_events_pass_note(setup->events, pxl_reason());
+    else
+        px_delivery_fail(delivery, status);
+}
+
 pxl_status px_delivery_finish(PxDelivery *delivery) {
     for (uint32_t i = 0; i < delivery->setup->output_count; i++)
         close_output(delivery, i);
     if (delivery->info.frames == 0 && delivery->status == PXL_OK)
-        px_delivery_fail(delivery, pxl_source_why_empty(delivery->setup->source));
+        explain_no_frame(delivery);
     pthread_mutex_lock(&delivery->lock);
     delivery->info.end = delivery->reader_left ? PXL_JOB_READER_LEFT : PXL_JOB_FINISHED;
     if (delivery->failed)

@@ -18,8 +18,7 @@ static bool plan_decodes(PxIntake *intake, PxFrame *frame) {
     for (uint32_t i = 0; i < setup->output_count; i++) {
         pxl_decode_request *request = &intake->requests[i];
         *request = (pxl_decode_request){0};
-        pxl_pipeline_options options = setup->options.pipeline;
-        options.accept = setup->outputs[i].info.accept;
+        const pxl_pipeline_options options = px_output_options(setup, i);
         if (!px_set_has(frame->forwarded, i) &&
             !px_frame_check_step(
                 frame, setup, i,
@@ -44,8 +43,16 @@ static void route_jpeg(PxIntake *intake, PxFrame *frame) {
         frame->outputs[i].request = intake->requests[i];
 }
 
+void px_intake_init(PxIntake *intake, const PxSetup *setup, const PxStages *stages) {
+    *intake = (PxIntake){setup, stages, {setup, stages}};
+}
+
+void px_intake_free(PxIntake *intake) {
+    px_size_check_free(&intake->size_check);
+}
+
 void px_intake_read(PxIntake *intake, PxFrame *frame) {
-    const pxl_status status = pxl_source_next(intake->setup->source, &frame->packet);
+    const pxl_status status = px_next_checked(&intake->size_check, &frame->packet);
     frame->held = status == PXL_OK;
     frame->state = frame->held ? PX_FRAME_GOOD : PX_FRAME_END;
     frame->status = status;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "io/read/inputs.h"
 #include "job/workers.h"
 
 static pxl_status check_output(const pxl_job_output *output) {
@@ -30,7 +31,7 @@ static pxl_status check_options(const pxl_job_options *options) {
 static pxl_status set_up(pxl_job *job, const pxl_job_options *options) {
     PX_TRY(px_stages_read(&job->stages, options));
     PX_TRY(px_setup_open(&job->setup, options, &job->events));
-    job->intake = (PxIntake){&job->setup, &job->stages};
+    px_intake_init(&job->intake, &job->setup, &job->stages);
     px_pipelines_init(&job->pipelines, &job->setup, &job->stages);
     px_delivery_init(&job->delivery, &job->setup);
     job->is_open = true;
@@ -58,6 +59,7 @@ void pxl_job_destroy(pxl_job *job) {
         return;
     if (job->is_open) {
         px_frames_free(job->samples, PX_MAX_SAMPLES, &job->setup);
+        px_intake_free(&job->intake);
         px_processor_free(&job->processor);
         px_pipelines_free(&job->pipelines);
         px_delivery_free(&job->delivery);
@@ -83,4 +85,15 @@ void pxl_job_cancel(pxl_job *job) {
 
 void pxl_job_get_info(pxl_job *job, pxl_job_info *info) {
     px_delivery_get_info(&job->delivery, info);
+}
+
+pxl_status pxl_job_check_path(const pxl_job *job, const char *path) {
+    const PxInputs *inputs = px_source_inputs(job->setup.source);
+    struct stat file;
+    const int inherited = px_inherited_descriptor(path);
+    if ((inherited >= 0 ? fstat(inherited, &file) : stat(path, &file)) == 0 &&
+        px_inputs_find(inputs, &file))
+        return px_fail(PXL_ERROR_USAGE,
+                       "%s: writing it would overwrite an input; give it another name", path);
+    return px_claims_check(&job->setup.claims, path, inputs->input[0].name);
 }

@@ -2,10 +2,8 @@
 
 #include <string.h>
 
-#include "io/writer.h"
-
 pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEvents *events,
-                          const _Atomic bool *cancelled) {
+                          PxSinkOwner owner) {
     *output = (PxOutput){.options = *options};
     if (options->receive) {
         output->info = (pxl_sink_info){.type = PXL_SINK_RAW, .accept = options->accept};
@@ -13,8 +11,7 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
     }
     output->options.sink.note = px_events_pass_note;
     output->options.sink.note_context = events;
-    PX_TRY(pxl_sink_open(options->name, &output->options.sink, &output->sink));
-    px_sink_cancel_with(output->sink, cancelled);
+    PX_TRY(px_sink_open(options->name, &output->options.sink, owner, &output->sink));
     output->info = *pxl_sink_get_info(output->sink);
     (void)stat(options->name, &output->earlier);
     return PXL_OK;

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "io/writer.h"
 #include "job/events.h"
 
 typedef struct PxOutput {
@@ -12,10 +13,9 @@ typedef struct PxOutput {
     struct stat earlier; /* the file that had the name before the job; zero if none did */
 } PxOutput;
 
-/* The name in the options must outlive the output. A write gives up on a stalled reader once
- * `cancelled` is set. */
+/* The name in the options must outlive the output. */
 pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEvents *events,
-                          const _Atomic bool *cancelled);
+                          PxSinkOwner owner);
 /* A sink takes `packet`, and a function `result`. PXL_ERROR_CLOSED if the reader has left. */
 pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
                            const pxl_result *result);

@@ -6,11 +6,7 @@ void px_pipelines_init(PxPipelines *pipelines, const PxSetup *setup, const PxSta
     *pipelines = (PxPipelines){.setup = setup, .stages = stages, .count = setup->output_count};
     pthread_mutex_init(&pipelines->blocks.lock, NULL);
     for (uint32_t i = 0; i < setup->output_count; i++) {
-        pxl_pipeline_options *options = &pipelines->options[i];
-        *options = setup->options.pipeline;
-        options->accept = setup->outputs[i].info.accept;
-        options->batch = setup->batch;
-        options->overlap = options->tune = false;
+        pipelines->options[i] = px_output_options(setup, i);
         pipelines->parts[i].outputs = 1U << i;
     }
 }

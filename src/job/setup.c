@@ -46,19 +46,24 @@ static pxl_status open_source(PxSetup *setup) {
     return PXL_OK;
 }
 
-static pxl_status open_output(PxSetup *setup, pxl_job_output options, PxOutput *output) {
+static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t index) {
     options.name = px_arena_string(&setup->strings, options.name ? options.name : "function");
     if (!options.name)
         return px_out_of_memory();
     options.stages = NULL;
     options.sink.dry_run = setup->options.dry_run;
     options.sink.source = setup->source;
-    return px_output_open(output, &options, setup->events, &setup->cancelled);
+    if (!options.receive)
+        PX_TRY(px_claims_add(&setup->claims, index, options.name, &options.sink,
+                             px_source_inputs(setup->source)->input[0].name));
+    return px_output_open(&setup->outputs[index], &options, setup->events,
+                          (PxSinkOwner){&setup->cancelled, &setup->claims, index});
 }
 
 pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvents *events) {
     setup->options = *options;
     setup->events = events;
+    setup->claims = (PxClaims){PTHREAD_MUTEX_INITIALIZER};
     setup->batch = PX_MAX(options->pipeline.batch, 1U);
     setup->most_workers = count_most_workers(options);
     const char *profile = options->pipeline.profile;
@@ -66,7 +71,7 @@ pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvent
         return px_out_of_memory();
     PX_TRY(open_source(setup));
     for (uint32_t i = 0; i < options->output_count; i++)
-        PX_TRY(open_output(setup, options->outputs[i], &setup->outputs[setup->output_count++]));
+        PX_TRY(open_output(setup, options->outputs[i], setup->output_count++));
     /* These point into the caller's memory. */
     setup->options.inputs = NULL;
     setup->options.outputs = NULL;
@@ -79,4 +84,12 @@ void px_setup_close(PxSetup *setup) {
         px_output_abandon(&setup->outputs[i]);
     pxl_source_close(setup->source);
     px_arena_free(&setup->strings);
+}
+
+pxl_pipeline_options px_output_options(const PxSetup *setup, uint32_t output) {
+    pxl_pipeline_options options = setup->options.pipeline;
+    options.accept = setup->outputs[output].info.accept;
+    options.batch = setup->batch;
+    options.overlap = options.tune = false;
+    return options;
 }

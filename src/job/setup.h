@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "io/write/claims.h"
 #include "job/output.h"
 
 /* A bit for each output, by its index. */
@@ -32,6 +33,7 @@ typedef struct PxSetup {
     uint32_t most_workers; /* that the options and the cores allow */
     uint32_t output_count;
     PxOutput outputs[PXL_MAX_OUTPUTS];
+    PxClaims claims;
     _Atomic bool cancelled;
 } PxSetup;
 
@@ -40,3 +42,6 @@ typedef struct PxSetup {
 pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvents *events);
 /* Abandons the sinks that are still open. Every frame must have been freed. */
 void px_setup_close(PxSetup *setup);
+
+/* The options of an output's pipeline, with what the output accepts. */
+pxl_pipeline_options px_output_options(const PxSetup *setup, uint32_t output);

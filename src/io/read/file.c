@@ -46,6 +46,17 @@ pxl_status px_file_read_planes(PxFile *file, size_t stride, uint32_t rows, pxl_p
     return pxl_frame_wrap(&packet->frame, &file->desc, buffer->data, stride, rows, NULL);
 }
 
+static uint64_t skip_raw_frames(PxReader *reader, uint64_t count) {
+    PxFile *file = (PxFile *)reader;
+    const uint64_t left = px_stream_left(&file->stream);
+    if (left == UINT64_MAX)
+        return 0;
+    const uint64_t bytes = PX_MIN(count, left / file->frame_bytes) * file->frame_bytes;
+    const uint64_t passed = px_stream_skip(&file->stream, bytes) / file->frame_bytes;
+    file->frames += passed;
+    return passed;
+}
+
 static pxl_status begin_raw(PxFile *file) {
     const pxl_source_options *options = &file->source->options;
     file->desc =
@@ -58,6 +69,8 @@ static pxl_status begin_raw(PxFile *file) {
         return px_fail(PXL_ERROR_DATA, "it ends after %" PRIu64 " bytes, before --in-offset",
                        skipped);
     const uint64_t left = px_stream_left(&file->stream);
+    file->frame_bytes = bytes;
+    file->reader.skip = skip_raw_frames;
     file->reader.expected = left == UINT64_MAX ? 0 : left / bytes;
     if (px_stream_peek(&file->stream) < 0)
         return px_fail(PXL_ERROR_DATA, "it is empty: expected %zu bytes, found 0", bytes);

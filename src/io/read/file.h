@@ -26,7 +26,8 @@ struct PxFile {
     /* From the stream's header or the options, where all frames are alike. */
     pxl_desc desc;
     pxl_ratio rate, aspect;
-    bool finished; /* what follows is no frame, whatever it looks like */
+    size_t frame_bytes; /* of a raw file */
+    bool finished;      /* what follows is no frame, whatever it looks like */
 };
 
 extern const PxFileType px_raw_file, px_pnm_file, px_y4m_file, px_jpeg_file;

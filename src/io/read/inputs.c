@@ -99,13 +99,40 @@ void px_inputs_free(PxInputs *inputs) {
     for (size_t i = 0; i < inputs->count; i++)
         free(inputs->input[i].name);
     free(inputs->input);
+    free((void *)inputs->by_inode);
+}
+
+static int by_inode(const void *first, const void *second) {
+    const PxInput *a = *(PxInput *const *)first, *b = *(PxInput *const *)second;
+    if (a->inode != b->inode)
+        return a->inode < b->inode ? -1 : 1;
+    return (a > b) - (a < b);
+}
+
+pxl_status px_inputs_index(PxInputs *inputs) {
+    inputs->by_inode = (PxInput **)calloc(inputs->count, sizeof(PxInput *));
+    if (!inputs->by_inode)
+        return px_out_of_memory();
+    for (size_t i = 0; i < inputs->count; i++)
+        inputs->by_inode[i] = &inputs->input[i];
+    qsort((void *)inputs->by_inode, inputs->count, sizeof(PxInput *), by_inode);
+    return PXL_OK;
 }
 
 PxInput *px_inputs_find(const PxInputs *inputs, const struct stat *file) {
-    for (size_t i = 0; i < inputs->count && S_ISREG(file->st_mode); i++) {
-        PxInput *input = &inputs->input[i];
-        if (input->inode == file->st_ino && input->device == file->st_dev &&
-            input->modified.tv_sec == file->st_mtim.tv_sec &&
+    size_t low = 0;
+    for (size_t high = inputs->count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (inputs->by_inode[middle]->inode < file->st_ino)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    for (; S_ISREG(file->st_mode) && low < inputs->count &&
+           inputs->by_inode[low]->inode == file->st_ino;
+         low++) {
+        PxInput *input = inputs->by_inode[low];
+        if (input->device == file->st_dev && input->modified.tv_sec == file->st_mtim.tv_sec &&
             input->modified.tv_nsec == file->st_mtim.tv_nsec)
             return input;
     }

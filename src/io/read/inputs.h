@@ -19,6 +19,7 @@ typedef struct PxInput {
 typedef struct PxInputs {
     PxInput *input;
     size_t count, capacity;
+    PxInput **by_inode; /* once it is indexed */
 } PxInputs;
 
 /* Adds `name` as it is, whether or not it is a file. */
@@ -27,12 +28,16 @@ pxl_status px_inputs_add(PxInputs *inputs, const char *name);
 pxl_status px_inputs_add_files(PxInputs *inputs, const char *name);
 void px_inputs_free(PxInputs *inputs);
 
-/* The input that is this regular file, or NULL. */
+/* Call it after the last input is added. */
+pxl_status px_inputs_index(PxInputs *inputs);
+/* The first input that is this regular file, or NULL. */
 PxInput *px_inputs_find(const PxInputs *inputs, const struct stat *file);
 /* Refuses two inputs that would give one {name}. */
 pxl_status px_inputs_check_stems(const PxInputs *inputs);
 
 const PxInputs *px_source_inputs(const pxl_source *source);
+/* Counts a packet that was lent as dropped after all. The first `why` becomes a note. */
+void px_source_count_as_damaged(pxl_source *source, const char *why);
 /* Whether a source would open this name as a camera. */
 bool px_input_is_camera(const char *name);
 /* Whether reading the source again would give the same frames. A camera's and a pipe's are gone. */

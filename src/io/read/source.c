@@ -16,7 +16,7 @@
 #include "io/note.h"
 #include "io/path.h"
 
-enum { NS_PER_SECOND = 1000000000, NS_PER_MS = 1000000, DEFAULT_RATE = 25 };
+enum { NS_PER_MS = 1000000, DEFAULT_RATE = 25 };
 
 const pxl_source_options *px_source_options(const pxl_source *source) {
     return &source->options;
@@ -63,17 +63,35 @@ void px_source_drop(pxl_source *source, uint64_t count, const char *why) {
         px_source_note(source, "%s; such frames are dropped and counted", why);
 }
 
-pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet) {
+/* NULL if the packet is not, or no longer, on loan. Called with the lock held. */
+static PxLoan *loan_of(const pxl_source *source, const pxl_packet *packet) {
+    PxLoan *loan = &source->loans[packet->loan % source->options.max_held];
+    return packet->loan != 0 && loan->id == packet->loan ? loan : NULL;
+}
+
+void px_source_count_as_damaged(pxl_source *source, const char *why) {
     pthread_mutex_lock(&source->lock);
     source->info.frames--;
-    source->held_rejects++;
-    source->last_reject_ns = px_now_ns();
-    if (source->rejects_in_a_row++ == 0)
-        source->first_reject_ns = source->last_reject_ns;
     pthread_mutex_unlock(&source->lock);
-    if (count_loss(source, 1, !packet->lone))
+    if (count_loss(source, 1, why != NULL))
         px_send_note(source->options.note, source->options.note_context,
-                     "%s; such frames are dropped and counted", pxl_reason());
+                     "%s; such frames are dropped and counted", why);
+}
+
+pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet) {
+    pthread_mutex_lock(&source->lock);
+    PxLoan *loan = loan_of(source, packet);
+    const bool valid = loan && !loan->rejected;
+    if (valid) {
+        loan->rejected = true;
+        source->last_reject_ns = px_now_ns();
+        if (source->rejects_in_a_row++ == 0)
+            source->first_reject_ns = source->last_reject_ns;
+    }
+    pthread_mutex_unlock(&source->lock);
+    if (!valid)
+        return px_fail(PXL_ERROR_USAGE, "the packet is not on loan, or was rejected before");
+    px_source_count_as_damaged(source, packet->lone ? NULL : pxl_reason());
     return packet->lone ? PXL_ERROR_DATA : PXL_OK;
 }
 
@@ -150,14 +168,10 @@ pxl_status px_source_frame(pxl_source *source, const pxl_desc *desc, pxl_packet 
     return pxl_frame_wrap(&packet->frame, desc, source->loan->buffer.data, 0, 0, NULL);
 }
 
-static bool is_known(pxl_ratio ratio) {
-    return ratio.numerator != 0 && ratio.denominator != 0;
-}
-
 static int64_t time_of_frame(int64_t start_ns, uint64_t index, pxl_ratio rate) {
     const uint64_t ticks = index * rate.denominator;
-    return (int64_t)((uint64_t)start_ns + ticks / rate.numerator * NS_PER_SECOND +
-                     ticks % rate.numerator * NS_PER_SECOND / rate.numerator);
+    return (int64_t)((uint64_t)start_ns + ticks / rate.numerator * PX_NS_PER_SECOND +
+                     ticks % rate.numerator * PX_NS_PER_SECOND / rate.numerator);
 }
 
 static void tell_of_idle_tags(pxl_source *source, pxl_format format) {
@@ -181,38 +195,31 @@ static void stamp(pxl_source *source, pxl_packet *packet) {
     if (options->no_exif_rotate)
         desc->orientation = 0;
     packet->name = source->input->name;
-    if (source->reader->live)
+    if (source->reader->live) {
+        packet->rate = px_pace_rate(&source->pace, packet->rate);
         return;
+    }
     const uint64_t index = source->input->frames++;
-    if (is_known(options->rate))
+    if (px_ratio_is_known(options->rate))
         packet->rate = options->rate;
-    const pxl_ratio rate = is_known(packet->rate) ? packet->rate : (pxl_ratio){DEFAULT_RATE, 1};
+    const pxl_ratio rate =
+        px_ratio_is_known(packet->rate) ? packet->rate : (pxl_ratio){DEFAULT_RATE, 1};
     packet->frame.sequence = source->sequence + index;
     packet->frame.timestamp_ns = time_of_frame(source->start_ns, index, rate);
     source->end_ns = time_of_frame(source->start_ns, index + 1, rate);
-    packet->frame.owner = source->loan;
+    if (source->pace.period_ns != 0)
+        packet->rate = px_pace_rate(&source->pace, rate);
     packet->lone = source->at_last_frame && index == 0;
     if (source->at_last_frame)
         source->input->complete = true;
 }
 
-/* Periods lie on a grid, so that jitter does not add up. A jump of the clock starts a new one. */
 static bool is_wanted(pxl_source *source, int64_t time_ns) {
     if (source->skipped < source->options.skip) {
         source->skipped++;
         return false;
     }
-    const int64_t period = source->options.every_ns;
-    if (period == 0)
-        return true;
-    const int64_t slack = 1000; /* for a period that was rounded */
-    const int64_t since = (int64_t)((uint64_t)time_ns - (uint64_t)source->period_start_ns);
-    const bool on_grid = source->has_period && since >= -slack && since / 2 < period;
-    if (on_grid && since < period - slack)
-        return false;
-    source->period_start_ns = on_grid ? source->period_start_ns + period : time_ns;
-    source->has_period = true;
-    return true;
+    return px_pace_keeps(&source->pace, time_ns);
 }
 
 /* A camera hands over its buffer unread. */
@@ -224,11 +231,33 @@ static bool describe_live_jpeg(pxl_source *source, pxl_packet *packet) {
     return false;
 }
 
+/* Passes over up to `count` frames of the current input without reading them, if it can. */
+static uint64_t seek_past(pxl_source *source, uint64_t count) {
+    PxReader *reader = source->reader;
+    const uint64_t passed = reader && reader->skip ? reader->skip(reader, count) : 0;
+    if (passed > 0) {
+        const pxl_ratio asked = source->options.rate;
+        source->input->frames += passed;
+        source->end_ns =
+            time_of_frame(source->start_ns, source->input->frames,
+                          px_ratio_is_known(asked) ? asked : (pxl_ratio){DEFAULT_RATE, 1});
+    }
+    return passed;
+}
+
+uint64_t pxl_source_skip(pxl_source *source, uint64_t count) {
+    return source->options.every_ns == 0 && source->skipped == source->options.skip
+               ? seek_past(source, count)
+               : 0;
+}
+
 static pxl_status next_of_input(pxl_source *source, pxl_packet *packet) {
     PxReader *reader = source->reader;
     for (;;) {
         if (source->cancelled)
             return px_fail(PXL_INTERRUPTED, "interrupted");
+        if (source->skipped < source->options.skip)
+            source->skipped += seek_past(source, source->options.skip - source->skipped);
         *packet = (pxl_packet){0};
         PX_TRY(reader->next(reader, packet));
         if (describe_live_jpeg(source, packet)) {
@@ -280,7 +309,13 @@ pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet) {
                        source->options.max_held);
     PX_TRY(next_of_any_input(source, packet));
     pthread_mutex_lock(&source->lock);
-    source->loan->held = !source->info.live;
+    PxLoan *loan = source->loan;
+    loan->held = true;
+    loan->rejected = false;
+    loan->owner = packet->frame.owner;
+    /* No two loans have the same id, and its remainder says where to look for one. */
+    loan->id = ++source->loans_made * source->options.max_held + (uint64_t)(loan - source->loans);
+    packet->loan = loan->id;
     source->held++;
     source->info.frames++;
     source->info.expected = frames_expected(source);
@@ -289,17 +324,19 @@ pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet) {
 }
 
 void pxl_source_release(pxl_source *source, const pxl_packet *packet) {
-    if (source->info.live)
-        source->reader->release(source->reader, packet);
     pthread_mutex_lock(&source->lock);
-    if (!source->info.live)
-        ((PxLoan *)packet->frame.owner)->held = false;
+    PxLoan *loan = loan_of(source, packet);
+    if (loan)
+        loan->id = 0;
+    pthread_mutex_unlock(&source->lock);
+    if (!loan)
+        return;
+    if (source->info.live)
+        source->reader->release(source->reader, &(pxl_packet){.frame.owner = loan->owner});
+    pthread_mutex_lock(&source->lock);
+    loan->held = false;
     source->held--;
-    /* A release that no rejection accounts for is that of a good packet, which ends the run of
-     * rejections. */
-    if (source->held_rejects > 0)
-        source->held_rejects--;
-    else
+    if (!loan->rejected)
         source->rejects_in_a_row = 0;
     pthread_mutex_unlock(&source->lock);
 }

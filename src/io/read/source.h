@@ -3,13 +3,17 @@
 
 #include <pthread.h>
 
+#include "base/pace.h"
 #include "io/buffer.h"
 #include "io/read/inputs.h"
 #include "io/reader.h"
 
+/* One packet that the caller may hold. */
 typedef struct PxLoan {
-    PxBuffer buffer;
-    bool held;
+    PxBuffer buffer; /* unused by a camera, which lends its own */
+    bool held, rejected;
+    uint64_t id; /* as in the packet; 0 once that is being released */
+    void *owner; /* a camera's buffer */
 } PxLoan;
 
 struct pxl_source {
@@ -29,8 +33,7 @@ struct pxl_source {
     int64_t start_ns, end_ns;
     uint64_t skipped;
     bool told_of_tags;
-    bool has_period;
-    int64_t period_start_ns;
+    PxPace pace;
     pxl_decoder *decoder; /* for pxl_source_read, as are the next two */
     bool reading;
     pxl_packet packet;
@@ -38,7 +41,7 @@ struct pxl_source {
     pthread_mutex_t lock; /* guards the rest */
     pxl_source_info info;
     uint32_t held;
-    uint32_t held_rejects;
+    uint64_t loans_made;
     uint64_t rejects_in_a_row;
     int64_t first_reject_ns, last_reject_ns;
     bool told_of_drop;

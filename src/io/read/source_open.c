@@ -125,6 +125,7 @@ static pxl_status set_up(pxl_source *source, const char *const *names, size_t co
     pxl_source_options *options = &source->options;
     *options = *given;
     options->camera.controls = NULL;
+    source->pace.period_ns = options->every_ns;
     if (options->max_held == 0)
         options->max_held = DEFAULT_HELD;
     if (options->max_pixels == 0)
@@ -140,6 +141,7 @@ static pxl_status set_up(pxl_source *source, const char *const *names, size_t co
         return px_out_of_memory();
     for (size_t i = 0; i < count; i++)
         PX_TRY(add_input(source, names[i]));
+    PX_TRY(px_inputs_index(&source->inputs));
     source->info = (pxl_source_info){.kind = "", .inputs = source->inputs.count};
     for (size_t i = 0; i < source->inputs.count && source->inputs.count > 1; i++)
         if (px_input_is_camera(source->inputs.input[i].name))

@@ -113,9 +113,12 @@ size_t px_stream_read(PxStream *stream, uint8_t *to, size_t bytes) {
 uint64_t px_stream_skip(PxStream *stream, uint64_t bytes) {
     uint64_t done = 0;
     const uint64_t left = px_stream_left(stream);
-    if (left != UINT64_MAX && px_stream_buffered(stream) == 0 &&
-        lseek(stream->fd, (off_t)PX_MIN(bytes, left), SEEK_CUR) >= 0)
+    const size_t buffered = px_stream_buffered(stream);
+    if (left != UINT64_MAX && bytes >= buffered &&
+        lseek(stream->fd, (off_t)(PX_MIN(bytes, left) - buffered), SEEK_CUR) >= 0) {
+        stream->start = stream->end;
         return PX_MIN(bytes, left);
+    }
     while (done < bytes && px_stream_need(stream, 1)) {
         const size_t count = (size_t)PX_MIN(bytes - done, px_stream_buffered(stream));
         stream->start += count;

@@ -9,6 +9,7 @@
 #include "image/desc.h"
 #include "io/path.h"
 #include "io/read/inputs.h"
+#include "io/write/claims.h"
 #include "io/write/containers.h"
 #include "io/write/pattern.h"
 
@@ -19,6 +20,8 @@ typedef struct Files {
     bool one_frame_each;
     uint64_t number;
     bool began;
+    bool is_recording; /* its frames cannot be had again */
+    bool keeps_files;  /* a stream of it never replaces a file */
     /* Of the output that is open. */
     char path[PX_PATH_BYTES];
     uint64_t frames;
@@ -41,6 +44,19 @@ static pxl_status refuse_input(pxl_status status) {
                            "stored with them; it is left as it was, so write to another name");
 }
 
+static pxl_status fail_deleted(void) {
+    return px_fail(PXL_ERROR_IO, "it was deleted while it was being written");
+}
+
+/* Names the file in the reason, and the draft too if a recording's frames are left in one. */
+static pxl_status fail_in_file(const Files *files, pxl_status status) {
+    const char *kept = px_out_file_kept_as(&files->output);
+    if (kept)
+        return px_fail(status, "%s: %s; it is as it was, and the new frames are in %s", files->path,
+                       pxl_reason(), kept);
+    return px_fail_in(status, px_output_title(files->path));
+}
+
 static bool would_lose_input(const Files *files) {
     PxInput *input = files->output.replaces ? input_at(files, &files->output.earlier) : NULL;
     if (!input)
@@ -53,6 +69,14 @@ static bool would_lose_input(const Files *files) {
 /* Stills come too often to wait for the disk, unless one takes the place of its own input. */
 static pxl_status finish_output(Files *files) {
     PxOutFile *output = &files->output;
+    if (files->frames == 0) { /* all were refused */
+        px_out_file_abandon(output);
+        return PXL_OK;
+    }
+    if (!files->one_frame_each && px_out_file_was_deleted(output)) {
+        px_out_file_abandon(output);
+        return fail_deleted();
+    }
     if (would_lose_input(files)) {
         px_out_file_abandon(output);
         return refuse_input(PXL_ERROR_IO);
@@ -61,20 +85,17 @@ static pxl_status finish_output(Files *files) {
                                           (output->replaces && input_at(files, &output->earlier)));
 }
 
-static pxl_status choose_path(Files *files, const pxl_packet *packet, char *path) {
-    const int64_t time_ns = packet->frame.wall_clock_ns;
-    PxNameValues values = {files->number, packet->name,
-                           time_ns != 0 ? time_ns : px_wall_clock_ns()};
-    const bool keeps_files = files->options->numbering == PXL_NUMBER_NEXT;
-    if (keeps_files && !files->began)
-        PX_TRY(px_pattern_skip_existing(&files->pattern, &values));
+static pxl_status choose_path(Files *files, PxNameValues *values, char *path) {
+    const bool skips = files->options->numbering == PXL_NUMBER_NEXT;
+    if (skips && !files->began)
+        PX_TRY(px_pattern_skip_existing(&files->pattern, values));
     files->began = true;
-    for (struct stat file;; values.number++) {
-        PX_TRY(px_pattern_expand(&files->pattern, &values, path));
-        if (!keeps_files || lstat(path, &file) != 0)
+    for (struct stat file;; values->number++) {
+        PX_TRY(px_pattern_expand(&files->pattern, values, path));
+        if (!skips || lstat(path, &file) != 0)
             break;
     }
-    files->number = values.number + 1;
+    files->number = values->number + 1;
     return PXL_OK;
 }
 
@@ -91,15 +112,46 @@ static pxl_status check_alike(const Files *files, const pxl_desc *desc) {
                    pxl_format_get(first->format)->name);
 }
 
-static pxl_status write_to_path(Files *files, const pxl_packet *packet, char *path) {
+static pxl_status open_output(Files *files, const PxNameValues *values, char *path) {
     PxOutFile *output = &files->output;
+    PxOutMode mode = files->is_recording ? PX_OUT_RECORDING : PX_OUT_STREAM;
+    if (files->one_frame_each || files->keeps_files)
+        mode = files->one_frame_each ? PX_OUT_STILL : PX_OUT_KEEPING;
+    memcpy(files->path, path, strlen(path) + 1);
+    files->frames = 0;
+    px_pattern_make_folders(&files->pattern, path);
+    const PxSinkOwner *owner = px_sink_owner(output->sink);
+    if (owner->claims)
+        PX_TRY(px_claims_take(owner->claims, owner->output, path, values));
+    PX_TRY(px_out_file_open(output, path, mode));
+    files->writer.path = output->moved ? output->target : files->path;
+    if (output->moved)
+        px_sink_note(output->sink, "%s exists, so the frames go to %s", path, output->target);
+    return PXL_OK;
+}
+
+/* A recording starts its file again. Any other job has lost its first frames, and fails. */
+static pxl_status notice_deletion(Files *files) {
+    PxOutFile *output = &files->output;
+    if (!output->is_open || !px_out_file_was_deleted(output))
+        return PXL_OK;
+    px_out_file_abandon(output);
+    if (!files->is_recording)
+        return fail_deleted();
+    px_sink_note(output->sink,
+                 "the file was deleted while it was being written, so it is started again");
+    return PXL_OK;
+}
+
+static pxl_status write_to_path(Files *files, const pxl_packet *packet, const PxNameValues *values,
+                                char *path) {
+    PxOutFile *output = &files->output;
+    PX_TRY(notice_deletion(files));
     if (output->is_open && strcmp(path, files->path) != 0)
         PX_TRY(finish_output(files));
-    if (!output->is_open) {
-        memcpy(files->path, path, strlen(path) + 1);
-        px_pattern_make_folders(&files->pattern, path);
-        PX_TRY(px_out_file_open(output, path, files->one_frame_each));
-        files->frames = 0;
+    if (!output->is_open)
+        PX_TRY(open_output(files, values, path));
+    if (files->frames == 0) {
         files->first = packet->frame.desc;
         files->first_input = packet->name;
     }
@@ -111,24 +163,36 @@ static pxl_status write_to_path(Files *files, const pxl_packet *packet, char *pa
 
 static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
     Files *files = (Files *)writer;
+    const int64_t time_ns = packet->frame.wall_clock_ns;
+    /* Without a source to ask, the sign of a camera's frame is its wall-clock time. */
+    files->is_recording |= !files->options->source && time_ns != 0;
+    PxNameValues values = {files->number, packet->name,
+                           time_ns != 0 ? time_ns : px_wall_clock_ns()};
     char path[PX_PATH_BYTES];
-    pxl_status status = choose_path(files, packet, path);
+    pxl_status status = choose_path(files, &values, path);
     if (status != PXL_OK)
         return px_fail_in(status, files->pattern.text);
-    status = write_to_path(files, packet, path);
-    writer->path = files->path;
+    status = write_to_path(files, packet, &values, path);
+    /* After a refused frame the file can still be completed, so no draft is named. */
+    if (status == PXL_ERROR_IO)
+        return fail_in_file(files, status);
     return status == PXL_OK ? PXL_OK : px_fail_in(status, px_output_title(files->path));
 }
 
 static pxl_status close_files(PxWriter *writer, bool complete) {
     Files *files = (Files *)writer;
+    PxOutFile *output = &files->output;
     pxl_status status = PXL_OK;
-    if (files->output.is_open && complete)
+    if (output->is_open && complete) {
         status = finish_output(files);
-    else if (files->output.is_open)
-        px_out_file_abandon(&files->output);
+    } else if (output->is_open) {
+        px_out_file_abandon(output);
+        if (output->status == PXL_OK && px_out_file_kept_as(output))
+            px_sink_note(output->sink, "it is as it was, and the new frames are in %s",
+                         output->draft);
+    }
     if (status != PXL_OK)
-        status = px_fail_in(status, px_output_title(files->path));
+        status = fail_in_file(files, status);
     free(files);
     return status;
 }
@@ -174,6 +238,8 @@ pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bo
     files->one_frame_each = files->pattern.counts ||
                             ((options->type == PXL_SINK_JPEG || options->type == PXL_SINK_PNM) &&
                              px_has_extension(name, PX_JPEG_STILL_EXTENSIONS " ppm pgm pnm"));
+    files->is_recording = options->source && !px_source_is_repeatable(options->source);
+    files->keeps_files = files->pattern.dates;
     if (options->dated)
         tzset();
     const pxl_status status = check_name(files);

@@ -4,87 +4,31 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
-#include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/maths.h"
 #include "io/path.h"
+#include "io/write/hidden.h"
 
-enum { MOST_LINKS = 40, WAIT_MS = 100, LARGEST_WRITE = 1 << 30, TEMPORARY_TRIES = 1000 };
-
-static pxl_status failure(int error) {
-    if (error == EPIPE || error == ECONNRESET)
-        return px_fail(PXL_ERROR_CLOSED, "its reader has gone");
-    return px_fail(PXL_ERROR_IO, "cannot write: %s", strerror(error));
-}
-
-/* Opening these by name would cut short a file that the shell opened for appending. */
-static int inherited_descriptor(const char *path) {
-    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0)
-        return STDOUT_FILENO;
-    if (strcmp(path, "/dev/stderr") == 0)
-        return STDERR_FILENO;
-    if (!px_starts_with(path, "/dev/fd/") && !px_starts_with(path, "/proc/self/fd/"))
-        return -1;
-    char *end = NULL;
-    const long number = strtol(px_base_name(path), &end, 10);
-    return *end == '\0' && end != px_base_name(path) && number <= INT32_MAX ? (int)number : -1;
-}
-
-bool px_names_standard_output(const char *path) {
-    return inherited_descriptor(path) == STDOUT_FILENO;
-}
-
-/* Puts `name` in place of the last part of `path`, or of all of it if `name` is absolute. */
-static bool replace_base(char *path, const char *name) {
-    const size_t kept = name[0] == '/' ? 0 : (size_t)(px_base_name(path) - path);
-    if (kept + strlen(name) >= PX_PATH_BYTES) {
-        errno = ENAMETOOLONG;
-        return false;
-    }
-    memcpy(path + kept, name, strlen(name) + 1);
-    return true;
-}
-
-/* The last link may dangle. */
-static bool follow_links(const char *path, char *target) {
-    char link[PX_PATH_BYTES];
-    target[0] = '\0';
-    if (!replace_base(target, path))
-        return false;
-    for (uint32_t count = 0; count < MOST_LINKS; count++) {
-        const ssize_t length =
-            inherited_descriptor(target) >= 0 ? -1 : readlink(target, link, sizeof link - 1);
-        if (length < 0)
-            return true;
-        link[length] = '\0';
-        if (!replace_base(target, link))
-            return false;
-    }
-    errno = ELOOP;
-    return false;
-}
+enum { FIFO_WAIT_MS = 10, MOST_NAMES = 1000000 };
 
 pxl_status px_out_file_check(const char *path) {
     char target[PX_PATH_BYTES];
     struct stat file;
-    if (!follow_links(path, target))
-        return failure(errno);
-    if (inherited_descriptor(target) >= 0)
+    if (!px_follow_links(path, target))
+        return px_write_failure(errno);
+    if (px_inherited_descriptor(target) >= 0)
         return PXL_OK;
     const bool exists = stat(target, &file) == 0;
     if (exists && S_ISDIR(file.st_mode))
         return px_fail(PXL_ERROR_IO, "it is a folder (directory); name a file in it, as in "
                                      "'FOLDER/{name}.jpg'");
     if (exists ? access(target, W_OK) != 0 : errno != ENOENT)
-        return failure(errno);
+        return px_write_failure(errno);
     if ((!exists || S_ISREG(file.st_mode)) &&
-        (!replace_base(target, ".") || access(target, W_OK | X_OK) != 0))
+        (!px_replace_base(target, ".") || access(target, W_OK | X_OK) != 0))
         return px_fail(PXL_ERROR_IO, "cannot write in its folder: %s%s", strerror(errno),
                        errno == ENOENT ? "; make the folder first" : "");
     return PXL_OK;
@@ -97,34 +41,11 @@ static pxl_status open_special(PxOutFile *output) {
         if (output->fd >= 0)
             return PXL_OK;
         if (errno != ENXIO || !S_ISFIFO(output->earlier.st_mode))
-            return failure(errno);
+            return px_write_failure(errno);
         if (px_sink_cancelled(output->sink))
             return px_fail(PXL_INTERRUPTED, "interrupted");
-        (void)poll(NULL, 0, WAIT_MS / 10);
+        (void)poll(NULL, 0, FIFO_WAIT_MS);
     }
-}
-
-static pxl_status open_temporary(PxOutFile *output) {
-    if (output->replaces && access(output->target, W_OK) != 0)
-        return failure(errno);
-    const mode_t mode = output->replaces ? 0600 : 0666;
-    errno = EEXIST;
-    for (uint32_t i = 0; output->fd < 0 && errno == EEXIST && i < TEMPORARY_TRIES; i++) {
-        char name[48];
-        (void)snprintf(name, sizeof name, ".pixlane-%ld-%u.tmp", (long)getpid(), i);
-        memcpy(output->temporary, output->target, strlen(output->target) + 1);
-        if (replace_base(output->temporary, name))
-            output->fd = open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
-    }
-    if (output->fd < 0)
-        return failure(errno);
-    if (output->replaces) {
-        /* Only root may give a file away, and not every file system has owners or modes. */
-        if (fchown(output->fd, output->earlier.st_uid, output->earlier.st_gid) != 0)
-            (void)!fchown(output->fd, (uid_t)-1, output->earlier.st_gid);
-        (void)fchmod(output->fd, output->earlier.st_mode & 0777);
-    }
-    return PXL_OK;
 }
 
 /* A blocked write could not be cancelled. Setting O_NONBLOCK on an inherited descriptor would set
@@ -132,7 +53,7 @@ static pxl_status open_temporary(PxOutFile *output) {
 static pxl_status open_inherited(PxOutFile *output, int inherited) {
     struct stat file;
     if (fstat(inherited, &file) != 0)
-        return failure(errno);
+        return px_write_failure(errno);
     if (S_ISFIFO(file.st_mode) && (fcntl(inherited, F_GETFL) & O_ACCMODE) != O_RDONLY) {
         char name[32];
         (void)snprintf(name, sizeof name, "/proc/self/fd/%d", inherited);
@@ -143,11 +64,96 @@ static pxl_status open_inherited(PxOutFile *output, int inherited) {
         output->may_block = S_ISFIFO(file.st_mode) || isatty(inherited);
         output->fd = fcntl(inherited, F_DUPFD_CLOEXEC, 3);
     }
-    return output->fd >= 0 ? PXL_OK : failure(errno);
+    return output->fd >= 0 ? PXL_OK : px_write_failure(errno);
 }
 
-static pxl_status open_target(PxOutFile *output, bool hidden) {
-    const int inherited = inherited_descriptor(output->target);
+static pxl_status fail_in_use(void) {
+    return px_fail(PXL_ERROR_IO, "another job is writing it; give each its own name");
+}
+
+/* Keeps other jobs off a stream's file while this one prepares its replacement. */
+static pxl_status hold_file(PxOutFile *output, const char *path) {
+    if (output->held >= 0)
+        (void)close(output->held);
+    output->held = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return output->held < 0 || px_lock_file(output->held) ? PXL_OK : fail_in_use();
+}
+
+/* The target's name with `tag` and, from 2 on, "-NUMBER" before its extension. */
+static bool name_beside(const char *target, const char *tag, uint32_t number, char *path) {
+    enum { ROOM_FOR_SUFFIX = 32 };
+    const char *base = px_base_name(target), *extension = base + px_stem_length(target);
+    const int stem = (int)PX_MIN(px_stem_length(target), (size_t)NAME_MAX - ROOM_FOR_SUFFIX);
+    char suffix[16] = "", name[PX_PATH_BYTES];
+    if (number > 1)
+        (void)snprintf(suffix, sizeof suffix, "-%u", number);
+    (void)snprintf(name, sizeof name, "%.*s%s%s%s", stem, base, tag, suffix, extension);
+    memcpy(path, target, strlen(target) + 1);
+    return px_replace_base(path, name);
+}
+
+/* Makes a visible file beside the target, and leaves its name in `draft`. */
+static pxl_status create_beside(PxOutFile *output, mode_t permissions) {
+    const bool for_good = output->mode == PX_OUT_KEEPING;
+    for (uint32_t number = for_good ? 2 : 1; number < MOST_NAMES; number++) {
+        if (!name_beside(output->target, for_good ? "" : ".new", number, output->draft))
+            break;
+        output->fd = open(output->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
+        if (output->fd >= 0)
+            return px_lock_file(output->fd) ? PXL_OK : fail_in_use();
+        if (errno != EEXIST)
+            break;
+        if (for_good) /* the job that is at work on this name may have moved beside it too */
+            PX_TRY(hold_file(output, output->draft));
+    }
+    return px_write_failure(errno);
+}
+
+static pxl_status open_beside_for_good(PxOutFile *output) {
+    PX_TRY(hold_file(output, output->target));
+    PX_TRY(create_beside(output, 0666));
+    memcpy(output->target, output->draft, sizeof output->target);
+    output->draft[0] = '\0';
+    output->created = output->moved = true;
+    return PXL_OK;
+}
+
+static pxl_status open_draft(PxOutFile *output) {
+    if (output->replaces && access(output->target, W_OK) != 0)
+        return px_write_failure(errno);
+    if (output->mode != PX_OUT_STILL)
+        PX_TRY(hold_file(output, output->target));
+    const mode_t permissions = output->replaces ? 0600 : 0666;
+    if (output->mode == PX_OUT_RECORDING) {
+        PX_TRY(create_beside(output, permissions));
+    } else {
+        if (!output->has_swept)
+            px_hidden_sweep(output->target);
+        output->has_swept = true;
+        output->fd = px_hidden_create(output->target, permissions, output->draft);
+        if (output->fd < 0)
+            return px_write_failure(errno);
+    }
+    if (output->replaces) {
+        /* Only root may give a file away, and not every file system has owners or modes. */
+        if (fchown(output->fd, output->earlier.st_uid, output->earlier.st_gid) != 0)
+            (void)!fchown(output->fd, (uid_t)-1, output->earlier.st_gid);
+        (void)fchmod(output->fd, output->earlier.st_mode & 0777);
+    }
+    return PXL_OK;
+}
+
+static pxl_status open_directly(PxOutFile *output, bool exists) {
+    output->created = !exists;
+    output->fd = open(output->target, O_WRONLY | O_CLOEXEC | (exists ? 0 : O_CREAT | O_EXCL), 0666);
+    if (output->fd < 0)
+        return errno == EEXIST ? fail_in_use() : px_write_failure(errno);
+    return px_lock_file(output->fd) ? PXL_OK : fail_in_use();
+}
+
+static pxl_status open_target(PxOutFile *output) {
+    /* Opening one of these by name would cut short a file that the shell opened for appending. */
+    const int inherited = px_inherited_descriptor(output->target);
     if (inherited >= 0)
         return open_inherited(output, inherited);
     const bool exists = stat(output->target, &output->earlier) == 0;
@@ -155,156 +161,79 @@ static pxl_status open_target(PxOutFile *output, bool hidden) {
         return open_special(output);
     output->is_file = true;
     /* An empty file has nothing to lose, and may be open in the program that made it. */
-    output->replaces = exists && (hidden || output->earlier.st_size > 0);
-    if (hidden || output->replaces)
-        return open_temporary(output);
-    output->created = !exists;
-    output->fd = open(output->target, O_WRONLY | O_CLOEXEC | (exists ? 0 : O_CREAT | O_EXCL), 0666);
-    return output->fd >= 0 ? PXL_OK : failure(errno);
+    if (output->mode != PX_OUT_STILL && (!exists || output->earlier.st_size == 0))
+        return open_directly(output, exists);
+    if (output->mode == PX_OUT_KEEPING)
+        return open_beside_for_good(output);
+    output->replaces = exists;
+    return open_draft(output);
 }
 
-pxl_status px_out_file_open(PxOutFile *output, const char *path, bool hidden) {
-    output->fd = -1;
-    output->is_file = output->replaces = output->created = false;
+static void close_descriptors(PxOutFile *output) {
+    if (output->fd >= 0)
+        (void)close(output->fd);
+    if (output->held >= 0)
+        (void)close(output->held);
+    output->is_open = false;
+}
+
+pxl_status px_out_file_open(PxOutFile *output, const char *path, PxOutMode mode) {
+    output->mode = mode;
+    output->fd = output->held = -1;
+    output->is_file = output->replaces = output->created = output->moved = false;
     output->is_socket = output->may_block = false;
-    output->temporary[0] = '\0';
+    output->draft[0] = '\0';
     output->written = output->whole = output->buffered = 0;
     output->status = PXL_OK;
-    if (!follow_links(path, output->target))
-        return failure(errno);
-    PX_TRY(open_target(output, hidden));
-    output->is_open = true;
-    return PXL_OK;
+    if (!px_follow_links(path, output->target))
+        return px_write_failure(errno);
+    const pxl_status status = open_target(output);
+    output->is_open = status == PXL_OK;
+    if (!output->is_open)
+        close_descriptors(output);
+    return status;
 }
 
-/* A closed pipe or a file size limit also sends the thread a signal that would end the program.
- * It is held back and taken here, unless the program was holding one of its own. */
-static ssize_t write_quietly(int fd, const void *data, size_t bytes) {
-    sigset_t fatal, before, pending;
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    if ((sigismember(&before, SIGPIPE) || sigismember(&before, SIGXFSZ)) &&
-        sigpending(&pending) == 0) {
-        if (sigismember(&pending, SIGPIPE))
-            sigdelset(&fatal, SIGPIPE);
-        if (sigismember(&pending, SIGXFSZ))
-            sigdelset(&fatal, SIGXFSZ);
-    }
-    const ssize_t count = write(fd, data, bytes);
-    const int error = errno;
-    if (count != (ssize_t)bytes)
-        while (sigtimedwait(&fatal, NULL, &(struct timespec){0}) < 0 && errno == EINTR)
-            continue;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    errno = error;
-    return count;
+bool px_out_file_was_deleted(const PxOutFile *output) {
+    struct stat file;
+    return output->is_file && fstat(output->fd, &file) == 0 && file.st_nlink == 0;
 }
 
-/* After a cancellation a slow reader still gets its frame. One that takes nothing for 3 seconds is
- * given up on. */
-static pxl_status wait_for_room(const PxOutFile *output) {
-    enum { PATIENCE = 3000 / WAIT_MS };
-    for (uint32_t waits = 0; waits < PATIENCE; waits += px_sink_cancelled(output->sink))
-        if (poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, WAIT_MS) > 0)
-            return PXL_OK;
-    return px_fail(PXL_INTERRUPTED, "interrupted while its reader was stalled");
+const char *px_out_file_kept_as(const PxOutFile *output) {
+    const bool kept =
+        output->mode == PX_OUT_RECORDING && output->draft[0] != '\0' && output->whole > 0;
+    return kept ? output->draft : NULL;
 }
 
-static void send_all(PxOutFile *output, const uint8_t *data, size_t bytes) {
-    while (bytes > 0 && output->status == PXL_OK) {
-        size_t most = LARGEST_WRITE;
-        if (output->may_block) {
-            most = PIPE_BUF; /* this much fits whenever poll reports room */
-            output->status = wait_for_room(output);
-            if (output->status != PXL_OK)
-                return;
-        }
-        const ssize_t count =
-            output->is_socket
-                ? send(output->fd, data, PX_MIN(bytes, most), MSG_DONTWAIT | MSG_NOSIGNAL)
-                : write_quietly(output->fd, data, PX_MIN(bytes, most));
-        if (count > 0) {
-            data += count;
-            bytes -= (size_t)count;
-            output->written += (uint64_t)count;
-        } else if (count < 0 && errno == EAGAIN) {
-            output->status = wait_for_room(output);
-        } else if (count == 0 || errno != EINTR) {
-            output->status = failure(count == 0 ? ENOSPC : errno);
-        }
-    }
-}
-
-static void flush(PxOutFile *output) {
-    send_all(output, output->buffer, output->buffered);
-    output->buffered = 0;
-}
-
-void px_out_file_write(PxOutFile *output, const void *data, size_t bytes) {
-    if (data && bytes >= sizeof output->buffer) {
-        flush(output);
-        send_all(output, data, bytes);
-        return;
-    }
-    for (size_t done = 0; done < bytes && output->status == PXL_OK;) {
-        const size_t count = PX_MIN(bytes - done, sizeof output->buffer - output->buffered);
-        if (data)
-            memcpy(output->buffer + output->buffered, (const uint8_t *)data + done, count);
-        else
-            memset(output->buffer + output->buffered, 0, count);
-        output->buffered += count;
-        done += count;
-        if (output->buffered == sizeof output->buffer)
-            flush(output);
-    }
-}
-
-void px_out_file_print(PxOutFile *output, const char *format, ...) {
-    char text[256] = "";
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    px_out_file_write(output, text, strlen(text));
-}
-
-pxl_status px_out_file_end_frame(PxOutFile *output) {
-    flush(output);
-    if (output->status == PXL_OK)
-        output->whole = output->written;
-    return output->status;
-}
-
-pxl_status px_out_file_rewrite(PxOutFile *output, const void *data, size_t bytes) {
-    errno = ENOSPC; /* what a short write means */
-    if (pwrite(output->fd, data, bytes, 0) != (ssize_t)bytes)
-        output->status = failure(errno);
-    return output->status;
+/* A network file system reports write errors when a descriptor is closed. A duplicate is closed for
+ * that, because the file must stay locked until it has been renamed. */
+static bool flush_to_file_system(int fd) {
+    const int duplicate = fcntl(fd, F_DUPFD_CLOEXEC, 3);
+    return duplicate >= 0 && (close(duplicate) == 0 || errno == EINTR);
 }
 
 pxl_status px_out_file_commit(PxOutFile *output, bool durable) {
-    const bool hidden = output->temporary[0] != '\0';
-    int error =
-        durable && output->replaces && fsync(output->fd) != 0 && errno != EINVAL ? errno : 0;
-    output->is_open = false;
-    if (close(output->fd) != 0 && errno != EINTR && error == 0)
-        error = errno;
-    if (hidden && error == 0 && rename(output->temporary, output->target) != 0)
-        error = errno;
-    if (hidden && error != 0)
-        (void)unlink(output->temporary);
-    return error == 0 ? PXL_OK : failure(error);
+    if ((durable && output->replaces && fsync(output->fd) != 0 && errno != EINVAL) ||
+        (output->is_file && !flush_to_file_system(output->fd)) ||
+        (output->draft[0] != '\0' && rename(output->draft, output->target) != 0)) {
+        const int error = errno;
+        px_out_file_abandon(output);
+        return px_write_failure(error);
+    }
+    output->draft[0] = '\0';
+    close_descriptors(output);
+    return PXL_OK;
 }
 
 void px_out_file_abandon(PxOutFile *output) {
-    if (output->temporary[0] != '\0')
-        (void)unlink(output->temporary);
+    const bool has_draft = output->draft[0] != '\0';
+    if (px_out_file_was_deleted(output))
+        output->whole = 0; /* and its name may be another file's by now */
+    else if (has_draft && !px_out_file_kept_as(output))
+        (void)unlink(output->draft);
     else if (output->created && output->whole == 0)
         (void)unlink(output->target);
     else if (output->is_file)
         (void)!ftruncate(output->fd, (off_t)output->whole);
-    output->is_open = false;
-    (void)close(output->fd);
+    close_descriptors(output);
 }

@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 
 #include "base/maths.h"
@@ -54,6 +55,7 @@ PxPattern px_pattern_parse(const char *text, bool dated) {
         const Field field = field_at(text + at, dated);
         pattern.counts |= field.kind == COUNT;
         pattern.names |= field.kind == NAME;
+        pattern.dates |= field.kind == DATE;
         const bool escapes = field.kind == PERCENT && field_at(text + at + 1, dated).kind >= COUNT;
         if (field.kind >= COUNT || escapes)
             pattern.fixed_length = PX_MIN(pattern.fixed_length, at);
@@ -142,6 +144,33 @@ pxl_status px_pattern_skip_existing(const PxPattern *pattern, PxNameValues *valu
     }
     closedir(folder);
     return PXL_OK;
+}
+
+bool px_pattern_names(const PxPattern *pattern, PxNameValues values, uint64_t first, uint64_t last,
+                      const char *path) {
+    char own[PX_PATH_BYTES];
+    size_t count[2] = {0};
+    values.number = first;
+    if (expand(pattern, &values, own, count) != PXL_OK)
+        return false;
+    if (px_same_target(own, path))
+        return true;
+    /* Any other count would end as far from the end of `path` as this one does. Digits before it
+     * may belong to the name, so each length is tried. */
+    const size_t after = strlen(own) - count[1], length = strlen(path);
+    uint64_t number = 0, scale = 1;
+    for (size_t back = after + 1; pattern->counts && back <= PX_MIN(length, after + 19); back++) {
+        const char digit = path[length - back];
+        if (digit < '0' || digit > '9')
+            break;
+        number += (uint64_t)(digit - '0') * scale;
+        scale *= 10;
+        values.number = number;
+        if (number > first && number <= last &&
+            px_pattern_expand(pattern, &values, own) == PXL_OK && px_same_target(own, path))
+            return true;
+    }
+    return false;
 }
 
 void px_pattern_make_folders(const PxPattern *pattern, char *path) {

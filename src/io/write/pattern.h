@@ -1,13 +1,14 @@
 /* Output names with a count (%d, %04d, {n}, {n:4}), an input's {name} or strftime fields. */
 #pragma once
 
-#include "io/write/out_file.h"
+#include "base/status.h"
+#include "io/write/target.h"
 
 typedef struct PxPattern {
     const char *text;
     bool dated;
-    bool counts, names;  /* it has a count; it has {name} */
-    size_t fixed_length; /* of the text before the first field; all of it if there is none */
+    bool counts, names, dates; /* it has a count; {name}; a strftime field */
+    size_t fixed_length;       /* of the text before the first field; all of it if there is none */
 } PxPattern;
 
 typedef struct PxNameValues {
@@ -22,5 +23,9 @@ pxl_status px_pattern_expand(const PxPattern *pattern, const PxNameValues *value
                              char path[PX_PATH_BYTES]);
 /* Raises `values->number` above that of every file that the pattern could have named. */
 pxl_status px_pattern_skip_existing(const PxPattern *pattern, PxNameValues *values);
+/* Whether the pattern names the file at `path` with these values, for some count from `first` to
+ * `last`. */
+bool px_pattern_names(const PxPattern *pattern, PxNameValues values, uint64_t first, uint64_t last,
+                      const char *path);
 /* Makes the folders of `path` that the pattern's fields name. */
 void px_pattern_make_folders(const PxPattern *pattern, char *path);

@@ -20,7 +20,7 @@ struct pxl_sink {
     bool is_device;
     bool failed, told_of_tags;
     _Atomic bool cancelled;
-    const _Atomic bool *owner_cancelled; /* or NULL */
+    PxSinkOwner owner;
     pxl_encoder *encoder;
     PxBuffer repaired;
     char name[];
@@ -75,11 +75,11 @@ void pxl_sink_cancel(pxl_sink *sink) {
 }
 
 bool px_sink_cancelled(const pxl_sink *sink) {
-    return sink->cancelled || (sink->owner_cancelled && *sink->owner_cancelled);
+    return sink->cancelled || (sink->owner.cancelled && *sink->owner.cancelled);
 }
 
-void px_sink_cancel_with(pxl_sink *sink, const _Atomic bool *flag) {
-    sink->owner_cancelled = flag;
+const PxSinkOwner *px_sink_owner(const pxl_sink *sink) {
+    return &sink->owner;
 }
 
 void px_sink_note(const pxl_sink *sink, const char *format, ...) {
@@ -144,6 +144,11 @@ static pxl_status open_device(pxl_sink *sink) {
 static pxl_status set_up(pxl_sink *sink) {
     if (sink->name[0] == '\0')
         return px_fail(PXL_ERROR_USAGE, "the output's name is empty");
+    if (px_is_url(sink->name))
+        return px_fail(PXL_ERROR_USAGE,
+                       "%s: this build cannot write to a URL; name a file, or pipe -o - into a "
+                       "program that sends it",
+                       sink->name);
     pxl_status status = settle_options(sink);
     if (status == PXL_OK)
         status = open_device(sink);
@@ -168,12 +173,14 @@ static pxl_status destroy(pxl_sink *sink, bool complete) {
     return status;
 }
 
-pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink) {
+pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSinkOwner owner,
+                        pxl_sink **sink) {
     *sink = NULL;
     pxl_sink *made = calloc(1, sizeof *made + strlen(name) + 1);
     if (!made)
         return px_out_of_memory();
     memcpy(made->name, name, strlen(name) + 1);
+    made->owner = owner;
     if (options)
         made->options = *options;
     const pxl_status status = set_up(made);
@@ -184,6 +191,10 @@ pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_
         pxl_sink_abandon(made);
     }
     return status;
+}
+
+pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink) {
+    return px_sink_open(name, options, (PxSinkOwner){0}, sink);
 }
 
 pxl_status pxl_sink_close(pxl_sink *sink) {
@@ -241,6 +252,11 @@ static void tell_of_lost_tags(pxl_sink *sink, const pxl_desc *given) {
                      range ? range_mend : "");
 }
 
+/* Such a frame is turned away before any of it is written, so the earlier ones are whole. */
+static bool is_refusal(pxl_status status) {
+    return status == PXL_ERROR_USAGE || status == PXL_ERROR_DATA || status == PXL_ERROR_LIMIT;
+}
+
 static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
     if (sink->failed)
         return px_fail(PXL_ERROR_IO, "an earlier write failed");
@@ -258,13 +274,12 @@ pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
     pxl_packet ready = *packet;
     pxl_status status = prepare(sink, &ready);
     if (status != PXL_OK) {
-        sink->failed = true;
+        sink->failed |= !is_refusal(status);
         return px_fail_in(status, px_output_title(sink->name));
     }
     if (sink->writer && !sink->options.dry_run)
         status = sink->writer->write(sink->writer, &ready);
-    /* A frame that does not suit the file is refused unwritten, so the earlier ones are whole. */
-    sink->failed = status != PXL_OK && status != PXL_ERROR_DATA;
+    sink->failed = status != PXL_OK && !is_refusal(status);
     return status != PXL_OK && sink->is_device ? px_fail_in(status, sink->name) : status;
 }
 

@@ -1,0 +1,20 @@
+/* Keeping one frame in each period, by timestamp. */
+#pragma once
+
+#include "pixlane.h"
+
+/* Set the period and zero the rest. A period of 0 keeps every frame. */
+typedef struct PxPace {
+    int64_t period_ns;
+    bool has_begun;
+    int64_t start_ns; /* of the period whose frame was kept last */
+} PxPace;
+
+/* Whether the next frame, which has this timestamp, is kept. */
+bool px_pace_keeps(PxPace *pace, int64_t time_ns);
+/* The rate of the frames that are kept, where they arrive at `rate`, which may be unknown. */
+pxl_ratio px_pace_rate(const PxPace *pace, pxl_ratio rate);
+
+static inline bool px_ratio_is_known(pxl_ratio ratio) {
+    return ratio.numerator != 0 && ratio.denominator != 0;
+}

@@ -1,0 +1,65 @@
+#include "io/write/claims.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+static pxl_status fail_twice(const char *path) {
+    return px_fail(PXL_ERROR_USAGE, "%s would be written twice; give each its own name",
+                   px_names_standard_output(path) ? "standard output" : path);
+}
+
+static bool is_discarded(const char *name) {
+    return strcmp(name, "null:") == 0 || strcmp(name, "/dev/null") == 0;
+}
+
+pxl_status px_claims_add(PxClaims *claims, uint32_t output, const char *name,
+                         const pxl_sink_options *options, const char *input) {
+    if (is_discarded(name))
+        return PXL_OK;
+    const uint64_t first = options->numbering == PXL_NUMBER_FROM_START ? options->start_number : 1;
+    PxClaim *own = &claims->outputs[output];
+    *own = (PxClaim){px_pattern_parse(name, options->dated), false, first, first};
+    const PxNameValues values = {first, input, px_wall_clock_ns()};
+    char path[PX_PATH_BYTES];
+    if (px_pattern_expand(&own->pattern, &values, path) != PXL_OK)
+        return PXL_OK; /* the sink reports a name that is too long */
+    for (const PxClaim *other = claims->outputs; other < own; other++)
+        if (other->pattern.text &&
+            (strcmp(other->pattern.text, name) == 0 ||
+             px_pattern_names(&other->pattern, values, other->first, other->first, path)))
+            return fail_twice(path);
+    return PXL_OK;
+}
+
+pxl_status px_claims_take(PxClaims *claims, uint32_t output, const char *path,
+                          const PxNameValues *values) {
+    PxClaim *own = &claims->outputs[output];
+    pthread_mutex_lock(&claims->lock);
+    if (!own->has_written)
+        own->first = values->number;
+    own->last = values->number;
+    own->has_written = true;
+    PxClaim outputs[PXL_MAX_OUTPUTS];
+    memcpy(outputs, claims->outputs, sizeof outputs);
+    pthread_mutex_unlock(&claims->lock);
+
+    /* A file that is not there yet is nobody's. */
+    if (!outputs[output].pattern.text || access(path, F_OK) != 0)
+        return PXL_OK;
+    for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++)
+        if (i != output && outputs[i].pattern.text && outputs[i].has_written &&
+            px_pattern_names(&outputs[i].pattern, *values, outputs[i].first, outputs[i].last, path))
+            return fail_twice(path);
+    return PXL_OK;
+}
+
+pxl_status px_claims_check(const PxClaims *claims, const char *path, const char *input) {
+    const PxNameValues values = {.input = input, .wall_clock_ns = px_wall_clock_ns()};
+    for (const PxClaim *claim = claims->outputs; claim < claims->outputs + PXL_MAX_OUTPUTS; claim++)
+        if (claim->pattern.text &&
+            px_pattern_names(&claim->pattern, values, claim->first, UINT64_MAX, path))
+            return fail_twice(path);
+    return PXL_OK;
+}

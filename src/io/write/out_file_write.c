@@ -1,0 +1,127 @@
+/* Getting bytes into an open file or pipe, without a signal and without blocking for ever. */
+#include <errno.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/maths.h"
+#include "io/write/out_file.h"
+
+enum { WAIT_MS = 100, LARGEST_WRITE = 1 << 30 };
+
+pxl_status px_write_failure(int error) {
+    if (error == EPIPE || error == ECONNRESET)
+        return px_fail(PXL_ERROR_CLOSED, "its reader has gone");
+    return px_fail(PXL_ERROR_IO, "cannot write: %s", strerror(error));
+}
+
+/* A closed pipe or a file size limit also sends the thread a signal that would end the program.
+ * It is held back and taken here, unless the program was holding one of its own. */
+static ssize_t write_quietly(int fd, const void *data, size_t bytes) {
+    sigset_t fatal, before, pending;
+    sigemptyset(&fatal);
+    sigaddset(&fatal, SIGPIPE);
+    sigaddset(&fatal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &fatal, &before);
+    if ((sigismember(&before, SIGPIPE) || sigismember(&before, SIGXFSZ)) &&
+        sigpending(&pending) == 0) {
+        if (sigismember(&pending, SIGPIPE))
+            sigdelset(&fatal, SIGPIPE);
+        if (sigismember(&pending, SIGXFSZ))
+            sigdelset(&fatal, SIGXFSZ);
+    }
+    const ssize_t count = write(fd, data, bytes);
+    const int error = errno;
+    if (count != (ssize_t)bytes)
+        while (sigtimedwait(&fatal, NULL, &(struct timespec){0}) < 0 && errno == EINTR)
+            continue;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    errno = error;
+    return count;
+}
+
+/* After a cancellation a slow reader still gets its frame. One that takes nothing for 3 seconds is
+ * given up on. */
+static pxl_status wait_for_room(const PxOutFile *output) {
+    enum { PATIENCE = 3000 / WAIT_MS };
+    for (uint32_t waits = 0; waits < PATIENCE; waits += px_sink_cancelled(output->sink))
+        if (poll(&(struct pollfd){.fd = output->fd, .events = POLLOUT}, 1, WAIT_MS) > 0)
+            return PXL_OK;
+    return px_fail(PXL_INTERRUPTED, "interrupted while its reader was stalled");
+}
+
+static void send_all(PxOutFile *output, const uint8_t *data, size_t bytes) {
+    while (bytes > 0 && output->status == PXL_OK) {
+        size_t most = LARGEST_WRITE;
+        if (output->may_block) {
+            most = PIPE_BUF; /* this much fits whenever poll reports room */
+            output->status = wait_for_room(output);
+            if (output->status != PXL_OK)
+                return;
+        }
+        const ssize_t count =
+            output->is_socket
+                ? send(output->fd, data, PX_MIN(bytes, most), MSG_DONTWAIT | MSG_NOSIGNAL)
+                : write_quietly(output->fd, data, PX_MIN(bytes, most));
+        if (count > 0) {
+            data += count;
+            bytes -= (size_t)count;
+            output->written += (uint64_t)count;
+        } else if (count < 0 && errno == EAGAIN) {
+            output->status = wait_for_room(output);
+        } else if (count == 0 || errno != EINTR) {
+            output->status = px_write_failure(count == 0 ? ENOSPC : errno);
+        }
+    }
+}
+
+static void flush(PxOutFile *output) {
+    send_all(output, output->buffer, output->buffered);
+    output->buffered = 0;
+}
+
+void px_out_file_write(PxOutFile *output, const void *data, size_t bytes) {
+    if (data && bytes >= sizeof output->buffer) {
+        flush(output);
+        send_all(output, data, bytes);
+        return;
+    }
+    for (size_t done = 0; done < bytes && output->status == PXL_OK;) {
+        const size_t count = PX_MIN(bytes - done, sizeof output->buffer - output->buffered);
+        if (data)
+            memcpy(output->buffer + output->buffered, (const uint8_t *)data + done, count);
+        else
+            memset(output->buffer + output->buffered, 0, count);
+        output->buffered += count;
+        done += count;
+        if (output->buffered == sizeof output->buffer)
+            flush(output);
+    }
+}
+
+void px_out_file_print(PxOutFile *output, const char *format, ...) {
+    char text[256] = "";
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    px_out_file_write(output, text, strlen(text));
+}
+
+pxl_status px_out_file_end_frame(PxOutFile *output) {
+    flush(output);
+    if (output->status == PXL_OK)
+        output->whole = output->written;
+    return output->status;
+}
+
+pxl_status px_out_file_rewrite(PxOutFile *output, const void *data, size_t bytes) {
+    errno = ENOSPC; /* what a short write means */
+    if (pwrite(output->fd, data, bytes, 0) != (ssize_t)bytes)
+        output->status = px_write_failure(errno);
+    return output->status;
+}
