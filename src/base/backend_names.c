@@ -13,6 +13,7 @@ const char *pxl_backend_name(pxl_backend backend) {
 }
 
 pxl_status pxl_backend_parse(const char *name, pxl_backend *backend) {
+    PX_REQUIRE(name && backend);
     PxGuess guess = {.typed = name};
     for (size_t i = 0; i < PX_COUNT(names); i++) {
         if (px_same_name(name, names[i])) {

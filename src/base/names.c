@@ -58,6 +58,8 @@ const char *px_guess_advice(PxGuess *guess, const char *otherwise) {
 }
 
 const char *pxl_nearest_name(const char *typed, const char *const *names, size_t count) {
+    if (!typed || !names)
+        return NULL;
     PxGuess guess = {.typed = typed};
     for (size_t i = 0; i < count; i++)
         px_guess_offer(&guess, names[i]);

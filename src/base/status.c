@@ -25,3 +25,12 @@ void px_set_reason(const char *format, ...) {
     va_end(arguments);
     memcpy(reason, line, strlen(line) + 1);
 }
+
+pxl_status px_check_zero(const void *reserved, size_t bytes, const char *type) {
+    const uint8_t *first = reserved;
+    if (*first == 0 && memcmp(first, first + 1, bytes - 1) == 0)
+        return PXL_OK;
+    return px_fail(PXL_ERROR_USAGE,
+                   "a %s has reserved fields set; zero the struct first, or use a later pixlane",
+                   type);
+}

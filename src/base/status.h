@@ -27,4 +27,16 @@ void px_set_reason(const char *format, ...) PX_PRINTF(1, 2);
 #define px_fail(status, ...) (px_set_reason(__VA_ARGS__), (status))
 /* Puts "where: " before the current reason. */
 #define px_fail_in(status, where) px_fail(status, "%s: %s", where, pxl_reason())
+/* For the start of a public function: returns a failure unless its pointers are there. */
+#define PX_REQUIRE(pointers_are_set)                                              \
+    do {                                                                          \
+        if (!(pointers_are_set))                                                  \
+            return px_fail(PXL_ERROR_USAGE, "%s: an argument is NULL", __func__); \
+    } while (0)
+
+/* Refuses a public struct whose `reserved` is not zero. It comes from a program that forgot to zero
+ * it, or that was built for a later release and sets an option which this one would ignore. */
+#define px_check_reserved(from, type) px_check_zero((from)->reserved, sizeof(from)->reserved, #type)
+pxl_status px_check_zero(const void *reserved, size_t bytes, const char *type);
+
 #define px_out_of_memory() px_fail(PXL_ERROR_MEMORY, "out of memory")

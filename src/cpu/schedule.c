@@ -15,6 +15,7 @@ typedef struct Rows {
 
 typedef struct Calls {
     bool *wanted;      /* by call */
+    bool *emitted;     /* by call */
     uint16_t *waiting; /* wanted, and not yet in the schedule */
     uint32_t waiting_count;
     /* A terminal node writes a plane that outlives the pass. The band owns its calls first..end
@@ -46,6 +47,7 @@ PxScheduler *px_scheduler_create(const PxCpuPlan *plan) {
     *scheduler = (PxScheduler){.plan = plan, .rows = rows, .calls = calls, .slots = slots};
     for (const PxNode *node = graph->nodes; node; node = node->next) {
         calls[node->id].wanted = px_graph_alloc(graph, px_node_calls(node), sizeof(bool));
+        calls[node->id].emitted = px_graph_alloc(graph, px_node_calls(node), sizeof(bool));
         calls[node->id].waiting = px_graph_alloc(graph, px_node_calls(node), sizeof(uint16_t));
         for (uint32_t i = 0; i < node->output_count; i++) {
             Rows *plane = &rows[node->out[i]->id];
@@ -85,6 +87,7 @@ static void start_pass(PxScheduler *scheduler, uint32_t pass, uint32_t band) {
         Calls *calls = &scheduler->calls[node->id];
         const uint32_t count = px_node_calls(node);
         memset(calls->wanted, 0, count * sizeof(bool));
+        memset(calls->emitted, 0, count * sizeof(bool));
         calls->first = calls->end = calls->taken = 0;
         if (is_terminal(node, pass)) {
             calls->backwards = depth_in_source(node, 0) > depth_in_source(node, count - 1);
@@ -122,6 +125,7 @@ static void emit(PxScheduler *scheduler, uint32_t word) {
 }
 
 static void emit_call(PxScheduler *scheduler, const PxNode *node, uint32_t call) {
+    scheduler->calls[node->id].emitted[call] = true;
     emit(scheduler, node->id);
     emit(scheduler, call);
     for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
@@ -140,6 +144,41 @@ static void emit_call(PxScheduler *scheduler, const PxNode *node, uint32_t call)
         for (uint32_t row = call * node->group; row < (call + 1) * node->group; row++)
             emit(scheduler,
                  row < node->height && (owned || px_is_ring(node->out[i])) ? row : PX_NO_ROW);
+}
+
+/* Emits a call as soon after the calls that it reads as possible. */
+static void emit_depth_first(PxScheduler *scheduler, const PxNode *node, uint32_t call) {
+    if (scheduler->calls[node->id].emitted[call])
+        return;
+    for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
+        const PxPlane *plane = port->view.plane;
+        for (uint32_t tap = 0; px_is_ring(plane) && tap < port->taps; tap++)
+            emit_depth_first(scheduler, plane->producer,
+                             px_port_row(port, call, tap) / plane->producer->group);
+    }
+    emit_call(scheduler, node, call);
+}
+
+/* A strip normally goes node by node, which keeps each kernel's code and tables hot, but every ring
+ * must then hold all of its node's waiting rows. Where a band starts, a long chain of filters waits
+ * for rows in proportion to its length, and memory would grow with the square of that. Such a strip
+ * goes depth first. */
+static void emit_waiting(PxScheduler *scheduler, const PxNode *terminal) {
+    enum { MOST_EXTRA_CALLS = 32 };
+    uint32_t most = 0;
+    for (uint32_t id = 0; id <= terminal->id; id++)
+        most = PX_MAX(most, scheduler->calls[id].waiting_count);
+    const Calls *own = &scheduler->calls[terminal->id];
+    if (most > 4 * scheduler->plan->options.strip_rows + MOST_EXTRA_CALLS)
+        for (uint32_t i = 0; i < own->waiting_count; i++)
+            emit_depth_first(scheduler, terminal, own->waiting[i]);
+    for (uint32_t id = 0; id <= terminal->id; id++) {
+        Calls *calls = &scheduler->calls[id];
+        for (uint32_t i = 0; i < calls->waiting_count; i++)
+            if (!calls->emitted[calls->waiting[i]])
+                emit_call(scheduler, node_at(scheduler, id), calls->waiting[i]);
+        calls->waiting_count = 0;
+    }
 }
 
 static uint32_t next_call(const Calls *calls) {
@@ -171,12 +210,7 @@ static void pull_terminals(PxScheduler *scheduler) {
              rows < scheduler->plan->options.strip_rows && own->first + own->taken < own->end;
              rows += terminal->group, own->taken++)
             want(scheduler, terminal, next_call(own));
-        for (uint32_t id = 0; id <= terminal->id; id++) {
-            Calls *calls = &scheduler->calls[id];
-            for (uint32_t i = 0; i < calls->waiting_count; i++)
-                emit_call(scheduler, node_at(scheduler, id), calls->waiting[i]);
-            calls->waiting_count = 0;
-        }
+        emit_waiting(scheduler, terminal);
     }
 }
 

@@ -9,6 +9,7 @@ const char *pxl_transfer_name(pxl_transfer transfer) {
 pxl_status px_choice_of_options(const pxl_pipeline_options *options, PxChoice *choice) {
     const pxl_backend asked = options->backend;
     const uint32_t *local = options->local_size;
+    PX_TRY(px_check_reserved(options, pxl_pipeline_options));
     if (!pxl_backend_name(asked))
         return px_fail(PXL_ERROR_USAGE, "the options name an unknown back end");
     if (options->transfer != PXL_TRANSFER_DEFAULT && !pxl_transfer_name(options->transfer))

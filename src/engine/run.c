@@ -3,17 +3,16 @@
 
 #include "engine/state.h"
 #include "image/desc.h"
+#include "image/overlap.h"
 
 static pxl_status check_frames(const PxGraph *graph, const pxl_frame *input,
                                const pxl_frame *output) {
-    if (px_frame_check(input, &graph->input) != PXL_OK)
+    if (px_frame_check(input, &graph->input) != PXL_OK ||
+        px_check_tags(&input->desc, &graph->input) != PXL_OK)
         return px_fail_in(PXL_ERROR_USAGE, "input");
     if (px_frame_check(output, &graph->output) != PXL_OK)
         return px_fail_in(PXL_ERROR_USAGE, "output");
-    if (input->data[0] == output->data[0])
-        return px_fail(PXL_ERROR_USAGE,
-                       "a pipeline cannot run in place; give it a separate output");
-    return PXL_OK;
+    return px_check_no_overlap(input, output);
 }
 
 static void tag_output(const PxEngine *engine, const pxl_frame *input, pxl_frame *output) {

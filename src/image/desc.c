@@ -40,6 +40,7 @@ pxl_status px_desc_check(const pxl_desc *desc, uint64_t max_pixels) {
     const PxFormat *format = px_format(desc->format);
     if (!format)
         return px_fail(PXL_ERROR_USAGE, "the frame has no known format");
+    PX_TRY(px_check_reserved(desc, pxl_desc));
     PX_TRY(px_check_size(desc->width, desc->height, max_pixels));
     if (format->info.family == PXL_FAMILY_BAYER && (desc->width < 2 || desc->height < 2))
         return px_fail(PXL_ERROR_USAGE, "a Bayer frame is at least 2x2, not %ux%u", desc->width,
@@ -100,11 +101,38 @@ bool px_desc_equal(const pxl_desc *a, const pxl_desc *b) {
     return memcmp(&resolved_a, &resolved_b, sizeof resolved_a) == 0;
 }
 
+pxl_status px_check_tags(const pxl_desc *given, const pxl_desc *planned) {
+    /* Resolving clears the tags that mean nothing for this format. */
+    const pxl_desc meant = px_desc_resolve(given);
+    const bool yuv = pxl_format_get(given->format)->family == PXL_FAMILY_YUV;
+    const struct {
+        bool differs;
+        const char *name;
+    } tags[] = {
+        {given->matrix && yuv && meant.matrix != planned->matrix, "matrix"},
+        {given->range && meant.range != planned->range, "range"},
+        {given->orientation && meant.orientation != planned->orientation, "orientation"},
+        {given->shift && meant.shift != planned->shift, "shift"},
+        {given->max_value && meant.max_value != planned->max_value, "max_value"},
+        {meant.reduced_from.divisor && meant.reduced_from.divisor != planned->reduced_from.divisor,
+         "decoding scale"},
+    };
+    for (size_t i = 0; i < PX_COUNT(tags); i++)
+        if (tags[i].differs)
+            return px_fail(PXL_ERROR_USAGE,
+                           "the frame has another %s than the pipeline was made for; create one "
+                           "for this frame",
+                           tags[i].name);
+    return PXL_OK;
+}
+
 pxl_status px_frame_check(const pxl_frame *frame, const pxl_desc *desc) {
     const pxl_format_info *info = pxl_format_get(desc->format);
     const pxl_format_info *found = pxl_format_get(frame->desc.format);
     if (!info || !found)
         return px_fail(PXL_ERROR_USAGE, "the frame has no known format");
+    PX_TRY(px_check_reserved(frame, pxl_frame));
+    PX_TRY(px_check_reserved(&frame->desc, pxl_desc));
     if (!px_desc_same_shape(&frame->desc, desc))
         return px_fail(PXL_ERROR_USAGE, "the frame is %ux%u %s, not %ux%u %s", frame->desc.width,
                        frame->desc.height, found->name, desc->width, desc->height, info->name);

@@ -14,5 +14,9 @@ pxl_desc px_desc_resolve(const pxl_desc *desc);
 bool px_desc_equal(const pxl_desc *a, const pxl_desc *b);
 bool px_desc_same_shape(const pxl_desc *a, const pxl_desc *b);
 
+/* Refuses a tag that is set, that changes what the bytes mean, and that differs from the resolved
+ * `planned`, which has the same format. A tag left at its default matches any. */
+pxl_status px_check_tags(const pxl_desc *given, const pxl_desc *planned);
+
 /* Refuses a frame with another shape than `desc`, a missing plane or too short a stride. */
 pxl_status px_frame_check(const pxl_frame *frame, const pxl_desc *desc);

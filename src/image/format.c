@@ -137,6 +137,7 @@ static const char *advice_for(const char *name, PxGuess *guess) {
 }
 
 pxl_status pxl_format_parse(const char *name, pxl_format *format, pxl_range *range) {
+    PX_REQUIRE(name && format);
     PxGuess guess = {.typed = name};
     Match best = MATCH_NONE;
     size_t found = 0;

@@ -7,6 +7,7 @@
 #include "base/status.h"
 #include "image/desc.h"
 #include "image/format.h"
+#include "image/overlap.h"
 
 /* Page alignment lets drivers that share memory with the CPU use a frame in place. */
 enum { FRAME_ALIGNMENT = 4096 };
@@ -18,6 +19,8 @@ static uint64_t plane_stride(const PxFormat *format, uint64_t first_stride, uint
 }
 
 size_t pxl_plane_row_bytes(const pxl_desc *desc, uint32_t plane) {
+    if (!desc)
+        return 0;
     const PxFormat *format = px_format(desc->format);
     if (!format || plane >= format->info.planes)
         return 0;
@@ -28,6 +31,8 @@ size_t pxl_plane_row_bytes(const pxl_desc *desc, uint32_t plane) {
 }
 
 uint32_t pxl_plane_rows(const pxl_desc *desc, uint32_t plane) {
+    if (!desc)
+        return 0;
     const pxl_format_info *info = pxl_format_get(desc->format);
     if (!info || plane >= info->planes)
         return 0;
@@ -36,6 +41,7 @@ uint32_t pxl_plane_rows(const pxl_desc *desc, uint32_t plane) {
 
 pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, size_t stride,
                           uint32_t rows, size_t *size) {
+    PX_REQUIRE(desc);
     PX_TRY(px_desc_check(desc, UINT64_MAX));
     const PxFormat *format = px_format(desc->format);
     const size_t row_bytes = pxl_plane_row_bytes(desc, 0);
@@ -72,6 +78,7 @@ pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, 
 }
 
 pxl_status pxl_frame_alloc(pxl_frame *frame, const pxl_desc *desc) {
+    PX_REQUIRE(frame);
     size_t size = 0;
     PX_TRY(pxl_frame_wrap(NULL, desc, NULL, 0, 0, &size));
     void *memory = NULL;
@@ -83,14 +90,22 @@ pxl_status pxl_frame_alloc(pxl_frame *frame, const pxl_desc *desc) {
 }
 
 void pxl_frame_free(pxl_frame *frame) {
+    if (!frame)
+        return;
     free(frame->owner);
     memset(frame, 0, sizeof *frame);
 }
 
 pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to) {
+    PX_REQUIRE(from && to);
     PX_TRY(px_frame_check(from, &from->desc));
     PX_TRY(px_frame_check(to, &from->desc));
-    for (uint32_t plane = 0; plane < PXL_MAX_PLANES; plane++) {
+    /* Copying a frame onto itself is harmless. */
+    const bool same_pixels = memcmp(from->data, to->data, sizeof to->data) == 0 &&
+                             memcmp(from->stride, to->stride, sizeof to->stride) == 0;
+    if (!same_pixels)
+        PX_TRY(px_check_no_overlap(from, to));
+    for (uint32_t plane = 0; plane < PXL_MAX_PLANES && !same_pixels; plane++) {
         const size_t bytes = pxl_plane_row_bytes(&from->desc, plane);
         const ptrdiff_t rows = (ptrdiff_t)pxl_plane_rows(&from->desc, plane);
         for (ptrdiff_t y = 0; y < rows; y++)
@@ -105,11 +120,13 @@ pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to) {
 }
 
 uint64_t pxl_frame_hash(const pxl_frame *frame) {
+    if (!frame)
+        return 0;
     uint64_t hash = PX_HASH_START;
     for (uint32_t plane = 0; plane < PXL_MAX_PLANES; plane++) {
         const size_t bytes = pxl_plane_row_bytes(&frame->desc, plane);
         const ptrdiff_t rows = (ptrdiff_t)pxl_plane_rows(&frame->desc, plane);
-        for (ptrdiff_t y = 0; y < rows; y++)
+        for (ptrdiff_t y = 0; y < rows && frame->data[plane]; y++)
             hash = px_hash(hash, frame->data[plane] + y * frame->stride[plane], bytes);
     }
     return hash;

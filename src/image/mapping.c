@@ -1,6 +1,8 @@
 #include "image/mapping.h"
 
 void pxl_mapping_apply(pxl_mapping mapping, double *x, double *y) {
+    if (!x || !y)
+        return;
     const double mapped_x = mapping.xx * *x + mapping.xy * *y + mapping.x0;
     *y = mapping.yx * *x + mapping.yy * *y + mapping.y0;
     *x = mapped_x;

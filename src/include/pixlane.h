@@ -2,6 +2,9 @@
  *
  * Structs: zero one first (`= {0}` in C, `{}` in C++), then set what you need. Zero always means
  * the default, and later releases give meaning to `reserved` without changing a struct's size.
+ * A struct with `reserved` set is refused.
+ * Pointers: NULL where a call does not allow it is PXL_ERROR_USAGE. A call without a status does
+ * nothing, and returns NULL, 0 or false.
  * Enums: values are fixed; later releases may add more.
  * Threads: an object is used by one thread at a time. Different objects need no locking.
  * The library never prints, exits, aborts or installs a signal handler. */
@@ -324,7 +327,9 @@ const pxl_desc *pxl_pipeline_output(const pxl_pipeline *pipeline);
 bool pxl_pipeline_fits(const pxl_pipeline *pipeline, const pxl_desc *input);
 
 /* Fills `output`, which has the output's format and size and does not overlap `input`, and sets
- * its tags, times and sequence. Touches no byte outside the frames' rows. Allocates nothing. */
+ * its tags, times and sequence. Touches no byte outside the frames' rows. Allocates nothing. An
+ * input whose matrix, range, orientation, shift or white is set, and is not the pipeline's, is
+ * refused. */
 pxl_status pxl_pipeline_run(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output);
 
 /* Runs `count` frames, in order. A GPU takes options.batch of them in each launch, unless a stage

@@ -14,6 +14,7 @@ static pxl_status read_good_frame(pxl_job *job, PxFrame *frame) {
 }
 
 pxl_status pxl_job_sample(pxl_job *job) {
+    PX_REQUIRE(job);
     if (!job->setup.options.dry_run)
         return px_fail(PXL_ERROR_USAGE, "only a job with dry_run can be planned, tuned or timed");
     if (!job->samples && !(job->samples = px_frames_create(PX_MAX_SAMPLES, &job->setup)))
@@ -39,6 +40,8 @@ pxl_status pxl_job_plan(pxl_job *job) {
 }
 
 bool pxl_job_route(const pxl_job *job, uint32_t output, pxl_route *route) {
+    if (!job || !route)
+        return false;
     if (!job->samples || job->samples->state != PX_FRAME_GOOD || output >= job->setup.output_count)
         return false;
     *route = px_pipelines_route(&job->pipelines, job->samples, output);

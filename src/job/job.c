@@ -7,6 +7,8 @@
 #include "job/workers.h"
 
 static pxl_status check_output(const pxl_job_output *output) {
+    PX_TRY(px_check_reserved(output, pxl_job_output));
+    PX_TRY(px_check_reserved(&output->accept, pxl_accept));
     if (!output->name && !output->receive)
         return px_fail(PXL_ERROR_USAGE, "an output needs a name, or a function to receive frames");
     if (output->when > PXL_WHEN_MOTION || output->hold_ns < 0)
@@ -18,6 +20,8 @@ static pxl_status check_output(const pxl_job_output *output) {
 }
 
 static pxl_status check_options(const pxl_job_options *options) {
+    PX_TRY(px_check_reserved(options, pxl_job_options));
+    PX_TRY(px_check_reserved(&options->tuning, pxl_tune_options));
     if (!options->inputs || options->input_count == 0 || !options->inputs[0])
         return px_fail(PXL_ERROR_USAGE, "a job needs an input");
     if (!options->outputs || options->output_count == 0 || options->output_count > PXL_MAX_OUTPUTS)
@@ -39,7 +43,9 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *options) {
 }
 
 pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job) {
+    PX_REQUIRE(job);
     *job = NULL;
+    PX_REQUIRE(options);
     PX_TRY(check_options(options));
     pxl_job *made = calloc(1, sizeof *made);
     if (!made)
@@ -71,6 +77,7 @@ void pxl_job_destroy(pxl_job *job) {
 }
 
 pxl_status pxl_job_run(pxl_job *job) {
+    PX_REQUIRE(job);
     if (job->has_run || job->setup.options.dry_run)
         return px_fail(PXL_ERROR_USAGE, "a job runs once, and not with dry_run; create another");
     job->has_run = true;
@@ -79,15 +86,20 @@ pxl_status pxl_job_run(pxl_job *job) {
 }
 
 void pxl_job_cancel(pxl_job *job) {
+    if (!job)
+        return;
     job->setup.cancelled = true;
     pxl_source_cancel(job->setup.source);
 }
 
 void pxl_job_get_info(pxl_job *job, pxl_job_info *info) {
+    if (!job || !info)
+        return;
     px_delivery_get_info(&job->delivery, info);
 }
 
 pxl_status pxl_job_check_path(const pxl_job *job, const char *path) {
+    PX_REQUIRE(job && path);
     const PxInputs *inputs = px_source_inputs(job->setup.source);
     struct stat file;
     const int inherited = px_inherited_descriptor(path);

@@ -193,6 +193,7 @@ static pxl_status measure(Timer *timer) {
 }
 
 pxl_status pxl_job_time(pxl_job *job, pxl_job_timing *timing) {
+    PX_REQUIRE(timing);
     PX_TRY(pxl_job_sample(job));
     *timing = (pxl_job_timing){.batch = job->setup.batch};
     Timer timer = {job, timing, px_frames_create(job->setup.batch, &job->setup)};

@@ -36,6 +36,7 @@ static bool is_duration(double seconds) {
 pxl_status px_watchdog_create(const pxl_tune_options *options, double default_budget_s,
                               size_t bytes, PxWatchdog **created) {
     pxl_tune_options filled = options ? *options : (pxl_tune_options){0};
+    PX_TRY(px_check_reserved(&filled, pxl_tune_options));
     if (!is_duration(filled.budget_s) || !is_duration(filled.timeout_s))
         return px_fail(PXL_ERROR_USAGE, "a budget or time-out must be 0 to %d seconds", LONGEST_S);
     if ((uint32_t)filled.optimize > PXL_OPTIMIZE_CPU)

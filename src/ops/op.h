@@ -60,6 +60,12 @@ typedef struct PxOp {
 /* NULL past the last. */
 const PxOp *px_op(uint32_t index);
 
-static inline uint32_t px_whole(const PxValue *value, uint32_t index) {
-    return (uint32_t)value->number[index];
+/* A number of a parameter whose step is whole. */
+static inline int32_t px_whole(const PxValue *value, uint32_t index) {
+    return (int32_t)value->number[index];
+}
+
+/* The same for a parameter whose minimum is 0 or more. */
+static inline uint32_t px_unsigned(const PxValue *value, uint32_t index) {
+    return (uint32_t)px_whole(value, index);
 }

@@ -10,6 +10,7 @@ static bool reads_chroma(const PxGraph *graph) {
 
 pxl_status pxl_plan_decode(const char *stages, const pxl_desc *stored,
                            const pxl_pipeline_options *options, pxl_decode_request *request) {
+    PX_REQUIRE(stored && request);
     static const pxl_pipeline_options defaults = {0};
     PxDraft draft;
     const pxl_status status = px_draft_graph(&draft, stages, stored, options ? options : &defaults);

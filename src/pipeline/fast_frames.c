@@ -12,6 +12,7 @@ typedef struct Block {
 
 pxl_status pxl_fast_frames_alloc(const pxl_pipeline *pipeline, const pxl_desc *desc,
                                  pxl_frame *frames, uint32_t count) {
+    PX_REQUIRE(pipeline && (count == 0 || frames));
     size_t frame_bytes = 0, bytes = 0;
     PX_TRY(pxl_frame_wrap(NULL, desc, NULL, 0, 0, &frame_bytes));
     if (count == 0)
@@ -36,6 +37,8 @@ pxl_status pxl_fast_frames_alloc(const pxl_pipeline *pipeline, const pxl_desc *d
 }
 
 void pxl_fast_frames_free(pxl_frame *frames, uint32_t count) {
+    if (!frames)
+        return;
     for (uint32_t i = 0; i < count; i++) {
         Block *block = frames[i].owner;
         if (block) {

@@ -22,7 +22,9 @@ static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request) {
 
 pxl_status pxl_pipeline_create(const char *stages, const pxl_desc *input,
                                const pxl_pipeline_options *options, pxl_pipeline **pipeline) {
+    PX_REQUIRE(pipeline);
     *pipeline = NULL;
+    PX_REQUIRE(input);
     pxl_pipeline *created = calloc(1, sizeof *created);
     if (!created)
         return px_out_of_memory();
@@ -44,29 +46,35 @@ void pxl_pipeline_destroy(pxl_pipeline *pipeline) {
 }
 
 pxl_status pxl_pipeline_update(pxl_pipeline *pipeline, const char *stages) {
+    PX_REQUIRE(pipeline);
     PX_TRY(px_engine_update(pipeline->engine, stages));
     pipeline->output = px_engine_graph(pipeline->engine)->output;
     return PXL_OK;
 }
 
 pxl_status pxl_pipeline_run(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output) {
+    PX_REQUIRE(pipeline && input && output);
     return px_engine_run(pipeline->engine, input, output, 1, NULL);
 }
 
 pxl_status pxl_pipeline_run_batch(pxl_pipeline *pipeline, const pxl_frame *inputs,
                                   pxl_frame *outputs, uint32_t count) {
+    PX_REQUIRE(pipeline && (count == 0 || (inputs && outputs)));
     return px_engine_run(pipeline->engine, inputs, outputs, count, NULL);
 }
 
 pxl_status pxl_pipeline_run_timed(pxl_pipeline *pipeline, const pxl_frame *inputs,
                                   pxl_frame *outputs, uint32_t count, pxl_timing *timing) {
+    PX_REQUIRE(pipeline && (count == 0 || (inputs && outputs)));
     return px_engine_run(pipeline->engine, inputs, outputs, count, timing);
 }
 
 pxl_status pxl_pipeline_submit(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output) {
+    PX_REQUIRE(pipeline && input && output);
     return px_engine_submit(pipeline->engine, input, output);
 }
 
 pxl_status pxl_pipeline_collect(pxl_pipeline *pipeline) {
+    PX_REQUIRE(pipeline);
     return px_engine_collect(pipeline->engine);
 }

@@ -3,26 +3,38 @@
 #include "pipeline/pipeline.h"
 
 const pxl_desc *pxl_pipeline_input(const pxl_pipeline *pipeline) {
+    if (!pipeline)
+        return NULL;
     return &pipeline->input;
 }
 
 const pxl_desc *pxl_pipeline_output(const pxl_pipeline *pipeline) {
+    if (!pipeline)
+        return NULL;
     return &pipeline->output;
 }
 
 bool pxl_pipeline_fits(const pxl_pipeline *pipeline, const pxl_desc *input) {
+    if (!pipeline || !input)
+        return false;
     return px_desc_equal(&pipeline->input, input);
 }
 
 pxl_mapping pxl_pipeline_mapping(const pxl_pipeline *pipeline) {
+    if (!pipeline)
+        return (pxl_mapping){0};
     return px_engine_graph(pipeline->engine)->mapping;
 }
 
 const pxl_measures *pxl_pipeline_measures(const pxl_pipeline *pipeline) {
+    if (!pipeline)
+        return NULL;
     return &px_engine_graph(pipeline->engine)->memory->measures;
 }
 
 void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan) {
+    if (!pipeline || !plan)
+        return;
     px_engine_describe(pipeline->engine, plan);
     plan->chosen_by = pipeline->chosen_by;
     plan->evidence = pipeline->tuned.evidence;
@@ -35,16 +47,21 @@ void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan) {
 }
 
 bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *step) {
+    if (!pipeline || !step)
+        return false;
     return px_engine_describe_step(pipeline->engine, index, step);
 }
 
 const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index) {
+    if (!pipeline)
+        return NULL;
     if (pipeline->tuned.note[0] != '\0' && index-- == 0)
         return pipeline->tuned.note;
     return px_engine_note(pipeline->engine, index);
 }
 
 pxl_status pxl_pipeline_copy_bandwidth(const pxl_pipeline *pipeline, double *bytes_per_second) {
+    PX_REQUIRE(pipeline && bytes_per_second);
     PxClDevice *device = px_engine_device(pipeline->engine);
     if (!device)
         return px_fail(PXL_ERROR_UNAVAILABLE, "the pipeline runs on no OpenCL device");

@@ -98,6 +98,8 @@ static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_acc
 pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain,
                           const pxl_desc *input, const pxl_pipeline_options *options,
                           PxGraph **built) {
+    PX_TRY(px_check_reserved(options, pxl_pipeline_options));
+    PX_TRY(px_check_reserved(&options->accept, pxl_accept));
     PX_TRY(px_desc_check(input, options->max_pixels));
     PxGraph *graph = PX_NEW(arena, PxGraph, 1);
     if (!graph)

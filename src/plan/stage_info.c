@@ -3,6 +3,8 @@
 #include "plan/values.h"
 
 bool pxl_stage_get(uint32_t stage, pxl_stage_info *info) {
+    if (!info)
+        return false;
     const PxOp *op = px_op(stage);
     if (op)
         *info = (pxl_stage_info){
@@ -11,6 +13,8 @@ bool pxl_stage_get(uint32_t stage, pxl_stage_info *info) {
 }
 
 bool pxl_stage_parameter_get(uint32_t stage, uint32_t parameter, pxl_parameter_info *info) {
+    if (!info)
+        return false;
     const PxOp *op = px_op(stage);
     if (!op || parameter >= op->param_count)
         return false;

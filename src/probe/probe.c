@@ -165,6 +165,7 @@ static pxl_status probe_devices(Probe *probe, PxReport *report, pxl_probe_report
 pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
                      const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
                      pxl_probe_report **report) {
+    PX_REQUIRE(report);
     *report = NULL;
     PxWatchdog *watchdog = NULL;
     PX_TRY(px_watchdog_create(options, DEFAULT_BUDGET_S, sizeof(Probe), &watchdog));

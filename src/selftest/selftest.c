@@ -185,6 +185,7 @@ static pxl_status open_backend(Selftest *test, pxl_pipeline **held) {
 }
 
 pxl_status pxl_selftest(pxl_backend backend, uint32_t cl_device, pxl_selftest_report *report) {
+    PX_REQUIRE(report);
     *report = (pxl_selftest_report){.hash = PX_HASH_START};
     Selftest test = {.options = {.backend = backend == PXL_BACKEND_AUTO ? PXL_BACKEND_CPU : backend,
                                  .cl_device = cl_device},

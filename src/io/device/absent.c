@@ -12,6 +12,7 @@ size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity) {
 }
 
 pxl_status pxl_camera_open(const char *path, pxl_camera **camera) {
+    PX_REQUIRE(path && camera);
     *camera = NULL;
     (void)refuse();
     return px_fail_in(PXL_ERROR_USAGE, path);

@@ -11,6 +11,7 @@
 enum { NODE_NUMBERS = 256, LONGEST_LIST = 256 };
 
 size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity) {
+    capacity = cameras ? capacity : 0;
     size_t count = 0;
     for (int number = 0; number < NODE_NUMBERS; number++) {
         char path[32];
@@ -25,6 +26,7 @@ size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity) {
 }
 
 pxl_status pxl_camera_open(const char *path, pxl_camera **camera) {
+    PX_REQUIRE(path && camera);
     *camera = NULL;
     if (px_device_kind(path) != PX_DEVICE_VIDEO)
         return px_fail(PXL_ERROR_USAGE, "%s: not a camera; 'pixlane list cameras' names them",
@@ -48,10 +50,14 @@ void pxl_camera_close(pxl_camera *camera) {
 }
 
 const pxl_camera_info *pxl_camera_get_info(const pxl_camera *camera) {
+    if (!camera)
+        return NULL;
     return &camera->node.info;
 }
 
 bool pxl_camera_input_get(pxl_camera *camera, uint32_t index, pxl_camera_input *input) {
+    if (!camera || !input)
+        return false;
     struct v4l2_input listed = {.index = index};
     if (index >= LONGEST_LIST || px_ioctl(camera->node.fd, VIDIOC_ENUMINPUT, &listed))
         return false;
@@ -121,6 +127,8 @@ void px_mode_rates(const PxDeviceNode *node, PxModeWalk *walk, uint32_t width, u
 }
 
 bool pxl_camera_mode_get(pxl_camera *camera, uint32_t index, pxl_camera_mode *mode) {
+    if (!camera || !mode)
+        return false;
     const PxDeviceNode *node = &camera->node;
     PxModeWalk *walk = &camera->walk;
     /* Callers ask for index after index, so the enumeration resumes where the last call left it. */

@@ -374,6 +374,8 @@ pxl_status px_camera_open(pxl_source *source, const char *name, PxReader **reade
 }
 
 pxl_camera *pxl_source_camera(pxl_source *source) {
+    if (!source)
+        return NULL;
     PxReader *reader = px_source_reader(source);
     return reader && reader->next == next_frame ? &((Capture *)reader)->camera : NULL;
 }

@@ -126,6 +126,8 @@ static void describe(const PxDeviceNode *node, const Walk *walk, pxl_camera_cont
 }
 
 bool pxl_camera_control_get(pxl_camera *camera, uint32_t index, pxl_camera_control *control) {
+    if (!camera || !control)
+        return false;
     Walk walk = {0};
     do {
         if (!next_control(&camera->node, &walk))
@@ -229,6 +231,7 @@ void px_controls_restore(pxl_camera *camera) {
 }
 
 pxl_status pxl_camera_set(pxl_camera *camera, const char *setting) {
+    PX_REQUIRE(camera && setting);
     const pxl_status status = px_control_set(camera, setting);
     return status == PXL_OK ? PXL_OK : px_fail_in(status, camera->node.info.path);
 }

@@ -7,6 +7,7 @@ static pxl_status absent(void) {
 }
 
 pxl_status pxl_decoder_create(pxl_decoder **decoder) {
+    PX_REQUIRE(decoder);
     *decoder = NULL;
     return absent();
 }
@@ -27,6 +28,7 @@ pxl_status pxl_decoder_check(pxl_decoder *decoder, const pxl_packet *packet) {
 }
 
 pxl_status pxl_encoder_create(uint32_t quality, pxl_encoder **encoder) {
+    PX_REQUIRE(encoder);
     (void)quality;
     *encoder = NULL;
     return absent();

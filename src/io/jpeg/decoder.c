@@ -17,6 +17,7 @@ struct pxl_decoder {
 };
 
 pxl_status pxl_decoder_create(pxl_decoder **decoder) {
+    PX_REQUIRE(decoder);
     *decoder = calloc(1, sizeof **decoder);
     return *decoder ? PXL_OK : px_out_of_memory();
 }
@@ -167,7 +168,10 @@ static pxl_status decode_guarded(pxl_decoder *decoder, const pxl_packet *packet,
 
 pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
                            const pxl_decode_request *request, pxl_frame *frame) {
+    PX_REQUIRE(decoder && packet && frame);
     const pxl_decode_request asked = request ? *request : (pxl_decode_request){0};
+    PX_TRY(px_check_reserved(&asked, pxl_decode_request));
+    PX_TRY(px_check_reserved(packet, pxl_packet));
     if (!packet->jpeg)
         return px_fail(PXL_ERROR_USAGE, "the packet holds no JPEG");
     if (asked.divisor > 8 || (asked.divisor & (asked.divisor - 1)) != 0)
@@ -186,6 +190,7 @@ pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
 /* To learn whether a scan ends early, its Huffman codes must be counted. Where that cannot show the
  * picture to be whole, it is decoded at the smallest scale instead. */
 pxl_status pxl_decoder_check(pxl_decoder *decoder, const pxl_packet *packet) {
+    PX_REQUIRE(decoder);
     static const pxl_decode_request least = {.divisor = 8, .luma_only = true};
     pxl_frame unused;
     decoder->only_checking = true;

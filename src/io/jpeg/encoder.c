@@ -20,6 +20,7 @@ struct pxl_encoder {
 };
 
 pxl_status pxl_encoder_create(uint32_t quality, pxl_encoder **encoder) {
+    PX_REQUIRE(encoder);
     *encoder = NULL;
     if (quality > 100)
         return px_fail(PXL_ERROR_USAGE, "quality is 1 to 100, not %u", quality);
@@ -122,6 +123,7 @@ static pxl_status encode_guarded(pxl_encoder *encoder, const pxl_frame *frame) {
 }
 
 pxl_status pxl_encoder_run(pxl_encoder *encoder, const pxl_frame *frame, pxl_packet *packet) {
+    PX_REQUIRE(encoder && frame && packet);
     PX_TRY(px_desc_check(&frame->desc, UINT64_MAX));
     PX_TRY(px_frame_check(frame, &frame->desc));
     const pxl_format format = frame->desc.format;

@@ -230,6 +230,7 @@ pxl_status px_jpeg_describe(pxl_packet *packet, uint64_t max_pixels) {
 }
 
 pxl_status pxl_packet_wrap_jpeg(pxl_packet *packet, const void *jpeg, size_t bytes) {
+    PX_REQUIRE(packet && (bytes == 0 || jpeg));
     *packet = (pxl_packet){.jpeg = jpeg, .jpeg_bytes = bytes};
     return px_jpeg_describe(packet, PXL_DEFAULT_MAX_PIXELS);
 }

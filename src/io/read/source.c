@@ -79,6 +79,7 @@ void px_source_count_as_damaged(pxl_source *source, const char *why) {
 }
 
 pxl_status pxl_source_reject(pxl_source *source, const pxl_packet *packet) {
+    PX_REQUIRE(source && packet);
     pthread_mutex_lock(&source->lock);
     PxLoan *loan = loan_of(source, packet);
     const bool valid = loan && !loan->rejected;
@@ -116,6 +117,8 @@ bool px_source_rejected_all_for(pxl_source *source, int64_t period_ns) {
 }
 
 void pxl_source_cancel(pxl_source *source) {
+    if (!source)
+        return;
     const int saved = errno;
     const uint64_t one = 1;
     source->cancelled = true;
@@ -142,12 +145,15 @@ pxl_status px_source_wait(pxl_source *source, int fd, short events, int64_t time
 }
 
 void pxl_source_get_info(pxl_source *source, pxl_source_info *info) {
+    if (!source || !info)
+        return;
     pthread_mutex_lock(&source->lock);
     *info = source->info;
     pthread_mutex_unlock(&source->lock);
 }
 
 pxl_status pxl_source_why_empty(pxl_source *source) {
+    PX_REQUIRE(source);
     const char *name = px_input_title(source->inputs.input[0].name);
     pxl_source_info info;
     pxl_source_get_info(source, &info);
@@ -246,6 +252,8 @@ static uint64_t seek_past(pxl_source *source, uint64_t count) {
 }
 
 uint64_t pxl_source_skip(pxl_source *source, uint64_t count) {
+    if (!source)
+        return 0;
     return source->options.every_ns == 0 && source->skipped == source->options.skip
                ? seek_past(source, count)
                : 0;
@@ -297,6 +305,7 @@ static uint64_t frames_expected(const pxl_source *source) {
 }
 
 pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet) {
+    PX_REQUIRE(source && packet);
     if (source->cancelled)
         return px_fail(PXL_INTERRUPTED, "interrupted");
     pthread_mutex_lock(&source->lock);
@@ -324,6 +333,8 @@ pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet) {
 }
 
 void pxl_source_release(pxl_source *source, const pxl_packet *packet) {
+    if (!source || !packet)
+        return;
     pthread_mutex_lock(&source->lock);
     PxLoan *loan = loan_of(source, packet);
     if (loan)
@@ -342,6 +353,7 @@ void pxl_source_release(pxl_source *source, const pxl_packet *packet) {
 }
 
 pxl_status pxl_source_read(pxl_source *source, pxl_frame *frame) {
+    PX_REQUIRE(source && frame);
     pxl_packet *packet = &source->packet;
     for (;;) {
         if (source->reading)

@@ -65,8 +65,11 @@ static pxl_status copy_controls(pxl_source *source, const pxl_camera_options *fr
     if (from->control_count == 0)
         return PXL_OK;
     size_t bytes = 0;
-    for (uint32_t i = 0; i < from->control_count; i++)
+    for (uint32_t i = 0; i < from->control_count; i++) {
+        if (!from->controls || !from->controls[i])
+            return px_fail(PXL_ERROR_USAGE, "a camera control in the options is NULL");
         bytes += sizeof(char *) + strlen(from->controls[i]) + 1;
+    }
     char **controls = (char **)malloc(bytes);
     if (!controls)
         return px_out_of_memory();
@@ -81,6 +84,8 @@ static pxl_status copy_controls(pxl_source *source, const pxl_camera_options *fr
 }
 
 static pxl_status check_options(const pxl_source_options *options) {
+    PX_TRY(px_check_reserved(options, pxl_source_options));
+    PX_TRY(px_check_reserved(&options->camera, pxl_camera_options));
     const pxl_format_info *format = pxl_format_get(options->format);
     if (options->format != PXL_FORMAT_NONE && (!format || options->mjpeg))
         return px_fail(PXL_ERROR_USAGE, "a source takes one known format, or mjpeg");
@@ -158,8 +163,11 @@ static pxl_status set_up(pxl_source *source, const char *const *names, size_t co
 
 pxl_status pxl_source_open_list(const char *const *names, size_t count,
                                 const pxl_source_options *options, pxl_source **source) {
+    PX_REQUIRE(source);
     static const pxl_source_options defaults = {0};
     *source = NULL;
+    for (size_t i = 0; i < count; i++)
+        PX_REQUIRE(names && names[i]);
     pxl_source *made = calloc(1, sizeof *made);
     if (!made)
         return px_out_of_memory();

@@ -46,6 +46,7 @@ const char *pxl_sink_type_name(pxl_sink_type type) {
 }
 
 pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type) {
+    PX_REQUIRE(name && type);
     PxGuess guess = {.typed = name};
     for (size_t i = 1; i < PX_COUNT(types); i++) {
         if (px_same_name(name, types[i].name) || px_is_one_of(name, types[i].extensions)) {
@@ -63,14 +64,20 @@ const pxl_sink_options *px_sink_options(const pxl_sink *sink) {
 }
 
 const pxl_sink_info *pxl_sink_get_info(const pxl_sink *sink) {
+    if (!sink)
+        return NULL;
     return &sink->info;
 }
 
 const char *pxl_sink_path(const pxl_sink *sink) {
+    if (!sink)
+        return NULL;
     return sink->writer && sink->writer->path ? sink->writer->path : sink->name;
 }
 
 void pxl_sink_cancel(pxl_sink *sink) {
+    if (!sink)
+        return;
     sink->cancelled = true;
 }
 
@@ -94,6 +101,7 @@ void px_sink_note(const pxl_sink *sink, const char *format, ...) {
 
 static pxl_status settle_options(pxl_sink *sink) {
     pxl_sink_options *options = &sink->options;
+    PX_TRY(px_check_reserved(options, pxl_sink_options));
     for (size_t i = 1; i < PX_COUNT(types) && options->type == PXL_SINK_DEFAULT; i++)
         if (px_has_extension(sink->name, types[i].extensions))
             options->type = (pxl_sink_type)i;
@@ -194,6 +202,7 @@ pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSin
 }
 
 pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink) {
+    PX_REQUIRE(name && sink);
     return px_sink_open(name, options, (PxSinkOwner){0}, sink);
 }
 
@@ -206,6 +215,8 @@ void pxl_sink_abandon(pxl_sink *sink) {
 }
 
 bool pxl_sink_forwards(const pxl_sink *sink, const pxl_packet *packet) {
+    if (!sink || !packet)
+        return false;
     return packet->jpeg && sink->info.takes_jpeg && sink->options.quality == 0 &&
            sink->options.subsampling == 0 && px_jpeg_shows_as_is(&packet->frame.desc);
 }
@@ -258,6 +269,7 @@ static bool is_refusal(pxl_status status) {
 }
 
 static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
+    PX_TRY(px_check_reserved(packet, pxl_packet));
     if (sink->failed)
         return px_fail(PXL_ERROR_IO, "an earlier write failed");
     if (packet->jpeg && !sink->info.takes_jpeg)
@@ -271,6 +283,7 @@ static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
 }
 
 pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
+    PX_REQUIRE(sink && packet);
     pxl_packet ready = *packet;
     pxl_status status = prepare(sink, &ready);
     if (status != PXL_OK) {
@@ -284,5 +297,6 @@ pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
 }
 
 pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame) {
+    PX_REQUIRE(frame);
     return pxl_sink_write_packet(sink, &(pxl_packet){.frame = *frame});
 }

@@ -42,7 +42,7 @@ static const PxParam params[] = {
 };
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
-    const uint32_t radius = px_whole(values, 0) / 2;
+    const uint32_t radius = px_unsigned(values, 0) / 2;
     px_picture_unpack(graph, picture);
     for (uint32_t i = 0; i < picture->view_count; i++) {
         PxNode *node = px_add_filter(graph, &px_blur_kernel, picture->view[i], radius);

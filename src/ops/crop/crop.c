@@ -60,8 +60,8 @@ static const PxParam params[] = {
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
     const uint32_t width = picture->desc.width, height = picture->desc.height;
-    Rectangle area = {px_whole(values, 2), px_whole(values, 3), px_whole(values, 0),
-                      px_whole(values, 1)};
+    Rectangle area = {px_unsigned(values, 2), px_unsigned(values, 3), px_unsigned(values, 0),
+                      px_unsigned(values, 1)};
     if (area.width == 0 || area.height == 0)
         return px_fail(PXL_ERROR_USAGE, "%s has no pixels; each side is 1 or more", values->text);
     if (px_picture_family(picture) == PXL_FAMILY_BAYER && (area.width < 2 || area.height < 2))

@@ -101,7 +101,7 @@ static pxl_status check_picture(const PxPicture *picture, uint32_t black) {
 }
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
-    const uint32_t black = px_whole(&values[BLACK], 0);
+    const uint32_t black = px_unsigned(&values[BLACK], 0);
     PX_TRY(check_picture(picture, black));
     PxMosaicLevels *levels = px_graph_alloc(graph, 1, sizeof *levels);
     PxCurve *curve = px_graph_alloc(graph, 1, sizeof *curve);

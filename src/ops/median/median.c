@@ -9,7 +9,7 @@ static const PxParam params[] = {
 };
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
-    const uint32_t radius = px_whole(values, 0) / 2;
+    const uint32_t radius = px_unsigned(values, 0) / 2;
     px_picture_unpack(graph, picture);
     for (PxView *view = picture->view; view < picture->view + picture->view_count; view++) {
         PxNode *node = px_add_node(graph, radius == 1 ? &px_median3_kernel : &px_median5_kernel,

@@ -29,11 +29,11 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, uint32_t size, bool g
 }
 
 static pxl_status plan_erode(PxGraph *graph, PxPicture *picture, const PxValue *values) {
-    return plan(graph, picture, px_whole(values, 0), false);
+    return plan(graph, picture, px_unsigned(values, 0), false);
 }
 
 static pxl_status plan_dilate(PxGraph *graph, PxPicture *picture, const PxValue *values) {
-    return plan(graph, picture, px_whole(values, 0), true);
+    return plan(graph, picture, px_unsigned(values, 0), true);
 }
 
 static const PxParam params[] = {

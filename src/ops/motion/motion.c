@@ -81,7 +81,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     if (!history || !detector || !thresholds)
         return px_out_of_memory();
     *detector = (Detector){history, &graph->memory->measures, values[LEAST].number[0]};
-    const int32_t threshold = (int32_t)px_whole(&values[THRESHOLD], 0);
+    const int32_t threshold = px_whole(&values[THRESHOLD], 0);
     memset(thresholds, 255, columns);
     memset(thresholds, threshold, luma.row_bytes);
 

@@ -63,7 +63,7 @@ static void find_source(const PxPicture *picture, Side sides[2]) {
 static pxl_status choose_sizes(const PxGraph *graph, const PxValue *values, Side sides[2]) {
     const Fit fit = (Fit)values[FIT].word;
     for (uint32_t axis = ACROSS; axis <= DOWN; axis++)
-        sides[axis].scaled = sides[axis].frame = px_whole(&values[SIZE], axis);
+        sides[axis].scaled = sides[axis].frame = px_unsigned(&values[SIZE], axis);
     const bool open = sides[ACROSS].frame == 0 || sides[DOWN].frame == 0;
     if (sides[ACROSS].frame == 0 && sides[DOWN].frame == 0)
         return px_fail(PXL_ERROR_USAGE, "only one side may be 0, as in resize=640x0");
@@ -75,7 +75,7 @@ static pxl_status choose_sizes(const PxGraph *graph, const PxValue *values, Side
             open ? sides[ACROSS].frame == 0 : frame_is_wider != (fit == FIT_COVER);
         Side *follower = &sides[width_follows ? ACROSS : DOWN];
         const Side *leader = &sides[width_follows ? DOWN : ACROSS];
-        const uint64_t multiple = px_whole(&values[MULTIPLE], 0);
+        const uint64_t multiple = px_unsigned(&values[MULTIPLE], 0);
         const uint64_t unit = leader->source * multiple;
         follower->scaled =
             PX_MAX((2 * leader->frame * follower->source + unit) / (2 * unit), 1U) * multiple;
@@ -94,8 +94,8 @@ static void note_idle_keys(PxGraph *graph, const PxValue *values) {
     const double *fill = values[FILL].number;
     if (values[FIT].word != FIT_PAD && fill[0] + fill[1] + fill[2] > 0)
         px_graph_note(graph, "resize: fill has no effect without bars; add fit=pad");
-    if (values[FIT].word == FIT_STRETCH && px_whole(&values[SIZE], ACROSS) > 0 &&
-        px_whole(&values[SIZE], DOWN) > 0 && px_whole(&values[MULTIPLE], 0) > 1)
+    if (values[FIT].word == FIT_STRETCH && px_unsigned(&values[SIZE], ACROSS) > 0 &&
+        px_unsigned(&values[SIZE], DOWN) > 0 && px_unsigned(&values[MULTIPLE], 0) > 1)
         px_graph_note(graph, "resize: multiple has no effect on sides that are given; make one 0");
 }
 

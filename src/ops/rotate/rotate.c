@@ -73,7 +73,7 @@ static const PxParam params[] = {
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
     static const uint8_t orientations[] = {1, 6, 3, 8};
-    px_picture_orient(graph, picture, orientations[px_whole(values, 0) / 90]);
+    px_picture_orient(graph, picture, orientations[px_unsigned(values, 0) / 90]);
     return PXL_OK;
 }
 

@@ -17,10 +17,10 @@ static const PxParam params[] = {
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
     PX_TRY(px_picture_take_luma(graph, picture));
-    if (px_fuse_sobel_threshold(graph, &picture->view[PX_Y], px_whole(values, 0)))
+    if (px_fuse_sobel_threshold(graph, &picture->view[PX_Y], px_unsigned(values, 0)))
         return PXL_OK;
     PxNode *node = px_add_filter(graph, &px_threshold_kernel, picture->view[PX_Y], 0);
-    node->value[PX_THRESHOLD_LEVEL] = (int32_t)px_whole(values, 0);
+    node->value[PX_THRESHOLD_LEVEL] = px_whole(values, 0);
     picture->view[PX_Y] = px_view_of(node->out[0]);
     return PXL_OK;
 }
