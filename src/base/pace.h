@@ -3,6 +3,9 @@
 
 #include "pixlane.h"
 
+/* Frames a second, for a file that does not say. */
+enum { PX_DEFAULT_RATE = 25 };
+
 /* Set the period and zero the rest. A period of 0 keeps every frame. */
 typedef struct PxPace {
     int64_t period_ns;

@@ -85,6 +85,9 @@ static int take_option(Parser *parser, const char *word) {
         return fail(EXIT_USAGE, "%.*s needs a value: %s", (int)length, word, option->value);
     if (option->per_output)
         return take_output_option(parser, option, value);
+    /* A later value usually replaces an earlier one, but a privacy mask must not get lost so. */
+    if (option->offset == offsetof(Arguments, first) && parser->args->first)
+        return fail(EXIT_USAGE, "--first is given twice; join the stages with a comma");
     return option_store(option, value, (char *)parser->args + option->offset);
 }
 

@@ -22,7 +22,8 @@ typedef struct OutputArguments {
     uint32_t when; /* as pxl_when */
     uint32_t quality, subsampling, stride, rows;
     const char *start_number; /* a number or "next" */
-    double hold_s;
+    double hold_s, fps;
+    bool optional;
 } OutputArguments;
 
 typedef struct Arguments {
@@ -47,6 +48,7 @@ typedef struct Arguments {
     /* There is always one. Without any -o, its path is NULL. */
     OutputArguments outputs[PXL_MAX_OUTPUTS];
     uint32_t output_count;
+    const char *first;
     bool strftime_names;
     const char *log;
 

@@ -1,4 +1,4 @@
-/* A frame's description, for people and for scripts. */
+/* Frames and parts of jobs, for people and for scripts. */
 #include "cli/describe.h"
 
 static const char *const field_names[] = {"none", "top", "bottom", "seq-top", "seq-bottom"};
@@ -54,5 +54,31 @@ void json_mapping(Json *json, const char *key, pxl_mapping mapping) {
     json_number(json, "yx", mapping.yx);
     json_number(json, "yy", mapping.yy);
     json_number(json, "y0", mapping.y0);
+    json_close(json);
+}
+
+void print_part_title(FILE *file, const pxl_job_part *part) {
+    if (part->stage_count == 0)
+        (void)fputs("the final conversion", file);
+    else if (part->stage_count == 1)
+        (void)fprintf(file, "stage %u", part->first_stage + 1);
+    else
+        (void)fprintf(file, "stages %u to %u", part->first_stage + 1,
+                      part->first_stage + part->stage_count);
+    const char *separator = ", for outputs ";
+    for (uint32_t left = part->outputs; left && (part->outputs & (part->outputs - 1));) {
+        (void)fprintf(file, "%s%d", separator, __builtin_ctz(left) + 1);
+        left &= left - 1;
+        separator = left & (left - 1) ? ", " : " and ";
+    }
+}
+
+void json_part(Json *json, const pxl_job_part *part) {
+    json_integer(json, "first_stage", part->first_stage);
+    json_integer(json, "stage_count", part->stage_count);
+    json_array(json, "serves");
+    for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++)
+        if (part->outputs >> i & 1)
+            json_integer(json, NULL, i);
     json_close(json);
 }

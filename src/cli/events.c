@@ -56,6 +56,7 @@ void say_event(void *listener, const pxl_event *event) {
     const Arguments *args = ((const Listener *)listener)->args;
     switch (event->kind) {
     case PXL_EVENT_ERROR:
+    case PXL_EVENT_OUTPUT_FAILED:
         show_build_log(args);
         say_error("%s", event->text);
         break;

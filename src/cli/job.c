@@ -9,9 +9,13 @@ static int64_t seconds_to_ns(double seconds) {
     return (int64_t)(seconds * 1e9 + 0.5);
 }
 
-/* Exact for whole rates, decimals of up to three places and NTSC's thousand-and-firsts. */
+/* Exact for whole rates, decimals of up to three places, NTSC's 30000/1001 and one frame in a whole
+ * number of seconds. */
 static pxl_ratio ratio_of(double rate) {
     static const uint32_t denominators[] = {1, 2, 10, 60, 100, 1000, 1001, 3600, 10000};
+    const double period = rate > 1e-9 ? 1 / rate : 0, seconds = (double)(uint32_t)(period + 0.5);
+    if (seconds > 1 && period - seconds < 1e-6 && seconds - period < 1e-6)
+        return (pxl_ratio){1, (uint32_t)seconds};
     pxl_ratio ratio = {0};
     for (size_t i = 0; i < COUNT(denominators) && rate > 0; i++) {
         const double scaled = rate * denominators[i];
@@ -88,6 +92,8 @@ static pxl_job_output output_of(const Arguments *args, const OutputArguments *gi
                  .dated = args->strftime_names},
         .when = (pxl_when)given->when,
         .hold_ns = seconds_to_ns(given->hold_s),
+        .max_rate = ratio_of(given->fps),
+        .optional = given->optional,
     };
     if (given->start_number)
         output.sink.numbering =
@@ -142,6 +148,7 @@ int job_open(Listener *listener, pxl_job_options options, pxl_job **job) {
         outputs[i] = output_of(args, &args->outputs[i]);
     options.inputs = args->inputs.items;
     options.input_count = args->inputs.count;
+    options.first = args->first;
     options.outputs = outputs;
     options.output_count = args->output_count;
     options.frames = args->frames;

@@ -47,6 +47,12 @@ static void json_output(Json *json, const char *name, const pxl_result *result,
     json_object(json, NULL);
     json_string(json, "output", name);
     json_bool(json, "written", result->fate == PXL_FATE_WRITTEN);
+    if (result->fate == PXL_FATE_QUEUED)
+        json_bool(json, "queued", true);
+    if (result->fate == PXL_FATE_LEFT_OUT) {
+        json_close(json);
+        return;
+    }
     if (result->path)
         json_string(json, "path", result->path);
     json_desc(json, &result->frame->desc);

@@ -69,7 +69,7 @@ static int dispatch(const Arguments *args) {
         return arguments_refuse_word(args, args->operand);
     if (command->takes == TAKES_INPUT || command->takes == TAKES_JOB ||
         (command->takes == TAKES_JOB_OR_NOTHING &&
-         (args->inputs.count || args->outputs[0].stages || args->outputs[0].path)))
+         (args->inputs.count || args->first || args->outputs[0].stages || args->outputs[0].path)))
         TRY(arguments_check(args));
     return command->run(args);
 }

@@ -59,6 +59,21 @@ static void print_step(FILE *file, const pxl_step *step) {
     (void)fputc('\n', file);
 }
 
+static void print_part(FILE *file, const pxl_job_part *part) {
+    const bool shared = (part->outputs & (part->outputs - 1)) != 0;
+    if (shared || part->first_stage > 0) {
+        (void)fputs(shared ? "  shared   " : "  its own  ", file);
+        print_part_title(file, part);
+        (void)fputc('\n', file);
+    }
+    pxl_plan plan;
+    pxl_pipeline_plan(part->pipeline, &plan);
+    print_choice(file, &plan);
+    pxl_step step;
+    for (uint32_t i = 0; pxl_pipeline_step(part->pipeline, i, &step); i++)
+        print_step(file, &step);
+}
+
 void print_route(FILE *file, const pxl_route *route) {
     (void)fputs("Output ", file);
     print_text(file, route->name, '?');
@@ -75,12 +90,9 @@ void print_route(FILE *file, const pxl_route *route) {
     (void)fputc('\n', file);
     if (route->packet->jpeg)
         print_decode(file, route);
-    pxl_plan plan;
-    pxl_pipeline_plan(route->own.pipeline, &plan);
-    print_choice(file, &plan);
-    pxl_step step;
-    for (uint32_t i = 0; pxl_pipeline_step(route->own.pipeline, i, &step); i++)
-        print_step(file, &step);
+    for (uint32_t i = 0; i < route->shared_count; i++)
+        print_part(file, &route->shared[i]);
+    print_part(file, &route->own);
 }
 
 static void json_step(Json *json, const pxl_step *step) {
@@ -119,6 +131,26 @@ static void json_choice(Json *json, const pxl_plan *plan) {
     json_integer(json, "device_bytes", (int64_t)plan->device_bytes);
 }
 
+static void json_steps(Json *json, const pxl_pipeline *pipeline) {
+    pxl_step step;
+    for (uint32_t i = 0; pxl_pipeline_step(pipeline, i, &step); i++)
+        json_step(json, &step);
+}
+
+static void json_notes(Json *json, const pxl_pipeline *pipeline) {
+    for (uint32_t i = 0; pxl_pipeline_note(pipeline, i); i++)
+        json_string(json, NULL, pxl_pipeline_note(pipeline, i));
+}
+
+static void json_shared(Json *json, const pxl_job_part *part) {
+    json_object(json, NULL);
+    json_part(json, part);
+    pxl_plan plan;
+    pxl_pipeline_plan(part->pipeline, &plan);
+    json_choice(json, &plan);
+    json_close(json);
+}
+
 static void json_output(Json *json, const pxl_route *route) {
     const pxl_pipeline *pipeline = route->own.pipeline;
     json_object(json, NULL);
@@ -138,13 +170,20 @@ static void json_output(Json *json, const pxl_route *route) {
     json_choice(json, &plan);
     json_mapping(json, "mapping", pxl_pipeline_mapping(pipeline));
     json_array(json, "steps");
-    pxl_step step;
-    for (uint32_t i = 0; !route->forwarded && pxl_pipeline_step(pipeline, i, &step); i++)
-        json_step(json, &step);
+    for (uint32_t i = 0; i < route->shared_count; i++)
+        json_steps(json, route->shared[i].pipeline);
+    if (!route->forwarded)
+        json_steps(json, pipeline);
     json_close(json);
     json_array(json, "notes");
-    for (uint32_t i = 0; pxl_pipeline_note(pipeline, i); i++)
-        json_string(json, NULL, pxl_pipeline_note(pipeline, i));
+    for (uint32_t i = 0; i < route->shared_count; i++)
+        json_notes(json, route->shared[i].pipeline);
+    json_notes(json, pipeline);
+    json_close(json);
+    json_part(json, &route->own);
+    json_array(json, "shared");
+    for (uint32_t i = 0; i < route->shared_count; i++)
+        json_shared(json, &route->shared[i]);
     json_close(json);
     json_close(json);
 }

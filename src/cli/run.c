@@ -66,13 +66,18 @@ static void report_json(const Arguments *args, const pxl_job_info *info) {
         json_object(&json, NULL);
         json_string(&json, "output", args->outputs[i].path);
         json_integer(&json, "frames", (int64_t)info->outputs[i].frames);
+        json_integer(&json, "dropped", (int64_t)info->outputs[i].dropped);
         json_close(&json);
     }
     json_close(&json);
     json_close(&json);
 }
 
-static void report_text(const pxl_job_info *info) {
+static void report_text(const Arguments *args, const pxl_job_info *info) {
+    for (uint32_t i = 0; i < args->output_count; i++)
+        if (info->outputs[i].dropped > 0)
+            say_note("%s: %" PRIu64 " written, %" PRIu64 " dropped while it was slow or failing",
+                     args->outputs[i].path, info->outputs[i].frames, info->outputs[i].dropped);
     const uint64_t in = info->frames + info->source.dropped;
     say_note("%" PRIu64 " frame%s in, %" PRIu64 " out, %" PRIu64
              " dropped, %.1f frames/s, latency %.1f ms (at most %.1f)",
@@ -90,7 +95,7 @@ static void report(const Arguments *args, const pxl_job_info *info, pxl_status s
     if (args->json)
         report_json(args, info);
     else if (status == PXL_OK || info->source.live)
-        report_text(info);
+        report_text(args, info);
 }
 
 static int run_job(Run *run) {
@@ -114,6 +119,7 @@ int command_run(const Arguments *args) {
         return fail(EXIT_USAGE, "run needs an output; add -o FILE, or -o null: to discard frames");
     Run run = {.listener = {args, .shows_plans = args->verbose}};
     const pxl_job_options options = {.hashes = args->log != NULL, .frame_done = frame_done};
+    signals_catch();
     int status = job_open(&run.listener, options, &run.job);
     if (status == EXIT_DONE)
         status = run_job(&run);

@@ -12,16 +12,17 @@ bool stop_requested(void) {
 
 static void on_stop(int number) {
     (void)number;
-    pxl_job *job = running;
     stopping = true;
-    if (job)
-        pxl_job_cancel(job);
+    pxl_job_cancel(running);
 }
 
 void signals_cancel(pxl_job *job) {
     running = job;
-    if (!job)
-        return;
+    if (stopping)
+        pxl_job_cancel(job);
+}
+
+void signals_catch(void) {
     struct sigaction stop = {.sa_handler = on_stop, .sa_flags = SA_RESTART}, hang_up;
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);

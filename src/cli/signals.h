@@ -3,7 +3,9 @@
 
 #include "pixlane.h"
 
-/* Call it again with NULL before the job is destroyed. Signals then do nothing. */
+/* From now on those signals do not end the process. */
+void signals_catch(void);
+/* Names the job to cancel, at once if a signal has come. Give NULL before the job is destroyed. */
 void signals_cancel(pxl_job *job);
 /* Whether one has come. */
 bool stop_requested(void);

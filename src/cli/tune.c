@@ -1,7 +1,7 @@
 /* pixlane tune */
 #include "cli/commands.h"
+#include "cli/describe.h"
 #include "cli/job.h"
-#include "cli/json.h"
 #include "cli/message.h"
 
 static void print_candidate(const pxl_candidate *candidate, uint32_t rank, int width) {
@@ -19,9 +19,13 @@ static void print_after(const char *words, const char *text) {
     print_text(stdout, text, '?');
 }
 
-static void print_report(const pxl_route *route) {
-    const pxl_tune_report *report = route->own.tuning;
+static void print_report(const pxl_route *route, const pxl_job_part *part) {
+    const pxl_tune_report *report = part->tuning;
     print_after("Output ", route->name);
+    if (route->shared_count > 0 || (part->outputs & (part->outputs - 1))) {
+        (void)fputs(", ", stdout);
+        print_part_title(stdout, part);
+    }
     if (!report) {
         (void)puts(" is forwarded without decoding: nothing to tune");
         return;
@@ -89,16 +93,32 @@ static void json_reports(const Arguments *args, const pxl_job *job) {
         json_bool(&json, "forwarded", route.forwarded);
         if (route.own.tuning)
             json_report(&json, route.own.tuning);
+        json_part(&json, &route.own);
+        json_array(&json, "shared");
+        for (const pxl_job_part *part = route.shared; part < route.shared + route.shared_count;
+             part++) {
+            json_object(&json, NULL);
+            json_part(&json, part);
+            json_report(&json, part->tuning);
+            json_close(&json);
+        }
+        json_close(&json);
         json_close(&json);
     }
     json_close(&json);
     json_close(&json);
 }
 
+/* A part that several outputs share is shown with the first of them. */
 static void print_reports(const pxl_job *job) {
     pxl_route route;
-    for (uint32_t i = 0; pxl_job_route(job, i, &route); i++)
-        print_report(&route);
+    for (uint32_t i = 0; pxl_job_route(job, i, &route); i++) {
+        for (uint32_t p = 0; p <= route.shared_count; p++) {
+            const pxl_job_part *part = p < route.shared_count ? &route.shared[p] : &route.own;
+            if ((uint32_t)__builtin_ctz(part->outputs) == i)
+                print_report(&route, part);
+        }
+    }
 }
 
 int command_tune(const Arguments *args) {

@@ -18,28 +18,35 @@ static pxl_desc frame_to_check(const PxEngine *engine, PxVersion *version) {
 
     PxDraft draft;
     uint64_t wanted = 0, got = 0;
-    const bool serves =
-        px_draft_graph(&draft, version->stages, &small, &engine->request.options) == PXL_OK &&
-        px_cl_signature(engine->executor, draft.graph, &got) == PXL_OK &&
-        px_cl_signature(engine->executor, version->graph, &wanted) == PXL_OK && got == wanted;
+    const bool serves = px_draft_graph(&draft, version->stages, engine->request.span, &small,
+                                       &engine->request.options) == PXL_OK &&
+                        px_cl_signature(engine->executor, draft.graph, &got) == PXL_OK &&
+                        px_cl_signature(engine->executor, version->graph, &wanted) == PXL_OK &&
+                        got == wanted;
     px_draft_free(&draft);
     return serves ? small : *real;
 }
 
-static pxl_status run_and_hash(const PxRequest *request, const PxChoice *choice,
-                               const pxl_frame *inputs, uint64_t *hash) {
+static pxl_status run_and_hash(const PxRequest *request, const PxChoice *choice, uint64_t *hash) {
     PxEngine *engine = NULL;
     PX_TRY(px_engine_make(request, choice, true, &engine));
-    pxl_frame outputs[FRAMES] = {0};
+    pxl_frame inputs[FRAMES] = {0}, outputs[FRAMES] = {0};
     pxl_status status = PXL_OK;
-    for (size_t i = 0; i < FRAMES && status == PXL_OK; i++)
+    for (size_t i = 0; i < FRAMES && status == PXL_OK; i++) {
+        status = pxl_frame_alloc(&inputs[i], &px_engine_graph(engine)->input);
+        if (status != PXL_OK)
+            break;
+        px_fill_with_noise(&inputs[i], i + 1);
+        inputs[i].wall_clock_ns = 1; /* so that no caption reads the time */
         status = pxl_frame_alloc(&outputs[i], &px_engine_graph(engine)->output);
+    }
     if (status == PXL_OK)
         status = px_engine_run(engine, inputs, outputs, FRAMES, NULL);
     *hash = PX_HASH_START;
     for (size_t i = 0; i < FRAMES; i++) {
         if (status == PXL_OK)
             *hash = px_hash_results(*hash, &outputs[i], &engine->memory.measures);
+        pxl_frame_free(&inputs[i]);
         pxl_frame_free(&outputs[i]);
     }
     px_engine_destroy(engine);
@@ -54,21 +61,9 @@ pxl_status px_check_programs(const PxEngine *engine, PxVersion *version, bool *s
     request.options.overlap = false;
     request.survive_device = false;
 
-    pxl_frame inputs[FRAMES] = {0};
-    pxl_status status = PXL_OK;
-    for (uint32_t i = 0; i < FRAMES && status == PXL_OK; i++) {
-        status = pxl_frame_alloc(&inputs[i], &request.input);
-        if (status == PXL_OK)
-            px_fill_with_noise(&inputs[i], i + 1);
-        inputs[i].wall_clock_ns = 1; /* so that no caption reads the time */
-    }
     uint64_t expected = 0, got = 0;
-    if (status == PXL_OK)
-        status = run_and_hash(&request, &(PxChoice){.cpu.bands = 1}, inputs, &expected);
-    if (status == PXL_OK)
-        status = run_and_hash(&request, &engine->choice, inputs, &got);
+    PX_TRY(run_and_hash(&request, &(PxChoice){.cpu.bands = 1}, &expected));
+    PX_TRY(run_and_hash(&request, &engine->choice, &got));
     *same = got == expected;
-    for (size_t i = 0; i < FRAMES; i++)
-        pxl_frame_free(&inputs[i]);
-    return status;
+    return PXL_OK;
 }

@@ -106,8 +106,8 @@ static pxl_status parse(PxVersion *version, const char *stages) {
 }
 
 static pxl_status build_graph(PxEngine *engine, PxVersion *version) {
-    return px_build_graph(&version->arena, &engine->memory, &version->chain, &engine->request.input,
-                          &engine->request.options, &version->graph);
+    return px_build_graph(&version->arena, &engine->memory, &version->chain, engine->request.span,
+                          &engine->request.input, &engine->request.options, &version->graph);
 }
 
 static void make_current(PxEngine *engine, PxVersion *version) {
@@ -198,20 +198,23 @@ void px_engine_destroy(PxEngine *engine) {
     free(engine);
 }
 
-static bool same_stages(const PxChain *a, const PxChain *b) {
-    for (uint32_t i = 0; a->count == b->count && i < a->count; i++)
-        if (a->stage[i].op != b->stage[i].op)
-            return false;
-    return a->count == b->count;
+/* Stages after the span are another engine's. */
+static bool same_operations(const PxChain *a, const PxChain *b, PxSpan span) {
+    const uint32_t count = span.end ? span.end : a->count;
+    bool same = span.end ? b->count >= count : b->count == count;
+    for (uint32_t i = 0; same && i < count; i++)
+        same = a->stage[i].op == b->stage[i].op;
+    return same;
 }
 
 static pxl_status prepare_update(PxEngine *engine, PxVersion *next, const char *stages) {
     PX_TRY(parse(next, stages));
-    if (!same_stages(&next->chain, &engine->current->chain))
+    if (!same_operations(&engine->current->chain, &next->chain, engine->request.span))
         return px_fail(PXL_ERROR_USAGE,
                        "an update must name the same stages; create a new pipeline");
     PX_TRY(build_graph(engine, next));
-    if (!px_desc_same_shape(&next->graph->output, &engine->current->graph->output))
+    if (!px_desc_same_shape(&next->graph->output, &engine->current->graph->output) ||
+        !px_desc_same_shape(&next->graph->input, &engine->current->graph->input))
         return px_fail(PXL_ERROR_USAGE,
                        "an update must keep the output's format and size; create a new pipeline");
     return PXL_OK;

@@ -25,6 +25,7 @@ typedef struct PxRequest {
     pxl_pipeline_options options;
     bool survive_device;     /* the CPU takes over if the device fails, at creation or later */
     int64_t (*now_ns)(void); /* for timed runs; NULL is px_now_ns */
+    PxSpan span;             /* which of the stages it runs; zero for all */
 } PxRequest;
 
 typedef struct PxEngine PxEngine;
@@ -52,6 +53,8 @@ pxl_status px_engine_set_local_size(PxEngine *engine, uint32_t kernel, PxClLocal
 
 /* Whether frames that were submitted have yet to be collected. */
 bool px_engine_is_busy(const PxEngine *engine);
+/* The stage text in force. Valid until the next run or update. */
+const char *px_engine_stages(const PxEngine *engine);
 /* The choice in force, with its defaults filled in. */
 const PxChoice *px_engine_choice(const PxEngine *engine);
 /* For its input, output, mapping and measures. Valid until the next run or update. */

@@ -1,6 +1,10 @@
 /* What an engine says about itself. */
 #include "engine/state.h"
 
+const char *px_engine_stages(const PxEngine *engine) {
+    return engine->current->stages;
+}
+
 const PxChoice *px_engine_choice(const PxEngine *engine) {
     return &engine->choice;
 }

@@ -37,6 +37,8 @@ typedef struct PxGraph {
     uint32_t decode_divisor;    /* how far a decoder may shrink the input */
     bool remembers;             /* a result depends on earlier frames */
     uint32_t first_remembering; /* the index of the first stage that does, if any */
+    uint32_t traits;            /* every PxTrait of the stages that it runs */
+    bool hooks_read_input;      /* a hook reads pixels from the caller's frame */
     const char *notes[PX_MAX_NOTES];
     uint32_t note_count;
 

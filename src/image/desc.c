@@ -89,8 +89,12 @@ pxl_desc px_desc_resolve(const pxl_desc *desc) {
     return resolved;
 }
 
+bool px_desc_same_size(const pxl_desc *a, const pxl_desc *b) {
+    return a->width == b->width && a->height == b->height;
+}
+
 bool px_desc_same_shape(const pxl_desc *a, const pxl_desc *b) {
-    return a->format == b->format && a->width == b->width && a->height == b->height;
+    return a->format == b->format && px_desc_same_size(a, b);
 }
 
 bool px_desc_equal(const pxl_desc *a, const pxl_desc *b) {

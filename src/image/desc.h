@@ -12,6 +12,8 @@ pxl_status px_desc_check(const pxl_desc *desc, uint64_t max_pixels);
  * that two that mean the same are equal byte for byte. */
 pxl_desc px_desc_resolve(const pxl_desc *desc);
 bool px_desc_equal(const pxl_desc *a, const pxl_desc *b);
+bool px_desc_same_size(const pxl_desc *a, const pxl_desc *b);
+/* The same size and format. */
 bool px_desc_same_shape(const pxl_desc *a, const pxl_desc *b);
 
 /* Refuses a tag that is set, that changes what the bytes mean, and that differs from the resolved

@@ -927,7 +927,8 @@ void pxl_tune_report_free(pxl_tune_report *report);
  *
  * A job is what `pixlane run` runs: one source, and outputs that each have their own stages. It
  * decodes, processes, encodes and writes on several threads, in frame order and in bounded memory,
- * and plans again when the frames change size.
+ * and plans again when the frames change size. Stages that several outputs begin with run once, and
+ * each output gets the bytes that it would get alone.
  *
  * Handlers are called on the job's threads, or on the one that called pxl_job_run. What they are
  * given lasts until they return. Of the job's functions they may call only those marked as safe
@@ -938,7 +939,9 @@ typedef struct pxl_job pxl_job;
 /* What became of a frame at one output. */
 typedef enum pxl_fate {
     PXL_FATE_WRITTEN = 0,
-    PXL_FATE_NOT_TRIGGERED /* it went through the stages, but `when` kept it back */
+    PXL_FATE_NOT_TRIGGERED, /* it went through the stages, but `when` kept it back */
+    PXL_FATE_QUEUED,        /* an optional output has it, and will write or drop it */
+    PXL_FATE_LEFT_OUT /* by `max_rate`, or by an optional output's stages; it has no `frame` */
 } pxl_fate;
 
 /* One frame after one output's stages. */
@@ -971,20 +974,27 @@ typedef struct pxl_job_output {
     void *context;               /* for `receive` */
     pxl_accept accept;           /* what `receive` can take; zero for any frame */
     pxl_when when;
-    int64_t hold_ns; /* go on writing for this long after `when` last held, by timestamp */
+    int64_t hold_ns;    /* go on writing for this long after `when` last held, by timestamp */
+    pxl_ratio max_rate; /* frames a second, by timestamp; the others cost this output nothing */
+    /* It never holds up or ends the others. It encodes and writes on a thread of its own, and while
+     * that is behind, older frames are dropped and counted. After a failure it is opened again. */
+    bool optional;
     uint64_t reserved[32];
 } pxl_job_output;
 
 /* A run of stages that is one pipeline. */
 typedef struct pxl_job_part {
-    const pxl_pipeline *pipeline;  /* NULL until it is planned */
-    const pxl_tune_report *tuning; /* NULL unless this job has tuned it */
+    const pxl_pipeline *pipeline;      /* NULL until it is planned */
+    const pxl_tune_report *tuning;     /* NULL unless this job has tuned it */
+    uint32_t first_stage, stage_count; /* counted from 0 in the output's stages */
+    uint32_t outputs;                  /* a bit for each output that it serves, by index */
     uint64_t reserved[8];
 } pxl_job_part;
 
 /* How frames reach one output. */
 typedef struct pxl_route {
-    const char *name, *stages;
+    const char *name;
+    const char *stages; /* with the job's `first` before them */
     const pxl_sink_info *sink;
     const pxl_pipeline_options *options; /* with what the output accepts */
     const pxl_packet *packet;            /* a frame as the source gave it */
@@ -992,16 +1002,21 @@ typedef struct pxl_route {
     pxl_decode_request decode;           /* how a JPEG is decoded for this output */
     bool forwarded;                      /* the JPEG is written as it is, and no pipeline runs */
     pxl_job_part own;                    /* the pipeline that makes the output's frames */
+    /* The pipelines that run before it, in order, with stages that other outputs begin with too. */
+    uint32_t shared_count;
+    pxl_job_part shared[PXL_MAX_OUTPUTS - 1];
     uint64_t reserved[16];
 } pxl_route;
 
 /* A handler should ignore the kinds that it does not know. */
 typedef enum pxl_event_kind {
-    PXL_EVENT_NOTE = 1, /* something that a person should hear of */
-    PXL_EVENT_ERROR,    /* one input file failed and the job goes on, or the job is ending */
-    PXL_EVENT_PLANNED,  /* an output has a new `route` */
-    PXL_EVENT_PROGRESS, /* what tuning or timing is doing now */
-    PXL_EVENT_TUNED     /* the options' `tune` made the `tuning` report */
+    PXL_EVENT_NOTE = 1,      /* something that a person should hear of */
+    PXL_EVENT_ERROR,         /* one input file failed and the job goes on, or the job is ending */
+    PXL_EVENT_PLANNED,       /* an output has a new `route` */
+    PXL_EVENT_PROGRESS,      /* what tuning or timing is doing now */
+    PXL_EVENT_TUNED,         /* the options' `tune` made the `tuning` report */
+    PXL_EVENT_OUTPUT_FAILED, /* an optional output has begun to fail; the job goes on */
+    PXL_EVENT_OUTPUT_BACK    /* it has written a frame again */
 } pxl_event_kind;
 
 typedef struct pxl_event {
@@ -1026,6 +1041,7 @@ typedef struct pxl_job_options {
     const char *const *inputs; /* as for pxl_source_open_list */
     size_t input_count;
     pxl_source_options source; /* the job sets its max_held and note */
+    const char *first;         /* stages that go before those of every output, or NULL */
     const pxl_job_output *outputs;
     uint32_t output_count; /* 1 to PXL_MAX_OUTPUTS */
     uint64_t frames;       /* stop after this many good ones; default: at the input's end */
@@ -1059,6 +1075,15 @@ pxl_status pxl_job_run(pxl_job *job);
  * Safe in a signal handler and from any thread. */
 void pxl_job_cancel(pxl_job *job);
 
+/* In place of an output's index: the options' `first`. */
+#define PXL_FIRST_STAGES UINT32_MAX
+
+/* Gives an output other stages, from the next frame that is read. Stages that the latest frame does
+ * not suit, or that would change the size of a file's frames, are refused, and the job stays as it
+ * was. What a stage remembers is kept if only values change and the same stages stay shared. Safe
+ * from any thread. */
+pxl_status pxl_job_update(pxl_job *job, uint32_t output, const char *stages);
+
 typedef enum pxl_job_end {
     PXL_JOB_NOT_ENDED = 0,
     PXL_JOB_FINISHED,    /* the input ended, `frames` was reached, or it was cancelled */
@@ -1067,7 +1092,8 @@ typedef enum pxl_job_end {
 } pxl_job_end;
 
 typedef struct pxl_output_info {
-    uint64_t frames; /* written so far */
+    uint64_t frames;  /* written so far */
+    uint64_t dropped; /* by an optional output, while it was behind or failing */
     bool standard_output;
     uint64_t reserved[8];
 } pxl_output_info;

@@ -14,6 +14,8 @@ struct PxWriter {
     pxl_status (*write)(PxWriter *writer, const pxl_packet *packet);
     /* Frees the writer. `complete` is false after a failed job. */
     pxl_status (*close)(PxWriter *writer, bool complete);
+    /* Files only: as px_sink_restart. `complete` is false after a failed write. */
+    void (*restart)(PxWriter *writer, bool complete);
     const char *path; /* where the latest frame went; NULL for the sink's own name */
 };
 
@@ -29,11 +31,17 @@ typedef struct PxSinkOwner {
     const _Atomic bool *cancelled; /* as pxl_sink_cancel, while it is set */
     struct PxClaims *claims;
     uint32_t output; /* the sink's index among those */
+    bool optional;   /* a missing folder or device fails its writes, and not its opening */
 } PxSinkOwner;
 
 /* pxl_sink_open for a job. */
 pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSinkOwner owner,
                         pxl_sink **sink);
+/* After a failure: ends the file or closes the device, so that the next write starts afresh. Counts
+ * go on, and no stream replaces a file from now on. */
+void px_sink_restart(pxl_sink *sink);
+/* Opens a device that is not open yet. What the sink accepts may change. */
+pxl_status px_sink_connect(pxl_sink *sink);
 /* Zero for a sink that is in no job. */
 const PxSinkOwner *px_sink_owner(const pxl_sink *sink);
 

@@ -33,6 +33,8 @@ void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
     PxOutputSet decoded = 0;
     for (uint32_t i = 0; i < setup->output_count && frame->state == PX_FRAME_GOOD; i++) {
         PxFrameOutput *own = &frame->outputs[i];
+        if (!px_set_has(frame->due, i))
+            continue;
         const bool forwarded = px_set_has(frame->forwarded, i);
         own->input = packet->frame;
         if (packet->jpeg && (always || !forwarded)) {
@@ -44,7 +46,7 @@ void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
             own->mapping = (pxl_mapping){.xx = 1, .yy = 1};
         }
     }
-    if (frame->state == PX_FRAME_GOOD && packet->jpeg && !decoded)
+    if (frame->state == PX_FRAME_GOOD && packet->jpeg && frame->due && !decoded)
         run_decoder(frame, setup, frame->outputs, NULL);
 }
 
@@ -55,7 +57,8 @@ static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
     packet->jpeg_bytes = 0;
     if (own->mapping.xx == 0) /* a quarter turn */
         packet->aspect = (pxl_ratio){packet->aspect.denominator, packet->aspect.numerator};
-    if (!output->info.takes_jpeg)
+    /* An optional output encodes on its own thread, and only the frames that it writes. */
+    if (!output->info.takes_jpeg || (output->options.optional && !output->options.sink.dry_run))
         return PXL_OK;
     if (!own->encoder)
         PX_TRY(pxl_encoder_create(output->info.quality, &own->encoder));
@@ -65,10 +68,13 @@ static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
 void px_frame_encode(PxFrame *frame, const PxSetup *setup) {
     for (uint32_t i = 0; i < setup->output_count && frame->state == PX_FRAME_GOOD; i++) {
         PxFrameOutput *own = &frame->outputs[i];
+        if (!px_set_has(frame->due, i))
+            continue;
         if (setup->options.hashes)
             own->hash = pxl_frame_hash(&own->pixels);
         own->packet = frame->packet;
+        own->packet.rate = own->rate;
         if (px_set_has(frame->triggered & ~frame->forwarded, i))
-            px_frame_check_step(frame, setup, i, encode_for(own, &setup->outputs[i]));
+            px_frame_check_step(frame, setup, 1U << i, encode_for(own, &setup->outputs[i]));
     }
 }

@@ -6,14 +6,20 @@
 #include "base/maths.h"
 #include "io/read/inputs.h"
 
-void px_delivery_init(PxDelivery *delivery, PxSetup *setup) {
+pxl_status px_delivery_init(PxDelivery *delivery, PxSetup *setup) {
     *delivery = (PxDelivery){.setup = setup};
     pthread_mutex_init(&delivery->lock, NULL);
-    for (uint32_t i = 0; i < setup->output_count; i++)
+    for (uint32_t i = 0; i < setup->output_count; i++) {
         delivery->info.outputs[i].standard_output = setup->outputs[i].info.standard_output;
+        if (px_set_has(setup->optional, i))
+            PX_TRY(px_output_queue_create(setup, i, &delivery->queues[i]));
+    }
+    return PXL_OK;
 }
 
 void px_delivery_free(PxDelivery *delivery) {
+    for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++)
+        px_output_queue_destroy(delivery->queues[i]);
     pthread_mutex_destroy(&delivery->lock);
 }
 
@@ -21,6 +27,9 @@ void px_delivery_get_info(PxDelivery *delivery, pxl_job_info *info) {
     pthread_mutex_lock(&delivery->lock);
     *info = delivery->info;
     pthread_mutex_unlock(&delivery->lock);
+    for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++)
+        if (delivery->queues[i])
+            px_output_queue_get_counts(delivery->queues[i], &info->outputs[i]);
     pxl_source_get_info(delivery->setup->source, &info->source);
 }
 
@@ -87,9 +96,13 @@ static void tell_frame_done(PxDelivery *delivery, const PxFrame *frame) {
     pxl_result results[PXL_MAX_OUTPUTS];
     for (uint32_t i = 0; i < setup->output_count; i++) {
         results[i] = px_frame_result(frame, i);
+        if (!px_set_has(frame->due, i))
+            continue;
         results[i].hash = frame->outputs[i].hash;
         if (!px_set_has(frame->triggered, i))
             results[i].fate = PXL_FATE_NOT_TRIGGERED;
+        else if (delivery->queues[i])
+            results[i].fate = PXL_FATE_QUEUED;
         else if (setup->outputs[i].sink)
             results[i].path = pxl_sink_path(setup->outputs[i].sink);
     }
@@ -103,17 +116,28 @@ static void tell_frame_done(PxDelivery *delivery, const PxFrame *frame) {
     }
 }
 
+/* Whether the output has taken the frame. */
+static bool offer_frame(PxDelivery *delivery, const PxFrame *frame, uint32_t output) {
+    PxOutputQueue *queue = delivery->queues[output];
+    if (px_set_has(frame->refused, output))
+        px_output_queue_miss(queue, frame->status, frame->reason ? frame->reason : "out of memory");
+    if (!px_set_has(frame->triggered & frame->due, output))
+        return false;
+    if (queue) {
+        px_output_queue_put(queue, frame);
+        return true;
+    }
+    const pxl_result result = px_frame_result(frame, output);
+    return check_write(delivery, px_output_write(&delivery->setup->outputs[output],
+                                                 &frame->outputs[output].packet, &result));
+}
+
 /* The other outputs get the frame even if one's reader has left. */
 static void write_frame(PxDelivery *delivery, const PxFrame *frame) {
     const PxSetup *setup = delivery->setup;
     PxOutputSet written = 0;
-    for (uint32_t i = 0; i < setup->output_count && !delivery->failed; i++) {
-        const pxl_result result = px_frame_result(frame, i);
-        if (px_set_has(frame->triggered, i) &&
-            check_write(delivery,
-                        px_output_write(&setup->outputs[i], &frame->outputs[i].packet, &result)))
-            written |= 1U << i;
-    }
+    for (uint32_t i = 0; i < setup->output_count && !delivery->failed; i++)
+        written |= offer_frame(delivery, frame, i) ? 1U << i : 0;
     if (delivery->failed)
         return;
     count_frame(delivery, frame, written);
@@ -139,7 +163,12 @@ static void close_output(PxDelivery *delivery, uint32_t index) {
     /* Frames from a camera or a pipe cannot be had again, so they are kept after a failure too. */
     if (delivery->status == PXL_OK ||
         (delivery->info.frames > 0 && !px_source_is_repeatable(setup->source))) {
-        check_write(delivery, px_output_close(output));
+        const pxl_status status = px_output_close(output);
+        if (!delivery->queues[index])
+            check_write(delivery, status);
+        else if (status != PXL_OK)
+            px_events_send(setup->events,
+                           (pxl_event){PXL_EVENT_OUTPUT_FAILED, pxl_reason(), status, index});
         return;
     }
     /* An input's error alone would not tell the user that the good frames were discarded. */
@@ -162,8 +191,20 @@ static void explain_no_frame(PxDelivery *delivery) {
 }
 
 pxl_status px_delivery_finish(PxDelivery *delivery) {
-    for (uint32_t i = 0; i < delivery->setup->output_count; i++)
-        close_output(delivery, i);
+    /* The other outputs are complete before an optional one is waited for. */
+    const uint32_t count = delivery->setup->output_count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (delivery->queues[i])
+            px_output_queue_end(delivery->queues[i]);
+        else
+            close_output(delivery, i);
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (delivery->queues[i]) {
+            px_output_queue_drain(delivery->queues[i]);
+            close_output(delivery, i);
+        }
+    }
     if (delivery->info.frames == 0 && delivery->status == PXL_OK)
         explain_no_frame(delivery);
     pthread_mutex_lock(&delivery->lock);

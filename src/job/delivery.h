@@ -2,11 +2,12 @@
  * calls this, in frame order. */
 #pragma once
 
-#include "job/frame.h"
+#include "job/output_queue.h"
 
 typedef struct PxDelivery {
     PxSetup *setup;
-    pxl_status status; /* of the first failure */
+    PxOutputQueue *queues[PXL_MAX_OUTPUTS]; /* of the optional outputs */
+    pxl_status status;                      /* of the first failure */
     PxReason reason;
     bool failed;      /* and not just for one input */
     bool reader_left; /* a pipe was closed, or stalled after a cancellation */
@@ -17,7 +18,8 @@ typedef struct PxDelivery {
     double latency_sum_ms;
 } PxDelivery;
 
-void px_delivery_init(PxDelivery *delivery, PxSetup *setup);
+/* The delivery must be freed afterwards, whether or not this succeeds. */
+pxl_status px_delivery_init(PxDelivery *delivery, PxSetup *setup);
 void px_delivery_free(PxDelivery *delivery);
 
 /* False if the job must stop. */

@@ -7,6 +7,7 @@ static pxl_status read_good_frame(pxl_job *job, PxFrame *frame) {
     do {
         px_frame_release(frame, &job->setup);
         px_intake_read(&job->intake, frame);
+        px_intake_route(&job->intake, frame);
         px_frame_decode(frame, &job->setup, true);
     } while (frame->state == PX_FRAME_DROPPED);
     return frame->state == PX_FRAME_END ? pxl_source_why_empty(job->setup.source)
@@ -19,7 +20,10 @@ pxl_status pxl_job_sample(pxl_job *job) {
         return px_fail(PXL_ERROR_USAGE, "only a job with dry_run can be planned, tuned or timed");
     if (!job->samples && !(job->samples = px_frames_create(PX_MAX_SAMPLES, &job->setup)))
         return px_out_of_memory();
-    return job->samples->state == PX_FRAME_GOOD ? PXL_OK : read_good_frame(job, job->samples);
+    if (job->samples->state != PX_FRAME_GOOD)
+        PX_TRY(read_good_frame(job, job->samples));
+    px_pipelines_arrange(&job->pipelines, job->samples);
+    return PXL_OK;
 }
 
 pxl_status pxl_job_tune(pxl_job *job) {

@@ -38,13 +38,21 @@ void px_frame_release_packet(PxFrame *frame, const PxSetup *setup) {
     frame->held = false;
 }
 
+void px_frame_release_handovers(PxFrame *frame) {
+    for (PxHandover *handover = frame->handovers; handover < frame->handovers + PX_MAX_PARTS;
+         handover++) {
+        px_block_release(handover->block);
+        *handover = (PxHandover){0};
+    }
+}
+
 void px_frame_release(PxFrame *frame, const PxSetup *setup) {
     px_frame_release_packet(frame, setup);
     for (uint32_t i = 0; i < setup->output_count; i++) {
         px_block_release(frame->outputs[i].block);
         frame->outputs[i].block = NULL;
     }
-    frame->measured = 0;
+    frame->measured = frame->refused = 0;
 }
 
 void px_frame_fail(PxFrame *frame, PxFrameState state, pxl_status status) {
@@ -54,16 +62,26 @@ void px_frame_fail(PxFrame *frame, PxFrameState state, pxl_status status) {
     frame->status = status;
 }
 
-bool px_frame_check_step(PxFrame *frame, const PxSetup *setup, uint32_t output, pxl_status status) {
+bool px_frame_check_step(PxFrame *frame, const PxSetup *setup, PxOutputSet outputs,
+                         pxl_status status) {
     if (status == PXL_OK)
         return true;
+    const PxOutputSet required = outputs & ~setup->optional;
+    if (!required) {
+        free(frame->reason);
+        frame->reason = strdup(pxl_reason());
+        frame->status = status;
+        frame->refused |= outputs & frame->due;
+        frame->due &= ~outputs;
+        return false;
+    }
     /* One picture that the stages do not suit is no reason to leave out the other files. */
     if (setup->several_inputs && frame->packet.lone &&
         (status == PXL_ERROR_USAGE || status == PXL_ERROR_LIMIT))
         px_frame_fail(frame, PX_FRAME_BAD_INPUT, px_fail_in(status, frame->packet.name));
     else if (setup->output_count > 1)
         px_frame_fail(frame, PX_FRAME_FAILED,
-                      px_fail_in(status, setup->outputs[output].options.name));
+                      px_fail_in(status, setup->outputs[px_set_first(required)].options.name));
     else
         px_frame_fail(frame, PX_FRAME_FAILED, status);
     return false;
@@ -77,6 +95,8 @@ pxl_status px_frame_status(const PxFrame *frame) {
 
 pxl_result px_frame_result(const PxFrame *frame, uint32_t output) {
     const PxFrameOutput *own = &frame->outputs[output];
+    if (!px_set_has(frame->due, output))
+        return (pxl_result){.input = frame->packet.name, .fate = PXL_FATE_LEFT_OUT};
     return (pxl_result){.frame = &own->pixels,
                         .mapping = own->mapping,
                         .measures = px_set_has(frame->measured, output) ? own->measures : NULL,

@@ -15,6 +15,7 @@ typedef enum PxFrameState {
 
 /* A frame's progress towards one output. */
 typedef struct PxFrameOutput {
+    pxl_ratio rate; /* of the frames that this output gets */
     pxl_decode_request request;
     pxl_decoder *decoder;
     pxl_frame input; /* decoded, if the packet is a JPEG */
@@ -29,6 +30,15 @@ typedef struct PxFrameOutput {
     pxl_packet packet; /* what the sink gets */
 } PxFrameOutput;
 
+/* What a pipeline of shared stages made of a frame. */
+typedef struct PxHandover {
+    PxBlock *block; /* a reference, or NULL */
+    const pxl_frame *frame;
+} PxHandover;
+
+/* Each output has a pipeline at most, and each shared one serves two or more. */
+enum { PX_MAX_PARTS = 2 * PXL_MAX_OUTPUTS - 1 };
+
 typedef struct PxFrame {
     PxFrameState state;
     pxl_status status; /* of a failure */
@@ -36,11 +46,15 @@ typedef struct PxFrame {
     pxl_packet packet;
     bool held; /* the packet is yet to be given back */
     int64_t captured_ns;
+    uint64_t kind;         /* frames of one kind have the same description and the same stages */
+    PxOutputSet due;       /* these want the frame; the others spend nothing on it */
+    PxOutputSet refused;   /* optional ones whose stages failed on it, as `reason` says */
     PxOutputSet forwarded; /* these take the source's JPEG as it is */
     PxOutputSet measured;  /* these have measures */
     PxOutputSet submitted; /* a device is still working on these */
     PxOutputSet triggered; /* `when` lets it through to these */
     PxFrameOutput *outputs;
+    PxHandover handovers[PX_MAX_PARTS]; /* by part, while it is being processed */
 } PxFrame;
 
 static inline bool px_same_decode(const pxl_decode_request *a, const pxl_decode_request *b) {
@@ -54,15 +68,18 @@ void px_frames_free(PxFrame *frames, uint32_t count, const PxSetup *setup);
 
 /* Gives the packet back to the source, unless that was done. */
 void px_frame_release_packet(PxFrame *frame, const PxSetup *setup);
-/* The same for the packet and the results, once the frame has been written. */
+void px_frame_release_handovers(PxFrame *frame);
+/* Releases the packet and the results, once the frame has been written. */
 void px_frame_release(PxFrame *frame, const PxSetup *setup);
 
 /* Keeps `status` and the thread's reason in the frame. */
 void px_frame_fail(PxFrame *frame, PxFrameState state, pxl_status status);
-/* True for PXL_OK. Otherwise the frame has failed on its way to that output. */
-bool px_frame_check_step(PxFrame *frame, const PxSetup *setup, uint32_t output, pxl_status status);
+/* True for PXL_OK. Otherwise a step towards these outputs has failed. That fails the frame, unless
+ * they are all optional: then it goes on without them. */
+bool px_frame_check_step(PxFrame *frame, const PxSetup *setup, PxOutputSet outputs,
+                         pxl_status status);
 /* PXL_OK unless the frame has failed; then its status, with the thread's reason set. */
 pxl_status px_frame_status(const PxFrame *frame);
 
-/* What an output has of the frame, without its fate. */
+/* What an output has of the frame. Its fate is set only if it was left out. */
 pxl_result px_frame_result(const PxFrame *frame, uint32_t output);

@@ -11,40 +11,70 @@ static int64_t time_of_capture(const PxSetup *setup, const pxl_packet *packet) {
     return setup->live && age > 0 && age < 3600 * PX_NS_PER_SECOND ? now - age : now;
 }
 
-static bool plan_decodes(PxIntake *intake, PxFrame *frame) {
+static pxl_status plan_decode(PxIntake *intake, const pxl_packet *packet, uint32_t output) {
     const PxSetup *setup = intake->setup;
-    const pxl_desc *stored = &frame->packet.frame.desc;
-    intake->stored = (pxl_desc){0};
-    for (uint32_t i = 0; i < setup->output_count; i++) {
-        pxl_decode_request *request = &intake->requests[i];
-        *request = (pxl_decode_request){0};
-        const pxl_pipeline_options options = px_output_options(setup, i);
-        if (!px_set_has(frame->forwarded, i) &&
-            !px_frame_check_step(
-                frame, setup, i,
-                pxl_plan_decode(intake->stages->text[i], stored, &options, request)))
-            return false;
-        request->divisor = setup->options.full_decode ? 1 : PX_MAX(request->divisor, 1U);
-    }
-    intake->stored = *stored;
-    return true;
+    const char *stages = intake->updates->current->text[output];
+    const pxl_pipeline_options options = px_output_options(setup, output);
+    pxl_decode_request *request = &intake->requests[output];
+    if (*stages == '\0' && px_output_forwards(&setup->outputs[output], packet))
+        intake->forwarded |= 1U << output;
+    else
+        PX_TRY(pxl_plan_decode(stages, &packet->frame.desc, &options, request));
+    request->divisor = setup->options.full_decode ? 1 : PX_MAX(request->divisor, 1U);
+    return PXL_OK;
 }
 
-static void route_jpeg(PxIntake *intake, PxFrame *frame) {
+static void begin_kind(PxIntake *intake, PxFrame *frame) {
+    const pxl_packet *packet = &frame->packet;
+    intake->kind++;
+    intake->stored = packet->frame.desc;
+    intake->is_jpeg = packet->jpeg != NULL;
+    intake->forwarded = 0;
+    memset(intake->requests, 0, sizeof intake->requests);
+    px_updates_see_frames(intake->updates, &intake->stored);
+    for (uint32_t i = 0;
+         i < intake->setup->output_count && packet->jpeg && frame->state == PX_FRAME_GOOD; i++)
+        if (!px_frame_check_step(frame, intake->setup, 1U << i, plan_decode(intake, packet, i)))
+            intake->stored = (pxl_desc){0};
+}
+
+/* A dry run needs every output to take its sample. */
+static void pace_outputs(PxIntake *intake, PxFrame *frame) {
     const PxSetup *setup = intake->setup;
-    for (uint32_t i = 0; i < setup->output_count; i++)
-        if (*intake->stages->text[i] == '\0' &&
-            px_output_forwards(&setup->outputs[i], &frame->packet))
-            frame->forwarded |= 1U << i;
-    if (memcmp(&intake->stored, &frame->packet.frame.desc, sizeof intake->stored) != 0 &&
-        !plan_decodes(intake, frame))
+    const pxl_ratio rate = frame->packet.rate;
+    const pxl_ratio assumed =
+        px_ratio_is_known(rate) || setup->live ? rate : (pxl_ratio){PX_DEFAULT_RATE, 1};
+    frame->due = 0;
+    for (uint32_t i = 0; i < setup->output_count; i++) {
+        PxPace *pace = &intake->paces[i];
+        frame->outputs[i].rate = pace->period_ns ? px_pace_rate(pace, assumed) : rate;
+        if (setup->options.dry_run || px_pace_keeps(pace, frame->packet.frame.timestamp_ns))
+            frame->due |= 1U << i;
+    }
+}
+
+void px_intake_route(PxIntake *intake, PxFrame *frame) {
+    if (frame->state != PX_FRAME_GOOD)
         return;
-    for (uint32_t i = 0; i < setup->output_count; i++)
+    pace_outputs(intake, frame);
+    if (memcmp(&intake->stored, &frame->packet.frame.desc, sizeof intake->stored) != 0 ||
+        intake->is_jpeg != (frame->packet.jpeg != NULL))
+        begin_kind(intake, frame);
+    frame->kind = intake->kind;
+    frame->forwarded = intake->forwarded;
+    for (uint32_t i = 0; i < intake->setup->output_count; i++)
         frame->outputs[i].request = intake->requests[i];
 }
 
-void px_intake_init(PxIntake *intake, const PxSetup *setup, const PxStages *stages) {
-    *intake = (PxIntake){setup, stages, {setup, stages}};
+void px_intake_update(PxIntake *intake) {
+    px_updates_apply(intake->updates);
+    intake->stored = (pxl_desc){0};
+}
+
+void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates) {
+    *intake = (PxIntake){setup, updates, {setup, updates->current}};
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        intake->paces[i].period_ns = setup->outputs[i].period_ns;
 }
 
 void px_intake_free(PxIntake *intake) {
@@ -56,12 +86,8 @@ void px_intake_read(PxIntake *intake, PxFrame *frame) {
     frame->held = status == PXL_OK;
     frame->state = frame->held ? PX_FRAME_GOOD : PX_FRAME_END;
     frame->status = status;
-    frame->forwarded = 0;
     if (status != PXL_OK && status != PXL_END && status != PXL_INTERRUPTED)
         px_frame_fail(frame, PX_FRAME_BAD_INPUT, status);
-    if (!frame->held)
-        return;
-    frame->captured_ns = time_of_capture(intake->setup, &frame->packet);
-    if (frame->packet.jpeg)
-        route_jpeg(intake, frame);
+    if (frame->held)
+        frame->captured_ns = time_of_capture(intake->setup, &frame->packet);
 }

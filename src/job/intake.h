@@ -2,19 +2,29 @@
  * a time calls this, in frame order. */
 #pragma once
 
+#include "base/pace.h"
 #include "job/frame.h"
 #include "job/size_check.h"
+#include "job/updates.h"
 
 typedef struct PxIntake {
     const PxSetup *setup;
-    const PxStages *stages;
+    PxUpdates *updates;
     PxSizeCheck size_check;
-    /* The decisions for the latest kind of JPEG, which the next frame is likely to share. */
-    pxl_desc stored;
+    PxPace paces[PXL_MAX_OUTPUTS];
+    /* The decisions for the latest kind of frame, which the next one is likely to share. */
+    uint64_t kind;
+    pxl_desc stored; /* zero if they must be made again */
+    bool is_jpeg;
+    PxOutputSet forwarded;
     pxl_decode_request requests[PXL_MAX_OUTPUTS];
 } PxIntake;
 
-void px_intake_init(PxIntake *intake, const PxSetup *setup, const PxStages *stages);
+void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates);
 void px_intake_free(PxIntake *intake);
 
 void px_intake_read(PxIntake *intake, PxFrame *frame);
+/* Decides which outputs get a frame that has been read, and how it is decoded for each. */
+void px_intake_route(PxIntake *intake, PxFrame *frame);
+/* Routes later frames by the stages that are waiting. Every routed frame must have been written. */
+void px_intake_update(PxIntake *intake);

@@ -33,12 +33,13 @@ static pxl_status check_options(const pxl_job_options *options) {
 }
 
 static pxl_status set_up(pxl_job *job, const pxl_job_options *options) {
-    PX_TRY(px_stages_read(&job->stages, options));
+    PX_TRY(px_stages_read(&job->stages, options->first, options->outputs, options->output_count));
     PX_TRY(px_setup_open(&job->setup, options, &job->events));
-    px_intake_init(&job->intake, &job->setup, &job->stages);
+    px_updates_init(&job->updates, &job->setup, &job->stages);
+    px_intake_init(&job->intake, &job->setup, &job->updates);
     px_pipelines_init(&job->pipelines, &job->setup, &job->stages);
-    px_delivery_init(&job->delivery, &job->setup);
     job->is_open = true;
+    PX_TRY(px_delivery_init(&job->delivery, &job->setup));
     return px_processor_init(&job->processor, &job->pipelines);
 }
 
@@ -65,6 +66,7 @@ void pxl_job_destroy(pxl_job *job) {
         return;
     if (job->is_open) {
         px_frames_free(job->samples, PX_MAX_SAMPLES, &job->setup);
+        px_updates_free(&job->updates);
         px_intake_free(&job->intake);
         px_processor_free(&job->processor);
         px_pipelines_free(&job->pipelines);
@@ -90,6 +92,13 @@ void pxl_job_cancel(pxl_job *job) {
         return;
     job->setup.cancelled = true;
     pxl_source_cancel(job->setup.source);
+}
+
+pxl_status pxl_job_update(pxl_job *job, uint32_t output, const char *stages) {
+    PX_REQUIRE(job);
+    if (job->setup.options.dry_run)
+        return px_fail(PXL_ERROR_USAGE, "a job with dry_run keeps its stages; create another");
+    return px_updates_post(&job->updates, output, stages);
 }
 
 void pxl_job_get_info(pxl_job *job, pxl_job_info *info) {

@@ -9,6 +9,7 @@ struct pxl_job {
     PxEvents events;
     PxSetup setup;
     PxStages stages;
+    PxUpdates updates;
     PxIntake intake;
     PxPipelines pipelines;
     PxProcessor processor;

@@ -10,6 +10,7 @@ typedef struct PxOutput {
     pxl_job_output options; /* its stages are in PxStages */
     pxl_sink *sink;         /* NULL for a function, and once it is closed */
     pxl_sink_info info;
+    int64_t period_ns;   /* of max_rate; 0 for none */
     struct stat earlier; /* the file that had the name before the job; zero if none did */
 } PxOutput;
 

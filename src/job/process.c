@@ -1,6 +1,9 @@
 #include "job/process.h"
 
 #include <stdlib.h>
+#include <string.h>
+
+#include "pipeline/pipeline.h"
 
 pxl_status px_processor_init(PxProcessor *processor, PxPipelines *pipelines) {
     *processor = (PxProcessor){.pipelines = pipelines};
@@ -12,40 +15,63 @@ void px_processor_free(PxProcessor *processor) {
     free(processor->inputs);
 }
 
-/* The outputs for which the part has to run on this frame. */
-static PxOutputSet served_by(const PxPart *part, const PxFrame *frame) {
-    return frame->state == PX_FRAME_GOOD ? part->outputs & ~frame->forwarded : 0;
-}
-
 static bool check_part(const PxPipelines *pipelines, const PxPart *part, PxFrame *frame,
                        pxl_status status) {
-    return px_frame_check_step(frame, pipelines->setup, px_set_first(part->outputs), status);
+    return px_frame_check_step(frame, pipelines->setup, part->share.outputs & frame->due, status);
 }
 
-static pxl_status keep_measures(PxFrame *frame, uint32_t output, const pxl_measures *found) {
+static bool measures(const PxPart *part) {
+    return (px_engine_graph(part->pipeline->engine)->traits & PX_MEASURES) != 0;
+}
+
+/* An output's measures come from all of its parts, and a later stage replaces an earlier one's. */
+static pxl_status add_measures(PxFrame *frame, uint32_t output, const pxl_measures *found) {
     PxFrameOutput *own = &frame->outputs[output];
     if (!own->measures && !(own->measures = malloc(sizeof *own->measures)))
         return px_out_of_memory();
-    *own->measures = *found;
+    pxl_measures *all = own->measures;
+    if (!px_set_has(frame->measured, output))
+        *all = (pxl_measures){0};
     frame->measured |= 1U << output;
+    if (found->has_motion) {
+        all->has_motion = true;
+        all->motion = found->motion;
+        all->changed = found->changed;
+    }
+    if (found->has_stats) {
+        all->has_stats = true;
+        all->mean = found->mean;
+        all->min = found->min;
+        all->max = found->max;
+        memcpy(all->histogram, found->histogram, sizeof all->histogram);
+    }
     return PXL_OK;
 }
 
-/* Gives the part's outputs frame `index` of the block. */
+/* Gives frame `index` of the block to the part's outputs, or to the parts after it. */
 static void keep_result(const PxPipelines *pipelines, const PxPart *part, PxFrame *frame,
                         PxBlock *block, uint32_t index) {
-    const uint32_t output = px_set_first(part->outputs);
-    PxFrameOutput *own = &frame->outputs[output];
-    own->pixels = block->frames[index];
-    own->block = px_block_retain(block);
-    own->mapping = pxl_pipeline_mapping(part->pipeline);
-    if (px_set_has(pipelines->stages->measuring, output))
-        check_part(pipelines, part, frame,
-                   keep_measures(frame, output, pxl_pipeline_measures(part->pipeline)));
+    if (px_part_is_shared(part))
+        frame->handovers[part - pipelines->parts] =
+            (PxHandover){px_block_retain(block), &block->frames[index]};
+    for (uint32_t i = 0; i < pipelines->setup->output_count; i++) {
+        PxFrameOutput *own = &frame->outputs[i];
+        if (!px_set_has(px_part_serves(part, frame), i))
+            continue;
+        if (!px_part_is_shared(part)) {
+            own->pixels = block->frames[index];
+            own->block = px_block_retain(block);
+            own->mapping = pxl_pipeline_mapping(part->pipeline);
+        }
+        if (measures(part))
+            px_frame_check_step(frame, pipelines->setup, 1U << i,
+                                add_measures(frame, i, pxl_pipeline_measures(part->pipeline)));
+    }
 }
 
 static const pxl_frame *input_of(const PxPart *part, const PxFrame *frame) {
-    return &frame->outputs[px_set_first(served_by(part, frame))].input;
+    const int32_t parent = part->share.parent;
+    return parent == PX_NO_PARENT ? px_chain_input(part, frame) : frame->handovers[parent].frame;
 }
 
 static pxl_status run_pipeline(pxl_pipeline *pipeline, const pxl_frame *inputs, pxl_frame *outputs,
@@ -68,12 +94,12 @@ static PxFrame *run_batch(PxProcessor *processor, PxPart *part, PxFrame *first,
                           const PxFrame *limit, pxl_timing *timing) {
     PxPipelines *pipelines = processor->pipelines;
     /* A pipeline keeps the measures of one frame only. */
-    if (part->outputs & pipelines->stages->measuring)
+    if (measures(part))
         limit = first + 1;
     PxFrame *end = first;
     uint32_t count = 0;
     for (; end < limit; end++) {
-        if (!served_by(part, end))
+        if (!px_part_serves(part, end))
             continue;
         if (!px_part_fits(pipelines, part, end))
             break;
@@ -86,37 +112,55 @@ static PxFrame *run_batch(PxProcessor *processor, PxPart *part, PxFrame *first,
         status = run_pipeline(part->pipeline, processor->inputs, block->frames, count, timing);
     uint32_t index = 0;
     for (PxFrame *frame = first; frame < end; frame++)
-        if (served_by(part, frame) && check_part(pipelines, part, frame, status))
+        if (px_part_serves(part, frame) && check_part(pipelines, part, frame, status))
             keep_result(pipelines, part, frame, block, index++);
     px_block_release(block);
     px_part_say_notes(pipelines, part);
     return end;
 }
 
-void px_process(PxProcessor *processor, PxFrame *frames, uint32_t count, pxl_timing *timing) {
+/* The good ones of these frames are of one kind. */
+static void run_parts(PxProcessor *processor, PxFrame *frames, const PxFrame *end,
+                      pxl_timing *timing) {
     PxPipelines *pipelines = processor->pipelines;
-    const PxFrame *end = frames + count;
     for (PxFrame *frame = frames; frame < end; frame++)
         px_pipelines_tell_forwarding(pipelines, frame);
     for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)
         for (PxFrame *frame = frames; frame < end;)
-            frame = served_by(part, frame) && px_part_plan(pipelines, part, frame)
+            frame = px_part_serves(part, frame) && px_part_plan(pipelines, part, frame)
                         ? run_batch(processor, part, frame, end, timing)
                         : frame + 1;
-    for (PxFrame *frame = frames; frame < end; frame++)
+    for (PxFrame *frame = frames; frame < end; frame++) {
+        px_frame_release_handovers(frame);
         px_trigger_decide(&processor->trigger, pipelines->setup, frame);
+    }
+}
+
+void px_process(PxProcessor *processor, PxFrame *frames, uint32_t count, pxl_timing *timing) {
+    const PxFrame *limit = frames + count;
+    for (PxFrame *first = frames, *end; first < limit; first = end) {
+        end = first + 1;
+        if (first->state != PX_FRAME_GOOD)
+            continue;
+        while (end < limit && (end->state != PX_FRAME_GOOD || end->kind == first->kind))
+            end++;
+        px_pipelines_arrange(processor->pipelines, first);
+        run_parts(processor, first, end, timing);
+    }
 }
 
 bool px_can_overlap(const PxProcessor *processor, const PxFrame *frame) {
     const PxPipelines *pipelines = processor->pipelines;
+    if (frame->kind != pipelines->kind)
+        return false;
     bool on_device = false;
     for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count;
          part++) {
-        if (!served_by(part, frame))
+        if (!px_part_serves(part, frame))
             continue;
         if (!px_part_fits(pipelines, part, frame))
             return false;
-        on_device |= part->on_device;
+        on_device |= part->on_device && !px_part_is_shared(part);
     }
     return on_device && pipelines->options[0].overlap;
 }
@@ -127,7 +171,7 @@ static void submit_part(PxPipelines *pipelines, const PxPart *part, PxFrame *fra
     if (status == PXL_OK)
         status = pxl_pipeline_submit(part->pipeline, input_of(part, frame), block->frames);
     if (check_part(pipelines, part, frame, status)) {
-        frame->submitted |= part->outputs;
+        frame->submitted |= part->share.outputs;
         keep_result(pipelines, part, frame, block, 0);
     }
     px_block_release(block);
@@ -136,19 +180,24 @@ static void submit_part(PxPipelines *pipelines, const PxPart *part, PxFrame *fra
 void px_process_submit(PxProcessor *processor, PxFrame *frame) {
     PxPipelines *pipelines = processor->pipelines;
     px_pipelines_tell_forwarding(pipelines, frame);
-    for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)
-        if (served_by(part, frame))
+    for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++) {
+        /* Later parts need a shared one's result, so it cannot be left running. */
+        if (px_part_serves(part, frame) && px_part_is_shared(part))
+            run_batch(processor, part, frame, frame + 1, NULL);
+        else if (px_part_serves(part, frame))
             submit_part(pipelines, part, frame);
+    }
     px_trigger_decide(&processor->trigger, pipelines->setup, frame);
 }
 
 void px_process_collect(PxProcessor *processor, PxFrame *frame) {
     PxPipelines *pipelines = processor->pipelines;
     for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++) {
-        if (!(frame->submitted & part->outputs))
+        if (px_part_is_shared(part) || !(frame->submitted & part->share.outputs))
             continue;
         check_part(pipelines, part, frame, pxl_pipeline_collect(part->pipeline));
         px_part_say_notes(pipelines, part);
     }
     frame->submitted = 0;
+    px_frame_release_handovers(frame);
 }

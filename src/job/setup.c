@@ -53,11 +53,13 @@ static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t i
     options.stages = NULL;
     options.sink.dry_run = setup->options.dry_run;
     options.sink.source = setup->source;
+    setup->optional |= options.optional && !setup->options.dry_run ? 1U << index : 0;
     if (!options.receive)
         PX_TRY(px_claims_add(&setup->claims, index, options.name, &options.sink,
                              px_source_inputs(setup->source)->input[0].name));
-    return px_output_open(&setup->outputs[index], &options, setup->events,
-                          (PxSinkOwner){&setup->cancelled, &setup->claims, index});
+    return px_output_open(
+        &setup->outputs[index], &options, setup->events,
+        (PxSinkOwner){&setup->cancelled, &setup->claims, index, options.optional});
 }
 
 pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvents *events) {
@@ -75,6 +77,7 @@ pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvent
     /* These point into the caller's memory. */
     setup->options.inputs = NULL;
     setup->options.outputs = NULL;
+    setup->options.first = NULL;
     setup->options.source.camera.controls = NULL;
     return PXL_OK;
 }

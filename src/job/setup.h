@@ -33,6 +33,7 @@ typedef struct PxSetup {
     uint32_t most_workers; /* that the options and the cores allow */
     uint32_t output_count;
     PxOutput outputs[PXL_MAX_OUTPUTS];
+    PxOutputSet optional; /* none in a dry run, which is there to find faults */
     PxClaims claims;
     _Atomic bool cancelled;
 } PxSetup;

@@ -2,38 +2,22 @@
 
 #include <stdio.h>
 
+#include "image/desc.h"
 #include "io/path.h"
 #include "io/read/inputs.h"
-#include "plan/planner.h"
 
 void px_size_check_free(PxSizeCheck *check) {
     pxl_decoder_destroy(check->decoder);
-}
-
-static bool same_size(const pxl_desc *a, const pxl_desc *b) {
-    return a->width == b->width && a->height == b->height;
-}
-
-/* False if the output's stages refuse such frames. */
-static bool find_result(const PxSizeCheck *check, uint32_t output, const pxl_desc *stored,
-                        pxl_desc *result) {
-    const pxl_pipeline_options options = px_output_options(check->setup, output);
-    PxDraft draft;
-    const bool planned =
-        px_draft_graph(&draft, check->stages->text[output], stored, &options) == PXL_OK;
-    if (planned)
-        *result = draft.graph->output;
-    px_draft_free(&draft);
-    return planned;
 }
 
 /* Whether a frame like this would end a job that took the one before it. */
 static bool would_end_job(const PxSizeCheck *check, const pxl_desc *stored) {
     for (uint32_t i = 0; i < check->setup->output_count; i++) {
         pxl_desc before, now;
-        if (find_result(check, i, &check->stored, &before) &&
-            (!find_result(check, i, stored, &now) ||
-             (check->setup->outputs[i].info.uniform && !same_size(&before, &now))))
+        if (!px_set_has(check->setup->optional, i) &&
+            px_stages_result(check->stages, check->setup, i, &check->stored, &before) &&
+            (!px_stages_result(check->stages, check->setup, i, stored, &now) ||
+             (check->setup->outputs[i].info.uniform && !px_desc_same_size(&before, &now))))
             return true;
     }
     return false;
@@ -70,7 +54,7 @@ static bool holds_back(PxSizeCheck *check, const pxl_packet *packet) {
 
 static bool lets_through(PxSizeCheck *check, const pxl_packet *packet) {
     if (!packet->jpeg || packet->lone ||
-        (packet->name == check->input && same_size(&packet->frame.desc, &check->stored)))
+        (packet->name == check->input && px_desc_same_size(&packet->frame.desc, &check->stored)))
         return true;
     if (scan_is_damaged(check, packet)) {
         (void)pxl_source_reject(check->setup->source, packet);

@@ -1,30 +1,47 @@
 #include "job/stages.h"
 
+#include <stdio.h>
 #include <string.h>
 
-#include "plan/parser.h"
+#include "plan/planner.h"
 
-static pxl_status read_output(PxStages *stages, uint32_t output, const char *text) {
-    uint32_t traits = 0;
-    PX_TRY(px_stage_traits(text, &traits));
-    stages->measuring |= traits & PX_MEASURES ? 1U << output : 0;
-    stages->detecting_motion |= traits & PX_DETECTS_MOTION ? 1U << output : 0;
-    stages->text[output] =
-        px_arena_string(&stages->arena, text ? text + strspn(text, " \t\r\n") : "");
-    return stages->text[output] ? PXL_OK : px_out_of_memory();
+static const char *copy_text(PxStages *stages, const char *text) {
+    return px_arena_string(&stages->arena, text ? text + strspn(text, " \t\r\n") : "");
 }
 
-pxl_status px_stages_read(PxStages *stages, const pxl_job_options *options) {
+/* `first` has been checked alone, so no quote of it can reach into the output's text. */
+static pxl_status read_output(PxStages *stages, uint32_t output, const char *text) {
+    const char *first = stages->first, *own = stages->own[output] = copy_text(stages, text);
+    const size_t bytes = own ? strlen(first) + strlen(own) + 2 : 0;
+    char *whole = own ? PX_NEW(&stages->arena, char, bytes) : NULL;
+    if (!whole)
+        return px_out_of_memory();
+    (void)snprintf(whole, bytes, "%s%s%s", first, *first && *own ? "," : "", own);
+    stages->text[output] = whole;
+    PxChain chain;
+    PX_TRY(px_parse_chain(&stages->arena, whole, &chain));
+    stages->count[output] = chain.count;
+    for (uint32_t i = 0; i < chain.count; i++)
+        if (chain.stage[i].op->traits & PX_DETECTS_MOTION)
+            stages->detecting_motion |= 1U << output;
+    return PXL_OK;
+}
+
+pxl_status px_stages_read(PxStages *stages, const char *first, const pxl_job_output *outputs,
+                          uint32_t count) {
     *stages = (PxStages){0};
-    const pxl_job_output *outputs = options->outputs;
-    for (uint32_t i = 0; i < options->output_count; i++) {
-        const pxl_status status = read_output(stages, i, outputs[i].stages);
+    pxl_status status = pxl_stages_check(first);
+    if (status != PXL_OK)
+        return px_fail_in(status, "--first");
+    stages->first = copy_text(stages, first);
+    if (!stages->first)
+        return px_out_of_memory();
+    for (uint32_t i = 0; i < count; i++) {
+        status = read_output(stages, i, outputs[i].stages);
         if (status != PXL_OK)
-            return options->output_count > 1 && outputs[i].name
-                       ? px_fail_in(status, outputs[i].name)
-                       : status;
+            return count > 1 && outputs[i].name ? px_fail_in(status, outputs[i].name) : status;
     }
-    for (uint32_t i = 0; i < options->output_count; i++)
+    for (uint32_t i = 0; i < count; i++)
         if (outputs[i].when == PXL_WHEN_MOTION && !stages->detecting_motion)
             return px_fail(PXL_ERROR_USAGE, "--when motion needs a motion stage; add one to any "
                                             "output, as in -p resize=320x0,motion=20 -o null:");
@@ -33,4 +50,16 @@ pxl_status px_stages_read(PxStages *stages, const pxl_job_options *options) {
 
 void px_stages_free(PxStages *stages) {
     px_arena_free(&stages->arena);
+}
+
+bool px_stages_result(const PxStages *stages, const PxSetup *setup, uint32_t output,
+                      const pxl_desc *input, pxl_desc *result) {
+    const pxl_pipeline_options options = px_output_options(setup, output);
+    PxDraft draft;
+    const bool planned =
+        px_draft_graph(&draft, stages->text[output], PX_WHOLE_CHAIN, input, &options) == PXL_OK;
+    if (planned)
+        *result = draft.graph->output;
+    px_draft_free(&draft);
+    return planned;
 }

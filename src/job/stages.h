@@ -1,14 +1,23 @@
-/* The stage text of each output, checked. */
+/* The stage text of a job, checked. */
 #pragma once
 
 #include "job/setup.h"
 
 typedef struct PxStages {
     PxArena arena;
-    const char *text[PXL_MAX_OUTPUTS];       /* "" for none */
-    PxOutputSet measuring, detecting_motion; /* by what their operations declare */
+    /* Each is "" for none. */
+    const char *first, *own[PXL_MAX_OUTPUTS];
+    const char *text[PXL_MAX_OUTPUTS]; /* an output's whole chain: `first`, then its own */
+    uint32_t count[PXL_MAX_OUTPUTS];   /* of the stages in that */
+    PxOutputSet detecting_motion;      /* by what their operations declare */
 } PxStages;
 
-/* The stages must be freed afterwards, whether or not this succeeds. */
-pxl_status px_stages_read(PxStages *stages, const pxl_job_options *options);
+/* Copies the texts, any of which may be NULL. Of `outputs` it reads the names, stages and `when`.
+ * The stages must be freed afterwards, whether or not this succeeds. */
+pxl_status px_stages_read(PxStages *stages, const char *first, const pxl_job_output *outputs,
+                          uint32_t count);
 void px_stages_free(PxStages *stages);
+
+/* What an output would get of such an input. False, with a reason, if its stages refuse it. */
+bool px_stages_result(const PxStages *stages, const PxSetup *setup, uint32_t output,
+                      const pxl_desc *input, pxl_desc *result);

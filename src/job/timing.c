@@ -1,7 +1,6 @@
 /* pxl_job_time: decoding, stages, and encoding or reading, one frame or batch after the other. */
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "image/compare.h"
@@ -45,10 +44,11 @@ static uint32_t hold_samples(pxl_job *job) {
         PxFrame *frame = &job->samples[count];
         if (!frame->held) {
             px_intake_read(&job->intake, frame);
+            px_intake_route(&job->intake, frame);
             px_frame_decode(frame, &job->setup, false);
         }
         if (frame->state != PX_FRAME_GOOD || frame->packet.lone ||
-            memcmp(&frame->packet.frame.desc, desc, sizeof *desc) != 0)
+            frame->kind != job->samples->kind)
             break;
     }
     return count;
@@ -61,6 +61,8 @@ static void replay_sample(Timer *timer, PxFrame *frame) {
     px_frame_release(frame, setup);
     frame->state = PX_FRAME_GOOD;
     frame->packet = sample->packet;
+    frame->kind = sample->kind;
+    frame->due = sample->due;
     frame->forwarded = sample->forwarded;
     for (uint32_t i = 0; i < setup->output_count; i++)
         frame->outputs[i].request = sample->outputs[i].request;

@@ -3,9 +3,12 @@
 void px_trigger_decide(PxTrigger *trigger, const PxSetup *setup, PxFrame *frame) {
     if (frame->state != PX_FRAME_GOOD)
         return;
-    bool moving = false;
+    /* An output that looks at only some frames keeps its verdict for those between. */
+    trigger->firing &= ~(frame->due | frame->refused);
     for (uint32_t i = 0; i < setup->output_count; i++)
-        moving |= px_set_has(frame->measured, i) && frame->outputs[i].measures->motion;
+        if (px_set_has(frame->measured & frame->due, i) && frame->outputs[i].measures->motion)
+            trigger->firing |= 1U << i;
+    const bool moving = trigger->firing != 0;
     const int64_t now = frame->packet.frame.timestamp_ns;
     if (moving) {
         trigger->has_fired = true;
@@ -18,6 +21,6 @@ void px_trigger_decide(PxTrigger *trigger, const PxSetup *setup, PxFrame *frame)
         const bool held =
             trigger->has_fired && options->hold_ns > 0 && since >= 0 && since <= options->hold_ns;
         if (options->when == PXL_WHEN_ALWAYS || moving || held)
-            frame->triggered |= 1U << i;
+            frame->triggered |= frame->due & 1U << i;
     }
 }

@@ -5,6 +5,7 @@
 
 /* Zeroed at first. */
 typedef struct PxTrigger {
+    PxOutputSet firing; /* by the latest frame that each measured */
     bool has_fired;
     int64_t fired_ns; /* the timestamp of the latest frame with motion */
 } PxTrigger;

@@ -1,5 +1,6 @@
 #include "job/tuning.h"
 
+#include "pipeline/pipeline.h"
 #include "tune/tune.h"
 
 typedef struct Tuner {
@@ -19,43 +20,66 @@ static pxl_status encode(void *context, const pxl_frame *output) {
     return pxl_encoder_run(tuner->encoder, output, &packet);
 }
 
-static pxl_status tune_part(const PxPipelines *pipelines, PxPart *part, const PxFrame *frame,
-                            pxl_tune_options options) {
-    const uint32_t output = px_set_first(part->outputs);
-    const pxl_sink_info *sink = &pipelines->setup->outputs[output].info;
-    Tuner tuner = {pipelines->setup};
-    if (sink->takes_jpeg)
-        PX_TRY(pxl_encoder_create(sink->quality, &tuner.encoder));
-    options.context = &tuner;
-    options.consume = tuner.encoder ? encode : NULL;
-    pxl_tune_report_free(part->tuning);
-    const pxl_status status =
-        pxl_tune(pipelines->stages->text[output], &frame->outputs[output].input,
-                 &pipelines->options[output], &options, &part->tuning);
-    pxl_encoder_destroy(tuner.encoder);
+/* A part after shared stages is tuned on their result. That is made here on one CPU thread, which
+ * leaves the process free to fork. */
+static pxl_status make_handover(const PxPipelines *pipelines, const PxPart *part,
+                                const PxFrame *frame, pxl_frame *handed) {
+    PxRequest request = px_part_request(pipelines, part, frame);
+    request.span = (PxSpan){0, part->share.span.begin};
+    request.options = (pxl_pipeline_options){PXL_BACKEND_CPU, .threads = 1,
+                                             .max_pixels = request.options.max_pixels};
+    pxl_pipeline *pipeline = NULL;
+    PX_TRY(px_pipeline_create(request, &pipeline));
+    pxl_status status = pxl_frame_alloc(handed, pxl_pipeline_output(pipeline));
+    if (status == PXL_OK)
+        status = pxl_pipeline_run(pipeline, px_chain_input(part, frame), handed);
+    pxl_pipeline_destroy(pipeline);
     return status;
 }
 
-/* A forwarded JPEG has nothing to tune. */
-static bool needs_tuning(const PxPart *part, const PxFrame *frame) {
-    return (part->outputs & ~frame->forwarded) != 0;
+static pxl_status tune_part(const PxPipelines *pipelines, PxPart *part, const PxFrame *frame,
+                            pxl_tune_options options) {
+    const pxl_sink_info *sink = &pipelines->setup->outputs[px_set_first(part->share.outputs)].info;
+    const bool follows = part->share.parent != PX_NO_PARENT;
+    Tuner tuner = {pipelines->setup};
+    pxl_frame handed = {0};
+    pxl_status status = follows ? make_handover(pipelines, part, frame, &handed) : PXL_OK;
+    if (status == PXL_OK && sink->takes_jpeg && !px_part_is_shared(part))
+        status = pxl_encoder_create(sink->quality, &tuner.encoder);
+    options.context = &tuner;
+    options.consume = tuner.encoder ? encode : NULL;
+    options.ordinary_input = follows || !pipelines->setup->live;
+    pxl_tune_report_free(part->tuning);
+    part->tuning = NULL;
+    const PxRequest request = px_part_request(pipelines, part, frame);
+    if (status == PXL_OK)
+        status = px_tune(&request, follows ? &handed : px_chain_input(part, frame), &options,
+                         &part->tuning);
+    pxl_encoder_destroy(tuner.encoder);
+    pxl_frame_free(&handed);
+    return status;
 }
 
 pxl_status px_tune_parts(PxPipelines *pipelines, PxFrame *frame, bool if_missing) {
+    px_pipelines_arrange(pipelines, frame);
     uint32_t count = 0;
     for (uint32_t i = 0; i < pipelines->count; i++)
-        count += needs_tuning(&pipelines->parts[i], frame);
+        count += px_part_serves(&pipelines->parts[i], frame) != 0;
     pxl_tune_options options = pipelines->setup->options.tuning;
     options.budget_s =
         (options.budget_s > 0 ? options.budget_s : PX_TUNE_BUDGET_S) / PX_MAX(count, 1U);
     options.if_missing |= if_missing;
     options.fast_output = true;
-    options.ordinary_input = !pipelines->setup->live;
     options.progress = tell_progress;
     options.clock = NULL;
-    for (uint32_t i = 0; i < pipelines->count; i++)
-        if (needs_tuning(&pipelines->parts[i], frame))
-            PX_TRY(tune_part(pipelines, &pipelines->parts[i], frame, options));
+    for (uint32_t i = 0; i < pipelines->count; i++) {
+        PxPart *part = &pipelines->parts[i];
+        const PxOutputSet served = px_part_serves(part, frame);
+        const pxl_status status = served ? tune_part(pipelines, part, frame, options) : PXL_OK;
+        /* An optional output's fault is reported when it runs. */
+        if (status != PXL_OK && (served & ~pipelines->setup->optional || status == PXL_INTERRUPTED))
+            return status;
+    }
     return PXL_OK;
 }
 
@@ -74,7 +98,7 @@ pxl_status px_tune_if_asked(PxPipelines *pipelines, PxFrame *frame) {
     for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)
         if (part->tuning)
             px_events_send(setup->events,
-                           (pxl_event){PXL_EVENT_TUNED, .output = px_set_first(part->outputs),
+                           (pxl_event){PXL_EVENT_TUNED, .output = px_set_first(part->share.outputs),
                                        .tuning = part->tuning});
     /* A job that is cancelled meanwhile still finishes the frame in hand. */
     return status == PXL_INTERRUPTED && setup->cancelled ? PXL_OK : status;

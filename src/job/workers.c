@@ -55,7 +55,7 @@ static uint32_t useful_workers(const Crew *crew, const PxFrame *frame) {
     const uint64_t pixels = (uint64_t)desc->width * desc->height * setup->batch;
     bool coding = frame->packet.jpeg != NULL || setup->options.hashes;
     for (uint32_t i = 0; i < setup->output_count; i++)
-        coding |= setup->outputs[i].info.takes_jpeg;
+        coding |= setup->outputs[i].info.takes_jpeg && !px_set_has(setup->optional, i);
     if (!setup->options.pipeline.threads && pixels < (coding ? 4096U : 65536U))
         return 1;
     /* Without coding there are only reading, processing (of two frames on a GPU) and writing. */
@@ -127,6 +127,16 @@ static bool read_batch(Worker *worker) {
     crew->ended |= last;
     if (worker->count > 0)
         worker->ticket = crew->next_ticket++;
+    pthread_mutex_unlock(&crew->lock);
+
+    /* When it is this worker's turn to write, every earlier frame has left the job. */
+    if (worker->count > 0 && crew->intake->updates->is_waiting) {
+        await_turn(worker, &crew->writing);
+        px_intake_update(crew->intake);
+    }
+    for (uint32_t i = 0; i < worker->count; i++)
+        px_intake_route(crew->intake, &worker->frames[i]);
+    pthread_mutex_lock(&crew->lock);
     crew->reader = NULL;
     pthread_mutex_unlock(&crew->lock);
     pthread_cond_signal(&crew->source_free);
@@ -223,7 +233,7 @@ static void carry_batch(Worker *worker) {
         px_frame_decode(frame, setup, setup->options.hashes);
     process_batch(worker);
     for (PxFrame *frame = worker->frames; frame < end; frame++) {
-        if (!frame->forwarded)
+        if (!(frame->forwarded & frame->due))
             px_frame_release_packet(frame, setup); /* a camera can fill it meanwhile */
         px_frame_encode(frame, setup);
     }

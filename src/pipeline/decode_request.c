@@ -13,7 +13,8 @@ pxl_status pxl_plan_decode(const char *stages, const pxl_desc *stored,
     PX_REQUIRE(stored && request);
     static const pxl_pipeline_options defaults = {0};
     PxDraft draft;
-    const pxl_status status = px_draft_graph(&draft, stages, stored, options ? options : &defaults);
+    const pxl_status status =
+        px_draft_graph(&draft, stages, PX_WHOLE_CHAIN, stored, options ? options : &defaults);
     const PxGraph *graph = draft.graph;
     if (status == PXL_OK) {
         const pxl_format_info *info = pxl_format_get(stored->format);

@@ -20,23 +20,27 @@ static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request) {
     return PXL_OK;
 }
 
-pxl_status pxl_pipeline_create(const char *stages, const pxl_desc *input,
-                               const pxl_pipeline_options *options, pxl_pipeline **pipeline) {
-    PX_REQUIRE(pipeline);
-    *pipeline = NULL;
-    PX_REQUIRE(input);
+pxl_status px_pipeline_create(PxRequest request, pxl_pipeline **pipeline) {
     pxl_pipeline *created = calloc(1, sizeof *created);
     if (!created)
         return px_out_of_memory();
-    PxRequest request = {.stages = stages, .input = *input};
-    if (options)
-        request.options = *options;
     const pxl_status status = set_up(created, &request);
     if (status == PXL_OK)
         *pipeline = created;
     else
         pxl_pipeline_destroy(created);
     return status;
+}
+
+pxl_status pxl_pipeline_create(const char *stages, const pxl_desc *input,
+                               const pxl_pipeline_options *options, pxl_pipeline **pipeline) {
+    PX_REQUIRE(pipeline);
+    *pipeline = NULL;
+    PX_REQUIRE(input);
+    PxRequest request = {.stages = stages, .input = *input};
+    if (options)
+        request.options = *options;
+    return px_pipeline_create(request, pipeline);
 }
 
 void pxl_pipeline_destroy(pxl_pipeline *pipeline) {

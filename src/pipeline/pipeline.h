@@ -11,3 +11,6 @@ struct pxl_pipeline {
     bool chose_opencl;
     PxTuned tuned;
 };
+
+/* pxl_pipeline_create, for any span of the stages. */
+pxl_status px_pipeline_create(PxRequest request, pxl_pipeline **pipeline);

@@ -35,6 +35,21 @@ static const char *find_objection(void *choice, PxEntry *entry) {
     return NULL;
 }
 
+/* A span of a chain that has no entry of its own follows that of the whole chain, which may have
+ * been tuned for an output alone. Its local sizes do not carry over, as they go by kernel. */
+static pxl_status look_up(const char *path, const PxRequest *request, PxChoice *asked,
+                          PxLookup *found) {
+    const PxEntryJudge judge = {find_objection, asked};
+    PX_TRY(px_profile_look_up(path, PX_SYSTEM_PROFILE, request, &judge, found));
+    if (found->path || (request->span.begin == 0 && request->span.end == 0))
+        return PXL_OK;
+    PxRequest whole = *request;
+    whole.span = PX_WHOLE_CHAIN;
+    PX_TRY(px_profile_look_up(path, PX_SYSTEM_PROFILE, &whole, &judge, found));
+    memset(found->entry.choice.cl.kernel_local, 0, sizeof found->entry.choice.cl.kernel_local);
+    return PXL_OK;
+}
+
 pxl_status px_follow_profile(const PxRequest *request, PxChoice *choice, PxTuned *tuned) {
     *tuned = (PxTuned){.evidence = "this job has not been tuned here, so the best CPU path runs"};
     PxPath path;
@@ -46,8 +61,7 @@ pxl_status px_follow_profile(const PxRequest *request, PxChoice *choice, PxTuned
                         &(pxl_tune_options){.if_missing = true}, NULL));
 
     PxLookup found;
-    PX_TRY(px_profile_look_up(path, PX_SYSTEM_PROFILE, request,
-                              &(PxEntryJudge){find_objection, choice}, &found));
+    PX_TRY(look_up(path, request, choice, &found));
     (void)snprintf(tuned->note, sizeof tuned->note, "%s", found.note);
     /* The default profile is missing until the first tuning, but a named one may be mistyped. */
     if (!found.path && request->options.profile && access(path, F_OK) != 0 && errno == ENOENT) {

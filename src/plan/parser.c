@@ -96,13 +96,27 @@ pxl_status px_parse_chain(PxArena *arena, const char *text, PxChain *chain) {
     return PXL_OK;
 }
 
-pxl_status px_stage_traits(const char *text, uint32_t *traits) {
-    PxArena arena = {0};
-    PxChain chain;
-    const pxl_status status = px_parse_chain(&arena, text, &chain);
-    *traits = 0;
-    for (uint32_t i = 0; status == PXL_OK && i < chain.count; i++)
-        *traits |= chain.stage[i].op->traits;
-    px_arena_free(&arena);
-    return status;
+static bool same_value(const PxParam *param, const PxValue *a, const PxValue *b) {
+    if (!a->present || !b->present)
+        return a->present == b->present;
+    bool same = a->word == b->word && a->count == b->count && a->format == b->format &&
+                a->format_range == b->format_range &&
+                (param->kind != PX_PARAM_TEXT || strcmp(a->text, b->text) == 0);
+    for (uint32_t i = 0; same && i < a->count; i++)
+        same = a->number[i] == b->number[i];
+    return same;
+}
+
+static bool same_stage(const PxStage *a, const PxStage *b) {
+    bool same = a->op == b->op;
+    for (uint32_t i = 0; same && i < a->op->param_count; i++)
+        same = same_value(&a->op->params[i], &a->values[i], &b->values[i]);
+    return same;
+}
+
+uint32_t px_common_stages(const PxChain *a, const PxChain *b) {
+    uint32_t count = 0;
+    while (count < PX_MIN(a->count, b->count) && same_stage(&a->stage[count], &b->stage[count]))
+        count++;
+    return count;
 }

@@ -15,5 +15,5 @@ typedef struct PxChain {
 
 /* `text` may be NULL. The chain lives in `arena`. */
 pxl_status px_parse_chain(PxArena *arena, const char *text, PxChain *chain);
-/* Checks stage text, and gives every PxTrait that any of its stages has. */
-pxl_status px_stage_traits(const char *text, uint32_t *traits);
+/* How many of their first stages are the same, with the same values, however they are spelled. */
+uint32_t px_common_stages(const PxChain *a, const PxChain *b);

@@ -39,6 +39,7 @@ static pxl_status adapt(PxGraph *graph, PxPicture *picture, uint32_t traits) {
 
 static pxl_status add_stage(PxGraph *graph, PxPicture *picture, const PxStage *stage) {
     graph->stage = stage->op->name;
+    graph->traits |= stage->op->traits;
     picture->reducible &= (stage->op->traits & PX_SCALE_FREE) != 0;
     PX_TRY(adapt(graph, picture, stage->op->traits));
     return stage->op->plan(graph, picture, stage->values);
@@ -66,40 +67,97 @@ static void note_mosaic_order(PxGraph *graph) {
                       to->info.name);
 }
 
-static pxl_status add_stages(PxGraph *graph, const PxChain *chain, const pxl_accept *accept) {
+static pxl_status take_input(PxGraph *graph, PxPicture *picture) {
     graph->stage = "input";
-    PxPicture picture = px_picture_of_input(graph, &graph->input);
-    if (px_picture_family(&picture) == PXL_FAMILY_TENSOR)
+    *picture = px_picture_of_input(graph, &graph->input);
+    if (px_picture_family(picture) == PXL_FAMILY_TENSOR)
         return px_fail(PXL_ERROR_USAGE, "%s is a tensor, which can only be an output",
                        pxl_format_get(graph->input.format)->name);
-    turn_upright(graph, &picture);
-    for (uint32_t i = 0; i < chain->count; i++) {
+    turn_upright(graph, picture);
+    return PXL_OK;
+}
+
+static pxl_status add_stages(PxGraph *graph, PxPicture *picture, const PxChain *chain,
+                             uint32_t begin, uint32_t end) {
+    for (uint32_t i = begin; i < end; i++) {
         graph->stage_index = i;
-        PX_TRY(add_stage(graph, &picture, &chain->stage[i]));
+        PX_TRY(add_stage(graph, picture, &chain->stage[i]));
         if (graph->out_of_memory)
             return px_out_of_memory();
     }
-    graph->stage = "output";
-    graph->stage_index = chain->count;
+    return PXL_OK;
+}
+
+/* Plans the first `count` stages in a graph that is thrown away, to learn what state they leave the
+ * picture in. Its views then become the planes of the frame that is handed over. */
+static pxl_status take_handover(PxGraph *graph, PxPicture *picture, const PxChain *chain,
+                                uint32_t count, pxl_desc *handed) {
+    PxArena arena = {0};
+    PxMemory memory = {0};
+    PxGraph earlier = *graph;
+    earlier.arena = &arena;
+    earlier.memory = &memory;
+    pxl_status status = take_input(&earlier, picture);
+    if (status == PXL_OK)
+        status = add_stages(&earlier, picture, chain, 0, count);
+    if (status == PXL_OK)
+        status = px_describe_handover(&earlier, picture, handed);
+    px_arena_free(&arena);
+    px_arena_free(&memory.arena);
+    graph->stage = earlier.stage;
+    graph->decode_divisor = earlier.decode_divisor;
+    PX_TRY(status);
+
+    const PxPicture planes = px_picture_of_input(graph, handed);
+    for (uint32_t i = 0; i < picture->view_count; i++) {
+        const uint32_t sample_bytes = picture->view[i].sample_bytes;
+        picture->view[i] = planes.view[i];
+        picture->view[i].sample_bytes = sample_bytes;
+    }
+    return PXL_OK;
+}
+
+static pxl_status convert_for_consumer(PxGraph *graph, PxPicture *picture,
+                                       const pxl_accept *accept) {
     if (graph->input.reduced_from.divisor > graph->decode_divisor)
         return px_fail(PXL_ERROR_USAGE, "these stages do not allow a picture decoded at 1/%u scale",
                        graph->input.reduced_from.divisor);
-    tag_fields(graph, &picture);
-    PX_TRY(px_fit_to_consumer(graph, &picture, accept));
-    px_picture_pack(graph, &picture);
-    graph->output = px_desc_resolve(&picture.desc);
-    graph->mapping = picture.mapping;
+    tag_fields(graph, picture);
+    PX_TRY(px_fit_to_consumer(graph, picture, accept));
+    px_picture_pack(graph, picture);
+    graph->output = px_desc_resolve(&picture->desc);
     note_mosaic_order(graph);
+    return PXL_OK;
+}
+
+static pxl_status add_span(PxGraph *graph, const PxChain *chain, PxSpan span,
+                           const pxl_accept *accept) {
+    PxPicture picture;
+    pxl_desc input = graph->input;
+    PX_TRY(span.begin > 0 ? take_handover(graph, &picture, chain, span.begin, &input)
+                          : take_input(graph, &picture));
+    PX_TRY(add_stages(graph, &picture, chain, span.begin, span.end ? span.end : chain->count));
+    graph->stage = "output";
+    graph->stage_index = chain->count;
+    PX_TRY(span.end ? px_describe_handover(graph, &picture, &graph->output)
+                    : convert_for_consumer(graph, &picture, accept));
+    if (span.begin > 0 && graph->hooks_read_input)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "a stage reads the frame that the chain began with");
+    /* Stages were planned against the chain's input. Executors need the frame that they get. */
+    graph->input = input;
+    graph->mapping = picture.mapping;
     if (!graph->out_of_memory)
         px_bind_outputs(graph, picture.view, picture.view_count);
     return graph->out_of_memory ? px_out_of_memory() : PXL_OK;
 }
 
-pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain,
+pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain, PxSpan span,
                           const pxl_desc *input, const pxl_pipeline_options *options,
                           PxGraph **built) {
     PX_TRY(px_check_reserved(options, pxl_pipeline_options));
     PX_TRY(px_check_reserved(&options->accept, pxl_accept));
+    if (span.begin > chain->count || span.end > chain->count)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "the chain is shorter than its shared stages");
     PX_TRY(px_desc_check(input, options->max_pixels));
     PxGraph *graph = PX_NEW(arena, PxGraph, 1);
     if (!graph)
@@ -110,18 +168,18 @@ pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain
     graph->max_pixels = options->max_pixels;
     graph->input = px_desc_resolve(input);
     graph->decode_divisor = 1;
-    const pxl_status status = add_stages(graph, chain, &options->accept);
+    const pxl_status status = add_span(graph, chain, span, &options->accept);
     if (status != PXL_OK)
         return px_fail_in(status, graph->stage);
     *built = graph;
     return PXL_OK;
 }
 
-pxl_status px_draft_graph(PxDraft *draft, const char *stages, const pxl_desc *input,
+pxl_status px_draft_graph(PxDraft *draft, const char *stages, PxSpan span, const pxl_desc *input,
                           const pxl_pipeline_options *options) {
     *draft = (PxDraft){0};
     PX_TRY(px_parse_chain(&draft->arena, stages, &draft->chain));
-    return px_build_graph(&draft->arena, &draft->memory, &draft->chain, input, options,
+    return px_build_graph(&draft->arena, &draft->memory, &draft->chain, span, input, options,
                           &draft->graph);
 }
 

@@ -26,6 +26,9 @@ bool pxl_stage_parameter_get(uint32_t stage, uint32_t parameter, pxl_parameter_i
 }
 
 pxl_status pxl_stages_check(const char *stages) {
-    uint32_t traits = 0;
-    return px_stage_traits(stages, &traits);
+    PxArena arena = {0};
+    PxChain chain;
+    const pxl_status status = px_parse_chain(&arena, stages, &chain);
+    px_arena_free(&arena);
+    return status;
 }

@@ -27,22 +27,24 @@ static uint64_t hash_work(const PxGraph *graph) {
 static void name_job(const PxRequest *request, const PxChain *chain, const PxGraph *graph,
                      PxLine job) {
     PxLine stages = "", longer, batch = "";
-    for (uint32_t i = 0; i < chain->count; i++) {
-        px_line_set(longer, "%s%s%s", stages, i > 0 ? "," : "", chain->stage[i].op->name);
+    const uint32_t begin = request->span.begin,
+                   end = request->span.end ? request->span.end : chain->count;
+    for (uint32_t i = begin; i < end; i++) {
+        px_line_set(longer, "%s%s%s", stages, i > begin ? "," : "", chain->stage[i].op->name);
         px_line_set(stages, "%s", longer);
     }
     if (request->options.batch > 1)
         px_line_set(batch, ", batch %u", request->options.batch);
     const pxl_desc *in = &graph->input, *out = &graph->output;
     px_line_set(job, "%s %ux%u > %.120s%s%s %ux%u%s", pxl_format_get(in->format)->name, in->width,
-                in->height, stages, chain->count > 0 ? " > " : "",
-                pxl_format_get(out->format)->name, out->width, out->height, batch);
+                in->height, stages, end > begin ? " > " : "", pxl_format_get(out->format)->name,
+                out->width, out->height, batch);
 }
 
 pxl_status px_profile_key(const PxRequest *request, PxProfileKey *key) {
     PxDraft draft;
     const pxl_status status =
-        px_draft_graph(&draft, request->stages, &request->input, &request->options);
+        px_draft_graph(&draft, request->stages, request->span, &request->input, &request->options);
     if (status == PXL_OK) {
         PxLine cpu;
         px_cpu_name(cpu);

@@ -198,6 +198,15 @@ static pxl_status tune(Tuning *tuning, const PxRequest *request, const pxl_frame
     return report ? make_report(tuning, start, report) : PXL_OK;
 }
 
+pxl_status px_tune(const PxRequest *request, const pxl_frame *sample,
+                   const pxl_tune_options *options, pxl_tune_report **report) {
+    PxWatchdog *watchdog = NULL;
+    PX_TRY(px_watchdog_create(options, PX_TUNE_BUDGET_S, sizeof(Tuning), &watchdog));
+    const pxl_status status = tune((Tuning *)watchdog, request, sample, report);
+    px_watchdog_destroy(watchdog);
+    return status;
+}
+
 pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
                     const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
                     pxl_tune_report **report) {
@@ -205,12 +214,8 @@ pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
         *report = NULL;
     if (!sample)
         return px_fail(PXL_ERROR_USAGE, "tuning needs a sample frame, or at least its description");
-    PxWatchdog *watchdog = NULL;
-    PX_TRY(px_watchdog_create(options, PX_TUNE_BUDGET_S, sizeof(Tuning), &watchdog));
     const PxRequest request = px_request_of(stages, &sample->desc, pipeline);
-    const pxl_status status = tune((Tuning *)watchdog, &request, sample, report);
-    px_watchdog_destroy(watchdog);
-    return status;
+    return px_tune(&request, sample, options, report);
 }
 
 void pxl_tune_report_free(pxl_tune_report *report) {

@@ -9,4 +9,6 @@ if(CMAKE_CROSSCOMPILING)
   endif()
   pixlane_add_test(instruction_counts ${PIXLANE_PYTHON} ${AREA_DIR}/counts/count.py ${counted}
     ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:bench_run_job>)
+  pixlane_add_test(shared_stages ${PIXLANE_PYTHON} ${AREA_DIR}/counts/shared_stages.py
+    ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:pixlane_cli>)
 endif()

@@ -16,7 +16,7 @@
 #include "io/note.h"
 #include "io/path.h"
 
-enum { NS_PER_MS = 1000000, DEFAULT_RATE = 25 };
+enum { NS_PER_MS = 1000000 };
 
 const pxl_source_options *px_source_options(const pxl_source *source) {
     return &source->options;
@@ -209,7 +209,7 @@ static void stamp(pxl_source *source, pxl_packet *packet) {
     if (px_ratio_is_known(options->rate))
         packet->rate = options->rate;
     const pxl_ratio rate =
-        px_ratio_is_known(packet->rate) ? packet->rate : (pxl_ratio){DEFAULT_RATE, 1};
+        px_ratio_is_known(packet->rate) ? packet->rate : (pxl_ratio){PX_DEFAULT_RATE, 1};
     packet->frame.sequence = source->sequence + index;
     packet->frame.timestamp_ns = time_of_frame(source->start_ns, index, rate);
     source->end_ns = time_of_frame(source->start_ns, index + 1, rate);
@@ -246,7 +246,7 @@ static uint64_t seek_past(pxl_source *source, uint64_t count) {
         source->input->frames += passed;
         source->end_ns =
             time_of_frame(source->start_ns, source->input->frames,
-                          px_ratio_is_known(asked) ? asked : (pxl_ratio){DEFAULT_RATE, 1});
+                          px_ratio_is_known(asked) ? asked : (pxl_ratio){PX_DEFAULT_RATE, 1});
     }
     return passed;
 }

@@ -179,21 +179,30 @@ static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
     return status == PXL_OK ? PXL_OK : px_fail_in(status, px_output_title(files->path));
 }
 
-static pxl_status close_files(PxWriter *writer, bool complete) {
-    Files *files = (Files *)writer;
+static pxl_status end_output(Files *files, bool complete) {
     PxOutFile *output = &files->output;
-    pxl_status status = PXL_OK;
-    if (output->is_open && complete) {
-        status = finish_output(files);
-    } else if (output->is_open) {
-        px_out_file_abandon(output);
-        if (output->status == PXL_OK && px_out_file_kept_as(output))
-            px_sink_note(output->sink, "it is as it was, and the new frames are in %s",
-                         output->draft);
+    if (!output->is_open)
+        return PXL_OK;
+    if (complete) {
+        const pxl_status status = finish_output(files);
+        return status == PXL_OK ? PXL_OK : fail_in_file(files, status);
     }
-    if (status != PXL_OK)
-        status = fail_in_file(files, status);
-    free(files);
+    px_out_file_abandon(output);
+    /* After a failed write, its reason has said this. */
+    if (output->status == PXL_OK && px_out_file_kept_as(output))
+        px_sink_note(output->sink, "it is as it was, and the new frames are in %s", output->draft);
+    return PXL_OK;
+}
+
+static void restart_files(PxWriter *writer, bool complete) {
+    Files *files = (Files *)writer;
+    (void)end_output(files, complete);
+    files->keeps_files = true;
+}
+
+static pxl_status close_files(PxWriter *writer, bool complete) {
+    const pxl_status status = end_output((Files *)writer, complete);
+    free(writer);
     return status;
 }
 
@@ -230,7 +239,8 @@ pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bo
     Files *files = calloc(1, sizeof *files);
     if (!files)
         return px_out_of_memory();
-    files->writer = (PxWriter){px_container_accept(options, name), write_packet, close_files};
+    files->writer =
+        (PxWriter){px_container_accept(options, name), write_packet, close_files, restart_files};
     files->options = options;
     files->output.sink = sink;
     files->pattern = px_pattern_parse(name, options->dated);
@@ -243,7 +253,7 @@ pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bo
     if (options->dated)
         tzset();
     const pxl_status status = check_name(files);
-    if (status != PXL_OK) {
+    if (status != PXL_OK && !(status == PXL_ERROR_IO && px_sink_owner(sink)->optional)) {
         free(files);
         return px_fail_in(status, px_output_title(name));
     }

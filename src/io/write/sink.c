@@ -134,19 +134,26 @@ static pxl_status settle_options(pxl_sink *sink) {
     return jpeg ? pxl_encoder_create(options->quality, &sink->encoder) : PXL_OK;
 }
 
+static bool names_device(const char *name) {
+#ifdef PX_HAVE_DEVICES
+    return px_names_output_device(name);
+#else
+    return px_looks_like_device(name);
+#endif
+}
+
 static pxl_status open_device(pxl_sink *sink) {
 #ifdef PX_HAVE_DEVICES
-    sink->is_device = px_names_output_device(sink->name);
-    if (!sink->is_device)
-        return PXL_OK;
-    PX_TRY(px_output_device_open(sink, sink->name, &sink->writer));
+    PxWriter *writer = NULL;
+    PX_TRY(px_output_device_open(sink, sink->name, &writer));
+    sink->writer = writer;
     if (!sink->info.takes_jpeg)
-        sink->info.accept = sink->writer->accept;
-#else
-    if (px_looks_like_device(sink->name))
-        return px_fail(PXL_ERROR_IO, "this build has no devices; build with -DPIXLANE_V4L2=ON");
-#endif
+        sink->info.accept = writer->accept;
     return PXL_OK;
+#else
+    (void)sink;
+    return px_fail(PXL_ERROR_IO, "this build has no devices; build with -DPIXLANE_V4L2=ON");
+#endif
 }
 
 static pxl_status set_up(pxl_sink *sink) {
@@ -158,13 +165,33 @@ static pxl_status set_up(pxl_sink *sink) {
                        "program that sends it",
                        sink->name);
     pxl_status status = settle_options(sink);
-    if (status == PXL_OK)
+    sink->is_device = names_device(sink->name);
+    if (status == PXL_OK && sink->is_device)
         status = open_device(sink);
+    if (status == PXL_ERROR_IO && sink->is_device && sink->owner.optional)
+        return PXL_OK;
     if (status != PXL_OK)
         return px_fail_in(status, px_output_title(sink->name));
     if (sink->is_device || strcmp(sink->name, "null:") == 0)
         return PXL_OK;
     return px_files_open(sink, sink->name, &sink->writer, &sink->info.uniform);
+}
+
+void px_sink_restart(pxl_sink *sink) {
+    if (sink->writer && sink->is_device) {
+        (void)sink->writer->close(sink->writer, false);
+        sink->writer = NULL;
+    } else if (sink->writer) {
+        sink->writer->restart(sink->writer, !sink->failed);
+    }
+    sink->failed = false;
+}
+
+pxl_status px_sink_connect(pxl_sink *sink) {
+    if (!sink->is_device || sink->writer)
+        return PXL_OK;
+    const pxl_status status = open_device(sink);
+    return status == PXL_OK ? PXL_OK : px_fail_in(status, sink->name);
 }
 
 static pxl_status destroy(pxl_sink *sink, bool complete) {

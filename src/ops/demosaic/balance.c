@@ -110,4 +110,5 @@ void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *
         .clipped = (white - black) - (white - black) / 16,
     };
     node->prepare = balance;
+    graph->hooks_read_input = true;
 }

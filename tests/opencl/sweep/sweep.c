@@ -80,8 +80,8 @@ static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
     px_arena_reset(&sweep->arena);
     const bool valid = (!op || invented.input.width >= LEAST_WIDTH) &&
                        px_parse_chain(&sweep->arena, request.stages, &chain) == PXL_OK &&
-                       px_build_graph(&sweep->arena, &memory, &chain, &request.input,
-                                      &request.options, &graph) == PXL_OK;
+                       px_build_graph(&sweep->arena, &memory, &chain, PX_WHOLE_CHAIN,
+                                      &request.input, &request.options, &graph) == PXL_OK;
     bool runs = valid && !op;
     for (const PxNode *node = valid ? graph->nodes : NULL; node; node = node->next)
         runs |= is_new(sweep, node);

@@ -1,0 +1,28 @@
+/* The queue and thread of an optional output, which keep it from holding up the job.
+ *
+ * Frames wait by reference. When the queue is full the oldest is dropped, so a slow output skips to
+ * the newest and a stalled one takes no more memory. After a failure the output rests for a moment,
+ * and is then opened again. */
+#pragma once
+
+#include "job/frame.h"
+
+typedef struct PxOutputQueue PxOutputQueue;
+
+/* The thread starts with the first frame. */
+pxl_status px_output_queue_create(const PxSetup *setup, uint32_t output, PxOutputQueue **created);
+/* It must have been drained, or have had no frame. NULL is accepted. */
+void px_output_queue_destroy(PxOutputQueue *queue);
+
+/* One thread at a time calls these two, and neither waits for the output. */
+void px_output_queue_put(PxOutputQueue *queue, const PxFrame *frame);
+/* Counts a frame that the output's stages failed on. */
+void px_output_queue_miss(PxOutputQueue *queue, pxl_status status, const char *reason);
+
+/* Says that no more frames will come. A stalled reader gets 3 seconds from now. */
+void px_output_queue_end(PxOutputQueue *queue);
+/* After that, waits until the frames are written or dropped. */
+void px_output_queue_drain(PxOutputQueue *queue);
+
+/* Sets `frames` and `dropped`. Safe from any thread. */
+void px_output_queue_get_counts(PxOutputQueue *queue, pxl_output_info *info);

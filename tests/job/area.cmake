@@ -1,0 +1,2 @@
+pixlane_test_options(test_job.c THREADED)
+pixlane_test_options(test_sharing.c COST 15)
