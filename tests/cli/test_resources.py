@@ -108,3 +108,29 @@ class Footprint(CommandTest):
         self.assertEqual(len(notes), 1)
         self.assertEqual(sizes[-1][1], sizes[9][1])
         self.assertLess(sizes[-1][0] - sizes[9][0], 256)  # KiB: 3 bytes a frame would show
+
+    def test_a_stalled_optional_output_leaves_no_growth(self):
+        os.mkfifo(self.folder / "stalled")
+        reader = os.open(self.folder / "stalled", os.O_RDONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, reader)
+        process = self.start("run -i - --in-format gray --in-size 128x128 --threads 3 --optional "
+                             "-o stalled -p crop=1x1+0+0 -o -")
+        sizes = []
+        for _ in range(40):
+            self.feed(process, bytes(128 * 128 * 500), 500)
+            sizes.append(status_of(process, "VmRSS"))
+        self.assertLess(sizes[-1] - sizes[4], 256)  # KiB, against 280 MiB of frames
+
+
+class Work(CommandTest):
+    def test_skip_and_info_seek_in_a_raw_file(self):
+        """Reading the file's terabyte of holes would not fit the cap."""
+        with open(self.folder / "in.raw", "wb") as file:
+            file.seek(999999 << 20)
+            file.write(noise(1 << 20))
+        raw = "-i in.raw --in-format gray --in-size 1024x1024"
+        self.assertEqual(self.pixlane_json(f"info {raw} --json", preexec_fn=capped)["frames"], 10**6)
+        result = self.pixlane(f"run {raw} --skip 999999 -o - --log log", preexec_fn=capped)
+        self.assertEqual(result.stdout, noise(1 << 20))
+        line = json.loads(self.read("log"))
+        self.assertEqual((line["sequence"], line["timestamp"]), (999999, 39999.96))
