@@ -1,4 +1,4 @@
-/* The profile: tuning results as text, described in docs/tuning.md. Each entry names its own format
+/* The profile: tuning results as text, described in docs/profile.md. Each entry names its own format
  * version, so that files can be joined and releases can share one. */
 #pragma once
 

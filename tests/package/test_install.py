@@ -76,6 +76,7 @@ class Install(BuildTest):
     def test_examples(self):
         prefix = self.install()
         runs = {
+            "camera.c": (["test:scene"], "found at 640.0, 360.0\n"),
             "detector.c": (["test:scene"], "frame 2: found at 640.0, 360.0\n"),
             "batch.c": ([], "the last frame went from 99 to 198\n"),
             "threads.c": ([], "the crops ended at 100 and 200\n"),
@@ -85,6 +86,9 @@ class Install(BuildTest):
         for name, (arguments, ending) in runs.items():
             program = self.compile_with_pkg_config(prefix, ["cc", "-std=c11"], examples / name)
             self.assertIn(ending, self.call(program, *arguments).stdout)
+        self.assertLessEqual(len((examples / "camera.c").read_text().splitlines()), 50)
+        for name, frames in (next(self.folder.glob("*.mjpg")), 100), ("thumbnail.jpg", 1):
+            self.assertEqual(self.pixlane_json("info", "--json", name)["frames"], frames)
 
     def unpack_package(self, build, architecture):
         self.call("cpack", "--config", build / "CPackConfig.cmake", "-G", "DEB", "-B", self.folder)

@@ -2,6 +2,10 @@
 
 import re
 import shlex
+import subprocess
+
+import numpy as np
+from PIL import Image
 
 import harness
 
@@ -52,3 +56,36 @@ class Manual(harness.ProgramTest):
             words = shlex.split(command.replace("/dev/video0", "test:scene"))
             self.pixlane(*words, *(["--budget", "1"] if words[0] == "tune" else []),
                          env={"PIXLANE_OPENCL_LIBRARY": "none"})
+
+    def run_scripts(self, page):
+        """As one script, with a test source for the camera and short budgets."""
+        script = "".join(re.findall(r"```sh\n(.*?)```", (DOCS / page).read_text(), re.DOTALL))
+        program = f'pixlane() {{ {shlex.join(harness.COMMAND)} "$@" --budget 1; }}\n'
+        done = subprocess.run(["sh", "-ec", program + script.replace("/dev/video0", "test:scene")],
+                              cwd=self.folder, env={**self.env, "PIXLANE_OPENCL_LIBRARY": "none"},
+                              capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return done.stdout
+
+    def test_the_first_job_runs_and_ends_tuned(self):
+        self.assertIn("chosen by tuning", self.run_scripts("first-job.md"))
+        for name in ("edges.jpg", "snapshot.jpg", "thumbnail.jpg"):
+            self.assertTrue((self.folder / name).exists(), name)
+
+    def test_the_job_with_three_outputs_runs(self):
+        self.run_scripts("jobs.md")
+        self.assertIn(b"--frame", (self.folder / "viewer").read_bytes())
+
+    def test_each_stage_that_changes_the_look_has_a_true_picture(self):
+        shown = re.findall(r"\(pictures/stages/(\w+)\.jpg\)<br>`([^`]+)`",
+                           (DOCS / "stages.md").read_text())
+        names = [stage["name"] for stage in self.pixlane_json("list stages --json")["stages"]]
+        self.assertCountEqual([name for name, _ in shown] + ["stats", "motion", "tensor"], names)
+        for name, stages in shown:
+            sensor = "--in-format rggb8" if name in ("demosaic", "isp") else ""
+            self.pixlane(f"run -i test:scene --in-size 240x135 --frames 1 {sensor} -p {stages} "
+                         "--quality 80 -o now.jpg")
+            with Image.open(self.folder / "now.jpg") as now, \
+                    Image.open(DOCS / f"pictures/stages/{name}.jpg") as kept:
+                difference = np.asarray(now, float) - np.asarray(kept, float)
+            self.assertLess(abs(difference).mean(), 0.5, name)
