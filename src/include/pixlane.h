@@ -832,7 +832,11 @@ typedef struct pxl_size_timing {
     uint32_t got[2];     /* as the kernel saw it; 0x0 for a job's kernels, which do not tell */
     double median_us;    /* of one launch; 0 if it was not timed */
     const char *failure; /* why it was left out, or NULL */
-    uint64_t reserved[4];
+    /* Of your own kernel's output, against that of the first size that ran. */
+    uint64_t differing_bytes;
+    uint32_t asked_z, got_z; /* 0 unless the kernel has three dimensions */
+    bool ties_with_best;     /* the timings cannot tell it from the best; true of the best too */
+    uint64_t reserved[1];
 } pxl_size_timing;
 
 /* One kernel, timed at many local sizes. */
@@ -850,7 +854,10 @@ typedef struct pxl_sweep {
     bool wall_clock; /* the driver's event times failed the cross-check, and were not used */
     uint32_t size_count;
     const pxl_size_timing *sizes;
-    uint64_t reserved[8];
+    double bytes_per_second;   /* your own kernel's buffers, moved once at its best size; or 0 */
+    uint32_t global_z, best_z; /* 0 unless the kernel has three dimensions */
+    bool busy;                 /* it is inconclusive because the machine is busy */
+    uint64_t reserved[5];
 } pxl_sweep;
 
 typedef struct pxl_probed_device {
@@ -866,7 +873,9 @@ typedef struct pxl_probed_device {
     const char *job_failure; /* why the job's kernels could not be swept, or NULL */
     uint32_t sweep_count;    /* memory-bound, compute-bound, then the job's kernels */
     const pxl_sweep *sweeps;
-    uint64_t reserved[8];
+    double copy_bytes_per_second; /* read and written by a large copy; 0 if not measured */
+    bool busy;                    /* it is inconclusive because the machine is busy */
+    uint64_t reserved[6];
 } pxl_probed_device;
 
 typedef struct pxl_probe_report {

@@ -1,4 +1,5 @@
 /* Sweeping one kernel of a job: the whole chain runs, and the device's events time that kernel. */
+#include "measure/sizes.h"
 #include "measure/workload.h"
 
 typedef struct Target {

@@ -1,56 +1,14 @@
 #include "measure/sweep.h"
 
+#include <string.h>
+
 #include "base/maths.h"
 
 enum {
-    WIDEST = 256,
     LONG_ENOUGH_NS = 1000000, /* for the wall clock, with its system calls */
     TIMER_TICKS = 50,         /* for the device's timer */
     USUAL_ROUNDS = 16
 };
-
-void px_sweep_add_size(PxSweep *sweep, uint32_t x, uint32_t y) {
-    uint32_t *count = &sweep->result.size_count;
-    for (uint32_t i = 0; i < *count; i++)
-        if (sweep->size[i].asked[0] == x && sweep->size[i].asked[1] == y)
-            return;
-    if (*count < PX_MAX_SIZES)
-        sweep->size[(*count)++] = (PxSize){.asked = {x, y}};
-}
-
-static void add_shape(PxSweep *sweep, const PxClDeviceInfo *device, uint32_t items, uint32_t y) {
-    if (items % y == 0 && items / y <= PX_MIN(device->max_local[0], (uint32_t)WIDEST) &&
-        y <= device->max_local[1])
-        px_sweep_add_size(sweep, items / y, y);
-}
-
-/* The squarest shape first, then a row, then one between. */
-static void add_shapes(PxSweep *sweep, const PxClDeviceInfo *device, uint32_t items) {
-    uint32_t y = 1;
-    while (4 * y * y <= items && items % (2 * y) == 0)
-        y *= 2;
-    add_shape(sweep, device, items, y);
-    add_shape(sweep, device, items, 1);
-    if (items <= 512 && y > 4)
-        add_shape(sweep, device, items, 4);
-}
-
-/* Sizes are the preferred multiple times a power of two: others would mostly show their padding. */
-void px_sweep_plan(PxSweep *sweep, const PxClDeviceInfo *device) {
-    if (sweep->result.size_count > 0)
-        return;
-    const uint32_t limit = PX_MAX(PX_MIN(sweep->result.group_limit, 4096U), 1U);
-    const uint32_t least = PX_MIN(PX_MAX(sweep->result.preferred_multiple, 1U), limit);
-    uint32_t most = least;
-    while (2 * most <= limit)
-        most *= 2;
-    px_sweep_add_size(sweep, 0, 0);
-    px_sweep_add_size(sweep, 1, 1);
-    add_shape(sweep, device, least, least);
-    for (uint32_t items = least; items < PX_MIN(most, 1024U); items *= 4)
-        add_shapes(sweep, device, items);
-    add_shapes(sweep, device, most);
-}
 
 const char *px_sweep_failure(const PxSweep *sweep) {
     for (uint32_t i = 0; i < sweep->result.size_count; i++)
@@ -99,6 +57,7 @@ static void summarise(PxSweep *sweep, bool wall) {
             best = ns;
             result->best[0] = size->asked[0];
             result->best[1] = size->asked[1];
+            result->best_z = size->asked[2];
         }
     }
     result->wall_clock = wall;
@@ -134,6 +93,23 @@ static void judge(PxSweep *sweep, const PxLauncher *launcher) {
         by_events = PXL_VERDICT_INCONCLUSIVE;
     summarise(sweep, false);
     sweep->result.verdict = by_events;
+}
+
+/* A size ties with the best if it is within 5% of it, or if enough rounds cannot part them. */
+static void mark_ties(PxSweep *sweep) {
+    const pxl_sweep *result = &sweep->result;
+    const uint32_t asked[3] = {result->best[0], result->best[1], result->best_z};
+    PxSize *const end = sweep->size + result->size_count;
+    const PxSize *best = sweep->size;
+    while (best < end && memcmp(best->asked, asked, sizeof asked) != 0)
+        best++;
+    for (PxSize *size = sweep->size; best < end && size < end; size++) {
+        const PxRatio ratio =
+            px_ratio(series_of(size, result->wall_clock), series_of(best, result->wall_clock), 2.5);
+        size->ties_with_best =
+            is_timed(size) &&
+            (ratio.estimate < 1.05 || (size->wall.rounds >= PX_MIN_ROUNDS && ratio.low <= 1));
+    }
 }
 
 static double typical_gap(const PxSeries *a, const PxSeries *b) {
@@ -174,10 +150,9 @@ static bool launch(Run *run, PxSize *size, uint32_t repeats, PxLaunchTimes *time
         size->repeats = 0;
         return false;
     }
-    size->got[0] = times->got[0];
-    size->got[1] = times->got[1];
+    memcpy(size->got, times->got, sizeof size->got);
     if (times->got[0] > 0 && size->asked[0] > 0 &&
-        (times->got[0] != size->asked[0] || times->got[1] != size->asked[1]))
+        memcmp(size->got, size->asked, sizeof size->got) != 0)
         run->sweep->result.cause = PXL_FLAT_SIZE_IGNORED;
     return true;
 }
@@ -284,6 +259,8 @@ void px_sweep_run(PxWatchdog *watchdog, PxSweep *sweep, const PxLauncher *launch
     choose_repeats(&run, warm_up(&run));
     if (run.controlled)
         time_rounds(&run);
+    mark_ties(sweep);
+    sweep->result.busy = sweep->busy;
     sweep->done = true;
     px_watchdog_step(watchdog, NULL);
 }

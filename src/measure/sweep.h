@@ -5,15 +5,16 @@
 #include "measure/watchdog.h"
 #include "opencl/device.h"
 
-enum { PX_MAX_SIZES = 20 };
+enum { PX_MAX_SIZES = 32 };
 
 typedef struct PxSize {
-    uint32_t asked[2], got[2];
-    uint32_t repeats; /* launches in one timing; 0 once it is no longer timed */
-    double launch_ns; /* a first estimate */
-    int64_t cost_ns;  /* of its latest timing, with the checks */
+    uint32_t asked[3], got[3]; /* the third is 0 unless the kernel has three dimensions */
+    uint32_t repeats;          /* launches in one timing; 0 once it is no longer timed */
+    double launch_ns;          /* a first estimate */
+    int64_t cost_ns;           /* of its latest timing, with the checks */
     PxSeries event, wall;
     double median_ns;
+    bool ties_with_best; /* true of the best too */
     PxLine failure;
 } PxSize;
 
@@ -23,6 +24,7 @@ typedef struct PxSweep {
     PxLine kernel, stage;
     pxl_sweep result; /* without its pointers */
     bool done;
+    bool busy;        /* inconclusive because the machine is busy */
     int64_t spent_ns; /* without each size's first launch */
     double fastest_ns;
     PxSize size[PX_MAX_SIZES]; /* the driver's choice first */
@@ -31,7 +33,7 @@ typedef struct PxSweep {
 
 typedef struct PxLaunchTimes {
     int64_t event_ns, wall_ns; /* of all the repeats */
-    uint32_t got[2];           /* left at 0 if the kernel does not tell */
+    uint32_t got[3];           /* left at 0 if the kernel does not tell */
 } PxLaunchTimes;
 
 typedef struct PxLauncher {
@@ -44,10 +46,8 @@ typedef struct PxLauncher {
     int64_t until; /* by the watchdog's clock, first launches included; 0 for no limit */
 } PxLauncher;
 
-/* Lists the sizes to try, unless that is done, from the limit and multiple in `sweep->result`. */
-void px_sweep_plan(PxSweep *sweep, const PxClDeviceInfo *device);
-/* Adds one more, if it is new and there is room. */
-void px_sweep_add_size(PxSweep *sweep, uint32_t x, uint32_t y);
+/* Times the sizes that the caller has listed (see sizes.h). There may be only one, and the driver's
+ * choice may be missing. A size whose `failure` is set is skipped. */
 void px_sweep_run(PxWatchdog *watchdog, PxSweep *sweep, const PxLauncher *launcher);
 /* Why no size at all could be launched, or NULL. */
 const char *px_sweep_failure(const PxSweep *sweep);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/maths.h"
+#include "measure/sizes.h"
 #include "opencl/bare_kernel.h"
 #include "opencl/files.h"
 
@@ -105,7 +106,7 @@ static pxl_status launch(void *context, const PxSize *size, uint32_t repeats,
         wrong |= kernel->words[i] ^ launches * (kernel->expected[i % PERIOD] + i);
     if (wrong != 0)
         return px_fail(PXL_ERROR_DEVICE, "it gave wrong output");
-    memcpy(times->got, kernel->words + kernel->items, sizeof times->got);
+    memcpy(times->got, kernel->words + kernel->items, 2 * sizeof *times->got);
     kernel->launches = launches;
     return PXL_OK;
 }

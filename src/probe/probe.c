@@ -89,7 +89,10 @@ static pxl_sweep report_sweep(PxReport *report, const PxSweep *sweep) {
         sizes[i] = (pxl_size_timing){{size->asked[0], size->asked[1]},
                                      {size->got[0], size->got[1]},
                                      size->median_ns / 1e3,
-                                     px_report_failure(report, size->failure)};
+                                     px_report_failure(report, size->failure),
+                                     .asked_z = size->asked[2],
+                                     .got_z = size->got[2],
+                                     .ties_with_best = size->ties_with_best};
     }
     result.kernel = px_report_text(report, sweep->kernel);
     result.stage = px_report_failure(report, sweep->stage);
@@ -108,6 +111,7 @@ static void sum_up(const PxDeviceProbe *own, pxl_probed_device *device) {
             : memory;
     memcpy(device->best, telling->best, sizeof device->best);
     device->slowest_over_fastest = telling->slowest_over_fastest;
+    device->busy = device->verdict == PXL_VERDICT_INCONCLUSIVE && (memory->busy || compute->busy);
     device->launch_us = own->launch_ns / 1e3;
     if (device->verdict == PXL_VERDICT_NO_EFFECT || memory->cause == PXL_FLAT_SIZE_IGNORED)
         device->cause = memory->cause;
