@@ -53,7 +53,7 @@ static pxl_status tune_part(const PxPipelines *pipelines, PxPart *part, const Px
     part->tuning = NULL;
     const PxRequest request = px_part_request(pipelines, part, frame);
     if (status == PXL_OK)
-        status = px_tune(&request, follows ? &handed : px_chain_input(part, frame), &options,
+        status = px_tune(&request, follows ? &handed : px_chain_input(part, frame), &options, NULL,
                          &part->tuning);
     pxl_encoder_destroy(tuner.encoder);
     pxl_frame_free(&handed);

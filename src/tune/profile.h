@@ -1,5 +1,5 @@
-/* The profile: tuning results as text, described in docs/profile.md. Each entry names its own format
- * version, so that files can be joined and releases can share one. */
+/* The profile: tuning results as text, described in docs/profile.md. Each entry names its own
+ * format version, so that files can be joined and releases can share one. */
 #pragma once
 
 #include <limits.h>
@@ -98,3 +98,10 @@ pxl_status px_profile_check_writable(const char *path);
 /* Atomic, and safe against other writers. A file that is no profile is kept under another name, as
  * `note` then says. */
 pxl_status px_profile_save(const char *path, const PxEntry *entry, PxNote note);
+
+/* A result of tuning that no profile could take. */
+typedef struct PxUnsaved {
+    bool has_entry;
+    PxEntry entry;
+    PxNote why;
+} PxUnsaved;

@@ -1,6 +1,7 @@
 /* pxl_tune: the search, the profile's new entry, and the report. */
 #include "tune/tune.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "measure/machine.h"
@@ -14,6 +15,7 @@ typedef struct Tuning {
     PxEntry entry;
     PxNote note;
     const char *kept_in; /* the file whose entry made tuning needless, or NULL */
+    PxUnsaved *unsaved;  /* NULL if a failure to save is an error */
     bool has_device, interrupted;
 } Tuning;
 
@@ -84,6 +86,16 @@ static void state_evidence(const PxSearch *search, PxLine evidence) {
                 fixed[0] ? "; fixed by options:" : "", fixed + (fixed[0] != '\0'));
 }
 
+/* A job that is about to run needs the result more than the file. */
+static pxl_status excuse(Tuning *tuning, pxl_status saving) {
+    PxUnsaved *unsaved = tuning->unsaved;
+    if (saving != PXL_ERROR_IO || !unsaved)
+        return saving;
+    (void)snprintf(unsaved->why, sizeof unsaved->why, "%s", pxl_reason());
+    tuning->path[0] = '\0';
+    return PXL_OK;
+}
+
 static pxl_status search_and_save(Tuning *tuning, const PxRequest *request, const pxl_frame *sample,
                                   int64_t start) {
     PxSearch *search = &tuning->search;
@@ -91,7 +103,7 @@ static pxl_status search_and_save(Tuning *tuning, const PxRequest *request, cons
     *entry = (PxEntry){.optimize = search->watchdog.options.optimize};
     PX_TRY(px_profile_key(request, &entry->key));
     if (tuning->path[0] != '\0')
-        PX_TRY(px_profile_check_writable(tuning->path));
+        PX_TRY(excuse(tuning, px_profile_check_writable(tuning->path)));
     PxWorkload workload = {0};
     search->workload = &workload;
     search->options = &request->options;
@@ -107,7 +119,13 @@ static pxl_status search_and_save(Tuning *tuning, const PxRequest *request, cons
         px_name_device(&search->devices.info[entry->choice.cl.device], entry->device,
                        entry->driver);
     state_evidence(search, entry->evidence);
-    return tuning->path[0] != '\0' ? px_profile_save(tuning->path, entry, tuning->note) : PXL_OK;
+    if (tuning->path[0] != '\0')
+        PX_TRY(excuse(tuning, px_profile_save(tuning->path, entry, tuning->note)));
+    if (tuning->unsaved && tuning->unsaved->why[0] != '\0') {
+        tuning->unsaved->entry = *entry;
+        tuning->unsaved->has_entry = true;
+    }
+    return PXL_OK;
 }
 
 /* ---- The report ---- */
@@ -191,17 +209,19 @@ static pxl_status tune(Tuning *tuning, const PxRequest *request, const pxl_frame
     if (tuning->search.watchdog.options.if_missing)
         PX_TRY(look_for_entry(tuning, request));
     if (!tuning->kept_in && tuning->path[0] == '\0' && !request->options.profile)
-        return px_fail(PXL_ERROR_IO, "there is no place for the profile, as HOME is not set; name "
-                                     "a file with --profile or PIXLANE_PROFILE");
+        PX_TRY(excuse(tuning, px_fail(PXL_ERROR_IO,
+                                      "there is no place for the profile, as HOME is not set; "
+                                      "name a file with --profile or PIXLANE_PROFILE")));
     if (!tuning->kept_in)
         PX_TRY(search_and_save(tuning, request, sample, start));
     return report ? make_report(tuning, start, report) : PXL_OK;
 }
 
 pxl_status px_tune(const PxRequest *request, const pxl_frame *sample,
-                   const pxl_tune_options *options, pxl_tune_report **report) {
+                   const pxl_tune_options *options, PxUnsaved *unsaved, pxl_tune_report **report) {
     PxWatchdog *watchdog = NULL;
     PX_TRY(px_watchdog_create(options, PX_TUNE_BUDGET_S, sizeof(Tuning), &watchdog));
+    ((Tuning *)watchdog)->unsaved = unsaved;
     const pxl_status status = tune((Tuning *)watchdog, request, sample, report);
     px_watchdog_destroy(watchdog);
     return status;
@@ -215,7 +235,7 @@ pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
     if (!sample)
         return px_fail(PXL_ERROR_USAGE, "tuning needs a sample frame, or at least its description");
     const PxRequest request = px_request_of(stages, &sample->desc, pipeline);
-    return px_tune(&request, sample, options, report);
+    return px_tune(&request, sample, options, NULL, report);
 }
 
 void pxl_tune_report_free(pxl_tune_report *report) {
