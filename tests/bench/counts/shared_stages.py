@@ -18,9 +18,9 @@ def per_pixel(command: list[str], folder: str, chains: list[str]) -> float:
     totals: collections.Counter[int] = collections.Counter()
     outputs = [word for chain in chains for word in ("-p", chain, "-o", "null:")]
     for frames in (1, 2):  # the difference leaves start-up out
-        ran = subprocess.run([*command, "run", "-q", "-i", f"{folder}/in.raw", "--in-format", "yuyv",
-                              "--in-size", f"{WIDTH}x{HEIGHT}", "--threads", "1", "--backend", "cpu",
-                              "--frames", str(frames), *outputs],
+        ran = subprocess.run([*command, "run", "-q", "-i", f"{folder}/in.raw", "--in-format",
+                              "yuyv", "--in-size", f"{WIDTH}x{HEIGHT}", "--threads", "1",
+                              "--backend", "cpu", "--frames", str(frames), *outputs],
                              capture_output=True, text=True, check=True)
         totals[frames] = sum(map(int, re.findall(r"^instructions \S+ (\d+)$", ran.stderr, re.M)))
     return (totals[2] - totals[1]) / (WIDTH * HEIGHT)
