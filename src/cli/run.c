@@ -76,8 +76,8 @@ static void report_json(const Arguments *args, const pxl_job_info *info) {
 static void report_text(const Arguments *args, const pxl_job_info *info) {
     for (uint32_t i = 0; i < args->output_count; i++)
         if (info->outputs[i].dropped > 0)
-            say_note("%s: %" PRIu64 " written, %" PRIu64 " dropped while it was slow or failing",
-                     args->outputs[i].path, info->outputs[i].frames, info->outputs[i].dropped);
+            say_note("%s: %" PRIu64 " written, %" PRIu64 " dropped", args->outputs[i].path,
+                     info->outputs[i].frames, info->outputs[i].dropped);
     const uint64_t in = info->frames + info->source.dropped;
     say_note("%" PRIu64 " frame%s in, %" PRIu64 " out, %" PRIu64
              " dropped, %.1f frames/s, latency %.1f ms (at most %.1f)",

@@ -950,7 +950,7 @@ typedef enum pxl_fate {
     PXL_FATE_WRITTEN = 0,
     PXL_FATE_NOT_TRIGGERED, /* it went through the stages, but `when` kept it back */
     PXL_FATE_QUEUED,        /* an optional output has it, and will write or drop it */
-    PXL_FATE_LEFT_OUT /* by `max_rate`, or by an optional output's stages; it has no `frame` */
+    PXL_FATE_LEFT_OUT       /* by `max_rate`, or dropped before the stages; it has no `frame` */
 } pxl_fate;
 
 /* One frame after one output's stages. */
@@ -966,8 +966,9 @@ typedef struct pxl_result {
     uint64_t reserved[8];
 } pxl_result;
 
-/* An output that is a function. It gets one frame at a time, in order. PXL_END ends the job as a
- * closed pipe does, and any other status but PXL_OK is a failed write. */
+/* An output that is a function. It gets one frame at a time, in order. PXL_END is like a
+ * pipe that its reader has closed: it ends the job, or an optional output alone. Any other status
+ * but PXL_OK is a failed write. */
 typedef pxl_status pxl_result_handler(void *context, const pxl_result *result);
 
 typedef enum pxl_when {
@@ -986,7 +987,8 @@ typedef struct pxl_job_output {
     int64_t hold_ns;    /* go on writing for this long after `when` last held, by timestamp */
     pxl_ratio max_rate; /* frames a second, by timestamp; the others cost this output nothing */
     /* It never holds up or ends the others. It encodes and writes on a thread of its own, and while
-     * that is behind, older frames are dropped and counted. After a failure it is opened again. */
+     * that is behind, older frames are dropped and counted. After a failure it is opened again.
+     * Its stages do run in turn with the others', so give heavy ones a `max_rate`. */
     bool optional;
     uint64_t reserved[32];
 } pxl_job_output;
@@ -1078,7 +1080,8 @@ void pxl_job_destroy(pxl_job *job);
 pxl_status pxl_job_check_path(const pxl_job *job, const char *path);
 
 /* Runs the job, once, and completes its outputs. The calling thread is one of the workers. The
- * result is that of the first failure. A cancellation and a closed pipe are no failures. */
+ * result is that of the first failure. A closed pipe is none, and nor is a
+ * cancellation, unless it comes before the first frame of a job that does not reconnect. */
 pxl_status pxl_job_run(pxl_job *job);
 /* Makes the run finish the frames in hand and return. A reader that has stalled gets 3 seconds.
  * Safe in a signal handler and from any thread. */
@@ -1089,8 +1092,8 @@ void pxl_job_cancel(pxl_job *job);
 
 /* Gives an output other stages, from the next frame that is read. Stages that the latest frame does
  * not suit, or that would change the size of a file's frames, are refused, and the job stays as it
- * was. What a stage remembers is kept if only values change and the same stages stay shared. Safe
- * from any thread. */
+ * was. Stages keep what they remember if only values change. An update that changes which stages
+ * are shared makes all the outputs concerned forget it. Safe from any thread. */
 pxl_status pxl_job_update(pxl_job *job, uint32_t output, const char *stages);
 
 typedef enum pxl_job_end {
@@ -1102,7 +1105,7 @@ typedef enum pxl_job_end {
 
 typedef struct pxl_output_info {
     uint64_t frames;  /* written so far */
-    uint64_t dropped; /* by an optional output, while it was behind or failing */
+    uint64_t dropped; /* for a size that seems damaged; if optional, while behind or failing */
     bool standard_output;
     uint64_t reserved[8];
 } pxl_output_info;
@@ -1110,7 +1113,8 @@ typedef struct pxl_output_info {
 typedef struct pxl_job_info {
     pxl_source_info source;
     uint64_t frames;     /* good ones that have gone the whole way */
-    uint64_t frames_out; /* of those, the ones that an output took; null: counts only if alone */
+    uint64_t frames_out; /* of those, the ones that an output took; "null:" counts only if it is the
+                            only one */
     double fps;
     double latency_ms, max_latency_ms; /* from capture, or reading, to the last write */
     pxl_job_end end;

@@ -16,6 +16,7 @@ struct PxWriter {
     pxl_status (*close)(PxWriter *writer, bool complete);
     /* Files only: as px_sink_restart. `complete` is false after a failed write. */
     void (*restart)(PxWriter *writer, bool complete);
+    bool keeps_shape; /* as px_sink_keeps_shape */
     const char *path; /* where the latest frame went; NULL for the sink's own name */
 };
 
@@ -42,6 +43,8 @@ pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSin
 void px_sink_restart(pxl_sink *sink);
 /* Opens a device that is not open yet. What the sink accepts may change. */
 pxl_status px_sink_connect(pxl_sink *sink);
+/* Whether the frames within one of its files must have one size and format. */
+bool px_sink_keeps_shape(const pxl_sink *sink);
 /* Zero for a sink that is in no job. */
 const PxSinkOwner *px_sink_owner(const pxl_sink *sink);
 

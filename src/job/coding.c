@@ -1,19 +1,23 @@
 #include "job/coding.h"
 
-/* With no `pixels`, the JPEG is only checked. */
-static void run_decoder(PxFrame *frame, const PxSetup *setup, PxFrameOutput *own,
+/* With no `pixels`, the JPEG is only checked. `outputs` are those that it is done for. */
+static void run_decoder(PxFrame *frame, const PxSetup *setup, PxOutputSet outputs,
                         pxl_frame *pixels) {
+    PxFrameOutput *own = &frame->outputs[px_set_first(outputs)];
     pxl_status status = own->decoder ? PXL_OK : pxl_decoder_create(&own->decoder);
-    if (status != PXL_OK) {
-        px_frame_fail(frame, PX_FRAME_FAILED, px_fail_in(status, frame->packet.name));
-        return;
-    }
-    status = pixels ? pxl_decoder_run(own->decoder, &frame->packet, &own->request, pixels)
-                    : pxl_decoder_check(own->decoder, &frame->packet);
-    if (status == PXL_ERROR_DATA && pxl_source_reject(setup->source, &frame->packet) == PXL_OK)
+    if (status != PXL_OK)
+        status = px_fail_in(status, frame->packet.name);
+    else if (pixels)
+        status = pxl_decoder_run(own->decoder, &frame->packet, &own->request, pixels);
+    else
+        status = pxl_decoder_check(own->decoder, &frame->packet);
+    const bool damaged = status == PXL_ERROR_DATA && own->decoder;
+    if (damaged && pxl_source_reject(setup->source, &frame->packet) == PXL_OK)
         frame->state = PX_FRAME_DROPPED;
+    else if (!damaged && !(outputs & ~setup->optional))
+        px_frame_check_step(frame, setup, outputs, status);
     else if (status != PXL_OK)
-        px_frame_fail(frame, PX_FRAME_BAD_INPUT, status);
+        px_frame_fail(frame, own->decoder ? PX_FRAME_BAD_INPUT : PX_FRAME_FAILED, status);
 }
 
 /* `decoded` are the earlier outputs that have pixels. */
@@ -25,7 +29,7 @@ static void decode_for(PxFrame *frame, const PxSetup *setup, uint32_t output, Px
             return;
         }
     }
-    run_decoder(frame, setup, own, &own->input);
+    run_decoder(frame, setup, 1U << output, &own->input);
 }
 
 void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
@@ -39,7 +43,7 @@ void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
         own->input = packet->frame;
         if (packet->jpeg && (always || !forwarded)) {
             decode_for(frame, setup, i, decoded);
-            decoded |= 1U << i;
+            decoded |= frame->due & 1U << i;
         }
         if (forwarded) {
             own->pixels = own->input;
@@ -47,7 +51,7 @@ void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
         }
     }
     if (frame->state == PX_FRAME_GOOD && packet->jpeg && frame->due && !decoded)
-        run_decoder(frame, setup, frame->outputs, NULL);
+        run_decoder(frame, setup, frame->due, NULL);
 }
 
 static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {

@@ -23,13 +23,27 @@ void px_delivery_free(PxDelivery *delivery) {
     pthread_mutex_destroy(&delivery->lock);
 }
 
+/* null: counts as taking a frame only in a job that has no other output. */
+static PxOutputSet counted_outputs(const PxSetup *setup) {
+    PxOutputSet real = 0;
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        real |= px_output_is_null(&setup->outputs[i]) ? 0 : 1U << i;
+    return real ? real : px_all_outputs(setup);
+}
+
 void px_delivery_get_info(PxDelivery *delivery, pxl_job_info *info) {
     pthread_mutex_lock(&delivery->lock);
     *info = delivery->info;
     pthread_mutex_unlock(&delivery->lock);
-    for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++)
-        if (delivery->queues[i])
-            px_output_queue_get_counts(delivery->queues[i], &info->outputs[i]);
+    for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++) {
+        if (!delivery->queues[i])
+            continue;
+        px_output_queue_get_counts(delivery->queues[i], &info->outputs[i]);
+        /* Which frames an optional output wrote is not kept, so the busiest output stands for all.
+         */
+        if (px_set_has(counted_outputs(delivery->setup), i))
+            info->frames_out = PX_MAX(info->frames_out, info->outputs[i].frames);
+    }
     pxl_source_get_info(delivery->setup->source, &info->source);
 }
 
@@ -59,15 +73,12 @@ static bool check_write(PxDelivery *delivery, pxl_status status) {
         delivery->reader_left = true;
     else if (status != PXL_OK)
         px_delivery_fail(delivery, status);
+    delivery->disk_failed |= status == PXL_ERROR_IO;
     return status == PXL_OK;
 }
 
-/* null: counts as taking a frame only in a job that has no other output. */
 static bool is_out(const PxSetup *setup, PxOutputSet taken) {
-    PxOutputSet real = 0;
-    for (uint32_t i = 0; i < setup->output_count; i++)
-        real |= px_output_is_null(&setup->outputs[i]) ? 0 : 1U << i;
-    return (real ? taken & real : taken) != 0;
+    return (taken & counted_outputs(setup)) != 0;
 }
 
 static void count_frame(PxDelivery *delivery, const PxFrame *frame, PxOutputSet written) {
@@ -80,12 +91,15 @@ static void count_frame(PxDelivery *delivery, const PxFrame *frame, PxOutputSet 
     /* N frames of a camera span N - 1 intervals, while each frame of a file takes one. */
     const uint64_t intervals = info->frames - (setup->live && info->frames > 1);
     info->fps = (double)intervals * 1e9 / (double)(now - delivery->first_ns + 1);
-    for (uint32_t i = 0; i < setup->output_count; i++)
+    for (uint32_t i = 0; i < setup->output_count; i++) {
         info->outputs[i].frames += px_set_has(written, i);
+        info->outputs[i].dropped += px_set_has(frame->withheld, i);
+    }
+    info->frames_out += is_out(setup, written & ~setup->optional);
     if (is_out(setup, written)) {
         const double latency_ms = (double)(now - frame->captured_ns) / 1e6;
         delivery->latency_sum_ms += latency_ms;
-        info->latency_ms = delivery->latency_sum_ms / (double)++info->frames_out;
+        info->latency_ms = delivery->latency_sum_ms / (double)++delivery->latency_count;
         info->max_latency_ms = PX_MAX(info->max_latency_ms, latency_ms);
     }
     pthread_mutex_unlock(&delivery->lock);
@@ -132,6 +146,13 @@ static bool offer_frame(PxDelivery *delivery, const PxFrame *frame, uint32_t out
                                                  &frame->outputs[output].packet, &result));
 }
 
+static bool all_readers_left(const PxDelivery *delivery) {
+    for (uint32_t i = 0; i < delivery->setup->output_count; i++)
+        if (!delivery->queues[i] || !px_output_queue_is_gone(delivery->queues[i]))
+            return false;
+    return true;
+}
+
 /* The other outputs get the frame even if one's reader has left. */
 static void write_frame(PxDelivery *delivery, const PxFrame *frame) {
     const PxSetup *setup = delivery->setup;
@@ -141,6 +162,7 @@ static void write_frame(PxDelivery *delivery, const PxFrame *frame) {
     if (delivery->failed)
         return;
     count_frame(delivery, frame, written);
+    delivery->reader_left |= all_readers_left(delivery);
     if (setup->options.frame_done)
         tell_frame_done(delivery, frame);
 }
@@ -160,9 +182,11 @@ bool px_deliver(PxDelivery *delivery, const PxFrame *frame) {
 static void close_output(PxDelivery *delivery, uint32_t index) {
     PxSetup *setup = delivery->setup;
     PxOutput *output = &setup->outputs[index];
-    /* Frames from a camera or a pipe cannot be had again, so they are kept after a failure too. */
-    if (delivery->status == PXL_OK ||
-        (delivery->info.frames > 0 && !px_source_is_repeatable(setup->source))) {
+    /* Frames from a camera or a pipe cannot be had again, so a failure of the input completes the
+     * outputs. After a failed write they are abandoned, which keeps both them and any older file.
+     */
+    if (delivery->status == PXL_OK || (delivery->info.frames > 0 && !delivery->disk_failed &&
+                                       !px_source_is_repeatable(setup->source))) {
         const pxl_status status = px_output_close(output);
         if (!delivery->queues[index])
             check_write(delivery, status);

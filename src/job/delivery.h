@@ -10,11 +10,13 @@ typedef struct PxDelivery {
     pxl_status status;                      /* of the first failure */
     PxReason reason;
     bool failed;      /* and not just for one input */
+    bool disk_failed; /* a write did */
     bool reader_left; /* a pipe was closed, or stalled after a cancellation */
 
     pthread_mutex_t lock; /* any thread may read the rest under it */
     pxl_job_info info;
     int64_t first_ns; /* when the first good frame was captured */
+    uint64_t latency_count;
     double latency_sum_ms;
 } PxDelivery;
 

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/maths.h"
+#include "plan/planner.h"
 
 /* A camera's own timestamp counts if it is plainly on the same clock. */
 static int64_t time_of_capture(const PxSetup *setup, const pxl_packet *packet) {
@@ -24,7 +25,19 @@ static pxl_status plan_decode(PxIntake *intake, const pxl_packet *packet, uint32
     return PXL_OK;
 }
 
-static void begin_kind(PxIntake *intake, PxFrame *frame) {
+/* Stages that remember would give other bytes, and measures may drive another output's `when`. */
+static bool needs_every_frame(const PxIntake *intake, uint32_t output) {
+    const pxl_pipeline_options options = px_output_options(intake->setup, output);
+    PxDraft draft;
+    const bool needs = px_draft_graph(&draft, intake->updates->current->text[output],
+                                      PX_WHOLE_CHAIN, &intake->stored, &options) == PXL_OK &&
+                       (draft.graph->remembers || (draft.graph->traits & PX_MEASURES) != 0);
+    px_draft_free(&draft);
+    return needs;
+}
+
+/* It is no failure that the stages of the `unfit` outputs refuse the frame. */
+static void begin_kind(PxIntake *intake, PxFrame *frame, PxOutputSet unfit) {
     const pxl_packet *packet = &frame->packet;
     intake->kind++;
     intake->stored = packet->frame.desc;
@@ -32,10 +45,18 @@ static void begin_kind(PxIntake *intake, PxFrame *frame) {
     intake->forwarded = 0;
     memset(intake->requests, 0, sizeof intake->requests);
     px_updates_see_frames(intake->updates, &intake->stored);
+    intake->skippable = 0;
+    for (uint32_t i = 0; i < intake->setup->output_count && intake->setup->live; i++)
+        if (intake->queues[i] && !needs_every_frame(intake, i))
+            intake->skippable |= 1U << i;
     for (uint32_t i = 0;
-         i < intake->setup->output_count && packet->jpeg && frame->state == PX_FRAME_GOOD; i++)
-        if (!px_frame_check_step(frame, intake->setup, 1U << i, plan_decode(intake, packet, i)))
+         i < intake->setup->output_count && packet->jpeg && frame->state == PX_FRAME_GOOD; i++) {
+        const pxl_status status = plan_decode(intake, packet, i);
+        if (status != PXL_OK)
             intake->stored = (pxl_desc){0};
+        if (!px_set_has(unfit, i))
+            px_frame_check_step(frame, intake->setup, 1U << i, status);
+    }
 }
 
 /* A dry run needs every output to take its sample. */
@@ -51,15 +72,31 @@ static void pace_outputs(PxIntake *intake, PxFrame *frame) {
         if (setup->options.dry_run || px_pace_keeps(pace, frame->packet.frame.timestamp_ns))
             frame->due |= 1U << i;
     }
+    frame->withheld &= frame->due;
+    frame->due &= ~frame->withheld;
+}
+
+/* Decoding and processing for an output that would only drop the result could cost a camera frames.
+ */
+static void skip_stuck_outputs(const PxIntake *intake, PxFrame *frame) {
+    for (uint32_t i = 0; i < intake->setup->output_count; i++)
+        if (px_set_has(intake->skippable & frame->due, i) &&
+            px_output_queue_skips(intake->queues[i]))
+            frame->due &= ~(1U << i);
 }
 
 void px_intake_route(PxIntake *intake, PxFrame *frame) {
-    if (frame->state != PX_FRAME_GOOD)
+    if (frame->state != PX_FRAME_GOOD && frame->state != PX_FRAME_DROPPED)
         return;
+    const PxOutputSet unfit = frame->withheld;
+    /* A damaged frame uses up its period, as it does if only decoding shows the damage. */
     pace_outputs(intake, frame);
+    if (frame->state == PX_FRAME_DROPPED)
+        return;
     if (memcmp(&intake->stored, &frame->packet.frame.desc, sizeof intake->stored) != 0 ||
         intake->is_jpeg != (frame->packet.jpeg != NULL))
-        begin_kind(intake, frame);
+        begin_kind(intake, frame, unfit);
+    skip_stuck_outputs(intake, frame);
     frame->kind = intake->kind;
     frame->forwarded = intake->forwarded;
     for (uint32_t i = 0; i < intake->setup->output_count; i++)
@@ -71,8 +108,9 @@ void px_intake_update(PxIntake *intake) {
     intake->stored = (pxl_desc){0};
 }
 
-void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates) {
-    *intake = (PxIntake){setup, updates, {setup, updates->current}};
+void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates,
+                    PxOutputQueue *const *queues) {
+    *intake = (PxIntake){setup, updates, queues, {setup, updates->current}};
     for (uint32_t i = 0; i < setup->output_count; i++)
         intake->paces[i].period_ns = setup->outputs[i].period_ns;
 }
@@ -82,7 +120,7 @@ void px_intake_free(PxIntake *intake) {
 }
 
 void px_intake_read(PxIntake *intake, PxFrame *frame) {
-    const pxl_status status = px_next_checked(&intake->size_check, &frame->packet);
+    const pxl_status status = pxl_source_next(intake->setup->source, &frame->packet);
     frame->held = status == PXL_OK;
     frame->state = frame->held ? PX_FRAME_GOOD : PX_FRAME_END;
     frame->status = status;
@@ -90,4 +128,5 @@ void px_intake_read(PxIntake *intake, PxFrame *frame) {
         px_frame_fail(frame, PX_FRAME_BAD_INPUT, status);
     if (frame->held)
         frame->captured_ns = time_of_capture(intake->setup, &frame->packet);
+    px_check_frame_size(&intake->size_check, frame);
 }

@@ -3,13 +3,14 @@
 #pragma once
 
 #include "base/pace.h"
-#include "job/frame.h"
+#include "job/output_queue.h"
 #include "job/size_check.h"
 #include "job/updates.h"
 
 typedef struct PxIntake {
     const PxSetup *setup;
     PxUpdates *updates;
+    PxOutputQueue *const *queues; /* by output; NULL unless it is optional */
     PxSizeCheck size_check;
     PxPace paces[PXL_MAX_OUTPUTS];
     /* The decisions for the latest kind of frame, which the next one is likely to share. */
@@ -17,10 +18,12 @@ typedef struct PxIntake {
     pxl_desc stored; /* zero if they must be made again */
     bool is_jpeg;
     PxOutputSet forwarded;
+    PxOutputSet skippable; /* optional outputs whose stages can do without a frame */
     pxl_decode_request requests[PXL_MAX_OUTPUTS];
 } PxIntake;
 
-void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates);
+void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates,
+                    PxOutputQueue *const *queues);
 void px_intake_free(PxIntake *intake);
 
 void px_intake_read(PxIntake *intake, PxFrame *frame);

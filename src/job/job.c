@@ -36,7 +36,7 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *options) {
     PX_TRY(px_stages_read(&job->stages, options->first, options->outputs, options->output_count));
     PX_TRY(px_setup_open(&job->setup, options, &job->events));
     px_updates_init(&job->updates, &job->setup, &job->stages);
-    px_intake_init(&job->intake, &job->setup, &job->updates);
+    px_intake_init(&job->intake, &job->setup, &job->updates, job->delivery.queues);
     px_pipelines_init(&job->pipelines, &job->setup, &job->stages);
     job->is_open = true;
     PX_TRY(px_delivery_init(&job->delivery, &job->setup));
@@ -116,5 +116,6 @@ pxl_status pxl_job_check_path(const pxl_job *job, const char *path) {
         px_inputs_find(inputs, &file))
         return px_fail(PXL_ERROR_USAGE,
                        "%s: writing it would overwrite an input; give it another name", path);
-    return px_claims_check(&job->setup.claims, path, inputs->input[0].name);
+    return px_claims_check(&job->setup.claims, path, inputs->input[0].name,
+                           job->setup.options.frames);
 }

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/pace.h"
+#include "io/write/files.h"
 
 pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEvents *events,
                           PxSinkOwner owner) {
@@ -19,6 +20,7 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
     output->options.sink.note_context = events;
     PX_TRY(px_sink_open(options->name, &output->options.sink, owner, &output->sink));
     output->info = *pxl_sink_get_info(output->sink);
+    output->keeps_shape = px_sink_keeps_shape(output->sink);
     (void)stat(options->name, &output->earlier);
     return PXL_OK;
 }
@@ -48,6 +50,10 @@ void px_output_abandon(PxOutput *output) {
 
 bool px_output_forwards(const PxOutput *output, const pxl_packet *packet) {
     return output->sink && pxl_sink_forwards(output->sink, packet);
+}
+
+const char *px_output_name(const PxOutput *output) {
+    return px_output_title(output->options.name);
 }
 
 bool px_output_is_null(const PxOutput *output) {

@@ -10,6 +10,7 @@ typedef struct PxOutput {
     pxl_job_output options; /* its stages are in PxStages */
     pxl_sink *sink;         /* NULL for a function, and once it is closed */
     pxl_sink_info info;
+    bool keeps_shape;    /* the frames within one of its files must have one size and format */
     int64_t period_ns;   /* of max_rate; 0 for none */
     struct stat earlier; /* the file that had the name before the job; zero if none did */
 } PxOutput;
@@ -25,6 +26,8 @@ pxl_status px_output_close(PxOutput *output);
 void px_output_abandon(PxOutput *output);
 
 bool px_output_forwards(const PxOutput *output, const pxl_packet *packet);
+/* Its name for messages. */
+const char *px_output_name(const PxOutput *output);
 bool px_output_is_null(const PxOutput *output);
 /* Whether a file had the output's name before the job, and still is as it was then. */
 bool px_output_left_earlier_file(const PxOutput *output);

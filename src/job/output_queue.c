@@ -12,6 +12,8 @@
 /* Two frames absorb jitter without making a slow output lag. A batch must fit too. */
 enum { LEAST_ROOM = 2 };
 #define REST_NS (PX_NS_PER_SECOND / 2)
+/* One write that takes this long is a stall. */
+#define STALL_NS (PX_NS_PER_SECOND / 4)
 
 typedef struct Entry {
     pxl_packet packet;
@@ -30,12 +32,13 @@ struct PxOutputQueue {
 
     /* These belong to the thread. */
     Entry in_hand;
-    int64_t rests_until_ns;
     PxLateFormat late_format;
 
     pthread_mutex_t lock; /* for the rest */
     pthread_cond_t changed;
     bool ended, failing;
+    int64_t rests_until_ns; /* INT64_MAX if its reader has left, and no other can come */
+    int64_t busy_since_ns;  /* 0 while the thread is idle */
     uint64_t written, dropped;
     uint32_t room, oldest, count;
     Entry entries[];
@@ -70,7 +73,7 @@ void px_output_queue_destroy(PxOutputQueue *queue) {
 void px_output_queue_get_counts(PxOutputQueue *queue, pxl_output_info *info) {
     pthread_mutex_lock(&queue->lock);
     info->frames = queue->written;
-    info->dropped = queue->dropped;
+    info->dropped += queue->dropped;
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -86,22 +89,15 @@ static void count_attempt(PxOutputQueue *queue, pxl_status status) {
     PxEvents *events = queue->setup->events;
     if (is_news && failed)
         px_events_say(events, (pxl_event){PXL_EVENT_OUTPUT_FAILED, NULL, status, queue->index},
-                      "%s; this output is optional, so the job goes on and tries it again",
-                      pxl_reason());
+                      "%s; this output is optional, so that does not fail the job", pxl_reason());
     else if (is_news)
         px_events_say(events, (pxl_event){PXL_EVENT_OUTPUT_BACK, .output = queue->index},
-                      "%s works again", queue->setup->outputs[queue->index].options.name);
-}
-
-static void count_drop(PxOutputQueue *queue) {
-    pthread_mutex_lock(&queue->lock);
-    queue->dropped++;
-    pthread_mutex_unlock(&queue->lock);
+                      "%s works again", px_output_name(&queue->setup->outputs[queue->index]));
 }
 
 void px_output_queue_miss(PxOutputQueue *queue, pxl_status status, const char *reason) {
-    count_attempt(
-        queue, px_fail(status, "%s: %s", queue->setup->outputs[queue->index].options.name, reason));
+    count_attempt(queue, px_fail(status, "%s: %s",
+                                 px_output_name(&queue->setup->outputs[queue->index]), reason));
 }
 
 static pxl_status write_entry(PxOutputQueue *queue, Entry *entry) {
@@ -115,23 +111,38 @@ static pxl_status write_entry(PxOutputQueue *queue, Entry *entry) {
     return px_output_write(output, &entry->packet, &result);
 }
 
+static void rest(PxOutputQueue *queue, int64_t until_ns) {
+    pthread_mutex_lock(&queue->lock);
+    queue->rests_until_ns = until_ns;
+    pthread_mutex_unlock(&queue->lock);
+}
+
+static void count_drop(PxOutputQueue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    queue->dropped++;
+    pthread_mutex_unlock(&queue->lock);
+}
+
 static void try_entry(PxOutputQueue *queue, Entry *entry) {
-    pxl_sink *sink = queue->setup->outputs[queue->index].sink;
-    if (px_now_ns() < queue->rests_until_ns) {
+    const PxOutput *output = &queue->setup->outputs[queue->index];
+    if (px_now_ns() < queue->rests_until_ns) { /* only this thread changes it */
         count_drop(queue);
         return;
     }
     const pxl_status status = write_entry(queue, entry);
-    if (status == PXL_INTERRUPTED && sink) { /* it is stalled, and the job is ending */
-        queue->rests_until_ns = INT64_MAX;
+    /* A function wants no more, or a sink is stalled and the job is ending. Neither is a fault. */
+    if (status == (output->sink ? PXL_INTERRUPTED : PXL_ERROR_CLOSED)) {
+        rest(queue, INT64_MAX);
         count_drop(queue);
         return;
     }
     count_attempt(queue, status);
-    if (status != PXL_OK && sink)
-        px_sink_restart(sink);
-    if (status != PXL_OK)
-        queue->rests_until_ns = px_now_ns() + REST_NS;
+    if (status == PXL_OK)
+        return;
+    if (output->sink)
+        px_sink_restart(output->sink);
+    const bool for_good = status == PXL_ERROR_CLOSED && output->info.standard_output;
+    rest(queue, for_good ? INT64_MAX : px_now_ns() + REST_NS);
 }
 
 /* Called with the lock held. */
@@ -145,9 +156,11 @@ static Entry *take_oldest(PxOutputQueue *queue) {
 /* False once the queue has ended and is empty. */
 static bool await_entry(PxOutputQueue *queue) {
     pthread_mutex_lock(&queue->lock);
+    queue->busy_since_ns = 0;
     while (queue->count == 0 && !queue->ended)
         pthread_cond_wait(&queue->changed, &queue->lock);
     const bool has_entry = queue->count > 0;
+    queue->busy_since_ns = px_now_ns();
     if (has_entry) {
         /* The two exchange their JPEG buffers, so that each keeps one of its own. */
         Entry *oldest = take_oldest(queue);
@@ -201,6 +214,26 @@ void px_output_queue_put(PxOutputQueue *queue, const PxFrame *frame) {
     pthread_cond_signal(&queue->changed);
     if (status != PXL_OK)
         px_output_queue_miss(queue, status, pxl_reason());
+}
+
+bool px_output_queue_skips(PxOutputQueue *queue) {
+    const int64_t now = px_now_ns();
+    pthread_mutex_lock(&queue->lock);
+    const bool stuck = now < queue->rests_until_ns ||
+                       (queue->busy_since_ns && now - queue->busy_since_ns > STALL_NS);
+    queue->dropped += stuck;
+    /* The frames that wait would be stale by the time that the output came back. */
+    for (; stuck && queue->count > 0; queue->dropped++)
+        px_block_release(take_oldest(queue)->block);
+    pthread_mutex_unlock(&queue->lock);
+    return stuck;
+}
+
+bool px_output_queue_is_gone(PxOutputQueue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    const bool gone = queue->rests_until_ns == INT64_MAX;
+    pthread_mutex_unlock(&queue->lock);
+    return gone;
 }
 
 void px_output_queue_end(PxOutputQueue *queue) {

@@ -19,10 +19,16 @@ void px_output_queue_put(PxOutputQueue *queue, const PxFrame *frame);
 /* Counts a frame that the output's stages failed on. */
 void px_output_queue_miss(PxOutputQueue *queue, pxl_status status, const char *reason);
 
+/* Whether the output is stalled or resting, so that making a frame for it would be wasted. If so,
+ * that frame is counted as dropped. Safe from any thread. */
+bool px_output_queue_skips(PxOutputQueue *queue);
+/* Whether it will never take a frame again. Safe from any thread. */
+bool px_output_queue_is_gone(PxOutputQueue *queue);
+
 /* Says that no more frames will come. A stalled reader gets 3 seconds from now. */
 void px_output_queue_end(PxOutputQueue *queue);
 /* After that, waits until the frames are written or dropped. */
 void px_output_queue_drain(PxOutputQueue *queue);
 
-/* Sets `frames` and `dropped`. Safe from any thread. */
+/* Sets `frames`, and adds to `dropped`. Safe from any thread. */
 void px_output_queue_get_counts(PxOutputQueue *queue, pxl_output_info *info);

@@ -38,6 +38,10 @@ typedef struct PxSetup {
     _Atomic bool cancelled;
 } PxSetup;
 
+static inline PxOutputSet px_all_outputs(const PxSetup *setup) {
+    return (1U << setup->output_count) - 1;
+}
+
 /* Opens the source and the sinks. The setup, zeroed at first, must be closed afterwards whether or
  * not this succeeds. */
 pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvents *events);

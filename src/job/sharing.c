@@ -177,6 +177,6 @@ uint32_t px_find_shares(const PxSetup *setup, const PxStages *stages, const PxFr
                         PxShare shares[PX_MAX_PARTS]) {
     Search search = {setup, stages, frame, .shares = shares};
     compare_outputs(&search);
-    split(&search, (1U << setup->output_count) - 1, 0, 0, PX_NO_PARENT);
+    split(&search, px_all_outputs(setup), 0, 0, PX_NO_PARENT);
     return search.count;
 }

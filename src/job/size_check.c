@@ -1,7 +1,5 @@
 #include "job/size_check.h"
 
-#include <stdio.h>
-
 #include "image/desc.h"
 #include "io/path.h"
 #include "io/read/inputs.h"
@@ -10,17 +8,18 @@ void px_size_check_free(PxSizeCheck *check) {
     pxl_decoder_destroy(check->decoder);
 }
 
-/* Whether a frame like this would end a job that took the one before it. */
-static bool would_end_job(const PxSizeCheck *check, const pxl_desc *stored) {
-    for (uint32_t i = 0; i < check->setup->output_count; i++) {
+/* The outputs that took the frame before this one, and that this one would end. */
+static PxOutputSet find_endangered(const PxSizeCheck *check, const pxl_desc *stored) {
+    const PxSetup *setup = check->setup;
+    PxOutputSet endangered = 0;
+    for (uint32_t i = 0; i < setup->output_count; i++) {
         pxl_desc before, now;
-        if (!px_set_has(check->setup->optional, i) &&
-            px_stages_result(check->stages, check->setup, i, &check->stored, &before) &&
-            (!px_stages_result(check->stages, check->setup, i, stored, &now) ||
-             (check->setup->outputs[i].info.uniform && !px_desc_same_size(&before, &now))))
-            return true;
+        if (px_stages_result(check->stages, setup, i, &check->stored, &before) &&
+            (!px_stages_result(check->stages, setup, i, stored, &now) ||
+             (setup->outputs[i].keeps_shape && !px_desc_same_size(&before, &now))))
+            endangered |= 1U << i;
     }
-    return false;
+    return endangered;
 }
 
 /* A header that claims too many pixels has too short a scan for them. That is found here, before
@@ -37,43 +36,51 @@ static bool scan_is_damaged(PxSizeCheck *check, const pxl_packet *packet) {
                 2 * (uint64_t)check->stored.width * check->stored.height);
 }
 
-/* A frame that is too small decodes well, so only the next one can tell. If that would end the job
- * too, the change is real. */
-static bool holds_back(PxSizeCheck *check, const pxl_packet *packet) {
-    const pxl_desc *stored = &packet->frame.desc;
-    if (packet->name != check->input || !would_end_job(check, stored))
-        return false;
-    check->has_doubt = !check->has_doubt;
-    (void)snprintf(
-        check->doubt, sizeof check->doubt,
-        "%.800s: a frame says that it is %ux%u among others of %ux%u, so its header is damaged",
-        px_input_title(packet->name), stored->width, stored->height, check->stored.width,
-        check->stored.height);
-    return check->has_doubt;
-}
-
-static bool lets_through(PxSizeCheck *check, const pxl_packet *packet) {
-    if (!packet->jpeg || packet->lone ||
-        (packet->name == check->input && px_desc_same_size(&packet->frame.desc, &check->stored)))
-        return true;
-    if (scan_is_damaged(check, packet)) {
-        (void)pxl_source_reject(check->setup->source, packet);
-        return false;
+/* The stream did not go on at the doubted size, so that was damage. */
+static void settle_doubt(PxSizeCheck *check) {
+    if (check->doubted.format && !check->has_told) {
+        px_events_note(check->setup->events,
+                       "%s: one frame says that it is %ux%u among others of %ux%u; where such a "
+                       "frame does not fit, it is taken for damaged, dropped and counted",
+                       px_input_title(check->input), check->doubted.width, check->doubted.height,
+                       check->stored.width, check->stored.height);
+        check->has_told = true;
     }
-    if (holds_back(check, packet))
-        return false;
-    check->input = packet->name;
-    check->stored = packet->frame.desc;
-    return true;
+    check->doubted = (pxl_desc){0};
 }
 
-pxl_status px_next_checked(PxSizeCheck *check, pxl_packet *packet) {
-    pxl_source *source = check->setup->source;
-    pxl_status status = PXL_OK;
-    while ((status = pxl_source_next(source, packet)) == PXL_OK && !lets_through(check, packet))
-        pxl_source_release(source, packet);
-    if (check->has_doubt)
-        px_source_count_as_damaged(source, check->doubt);
-    check->has_doubt = false;
-    return status;
+/* A frame that claims too few pixels decodes well, so only its neighbours can tell. Damage changes
+ * one side of one frame. If both sides change, or the next frame differs too, the change is real.
+ */
+static bool withholds(PxSizeCheck *check, PxFrame *frame) {
+    const pxl_desc *stored = &frame->packet.frame.desc;
+    if (frame->packet.name != check->input || check->doubted.format ||
+        (stored->width != check->stored.width && stored->height != check->stored.height))
+        return false;
+    frame->withheld = find_endangered(check, stored);
+    if (frame->withheld == px_all_outputs(check->setup)) {
+        frame->state = PX_FRAME_DROPPED;
+        px_source_count_as_damaged(check->setup->source, NULL);
+    }
+    return frame->withheld != 0;
+}
+
+void px_check_frame_size(PxSizeCheck *check, PxFrame *frame) {
+    const pxl_packet *packet = &frame->packet;
+    frame->withheld = 0;
+    if (frame->state != PX_FRAME_GOOD || !packet->jpeg || packet->lone ||
+        (packet->name == check->input && px_desc_same_size(&packet->frame.desc, &check->stored))) {
+        settle_doubt(check);
+    } else if (scan_is_damaged(check, packet)) {
+        (void)pxl_source_reject(check->setup->source, packet);
+        frame->state = PX_FRAME_DROPPED;
+    } else if (withholds(check, frame)) {
+        check->doubted = packet->frame.desc;
+    } else {
+        if (packet->name != check->input)
+            settle_doubt(check);
+        check->doubted = (pxl_desc){0};
+        check->input = packet->name;
+        check->stored = packet->frame.desc;
+    }
 }

@@ -1,7 +1,8 @@
 /* Tells a JPEG whose header is damaged from a real change of size. JPEG has no checksum, so one
- * flipped bit can give a frame another size, and must not end a recording. */
+ * flipped bit can give a frame another size, and that must not end a recording. */
 #pragma once
 
+#include "job/frame.h"
 #include "job/stages.h"
 
 /* Set `setup` and `stages`, and zero the rest. */
@@ -9,12 +10,13 @@ typedef struct PxSizeCheck {
     const PxSetup *setup;
     const PxStages *stages;
     pxl_decoder *decoder;
-    const char *input; /* of the latest frame that was let through, */
+    const char *input; /* of the latest frame that every output could take, */
     pxl_desc stored;   /* and its description */
-    bool has_doubt;    /* the frame after that was held back, for the reason in `doubt` */
-    PxReason doubt;
+    pxl_desc doubted;  /* of the frame after that, if it was withheld; else zero */
+    bool has_told;
 } PxSizeCheck;
 
-/* As pxl_source_next, but frames with a damaged size are dropped and counted. */
-pxl_status px_next_checked(PxSizeCheck *check, pxl_packet *packet);
+/* Looks at each frame that has been read, in order. One whose data is too short for its size is
+ * dropped. One that only seems to be damaged is withheld from the outputs that it would end. */
+void px_check_frame_size(PxSizeCheck *check, PxFrame *frame);
 void px_size_check_free(PxSizeCheck *check);

@@ -19,7 +19,7 @@ static pxl_status check_output(const PxUpdates *updates, const PxStages *next, u
     pxl_desc before, after;
     if (!px_stages_result(next, setup, output, &updates->latest, &after))
         return px_fail_in(PXL_ERROR_USAGE, name);
-    if (setup->outputs[output].info.uniform &&
+    if (setup->outputs[output].keeps_shape &&
         px_stages_result(updates->current, setup, output, &updates->latest, &before) &&
         !px_desc_same_shape(&before, &after))
         return px_fail(PXL_ERROR_USAGE, "%s: its frames must stay %ux%u %s", name, before.width,

@@ -1,6 +1,7 @@
 """A camera job that is killed, stopped early or left without a disk or a display."""
 
 import json
+import os
 import random
 import resource
 import subprocess
@@ -69,3 +70,13 @@ class Restarts(FakeDriverTest):
         expected = self.pixlane("run -i test:bars --in-size 64x48 --in-format rgb24 --frames 1 "
                                 "-p format=uyvy -o -").stdout
         self.assertEqual(self.read("shown.raw")[:len(expected)], expected)
+
+    def test_a_stalled_optional_output_stops_costing_its_stages(self):
+        self.device()
+        os.mkfifo(self.folder / "unread")
+        process = self.start("run -i /dev/video0 --timeout 300 --log - --optional -p blur -o "
+                             "unread -o null:")
+        outputs = (json.loads(line)["outputs"] for line in process.stdout)
+        self.assertTrue(next(outputs)[0]["queued"])
+        skipped = next(found for found in outputs if "hash" not in found[0])
+        self.assertTrue(skipped[1]["written"])

@@ -1,8 +1,13 @@
 """Outputs that do not depend on each other: --optional, --out-fps, --first and shared stages."""
 
+import io
 import json
 import os
+import resource
+import select
 import socket
+
+from PIL import Image
 
 import harness
 from pictures import CommandTest, cut_short, jpeg, json_lines, noise
@@ -80,6 +85,41 @@ class Optional(CommandTest):
         self.assertEqual([(entry["written"], "queued" in entry) for entry in outputs],
                          [(False, True), (False, True), (True, False)])
         self.refused("run -i in.jpg --optional -o a.png", 2, "a.png")
+
+    def test_frames_that_were_never_written_are_not_out(self):
+        report = self.pixlane_json("run -i test:bars --in-size 8x8 --optional -o no/a.raw --json")
+        self.assertEqual((report["frames_out"], report["outputs"][0]["dropped"]), (0, 100))
+
+    def test_a_job_ends_when_no_reader_can_come_back(self):
+        process = self.start("run -i test:bars --in-size 8x8 --frames 99999999999 --optional -o -")
+        process.stdout.read(1)
+        process.stdout.close()
+        self.finish(process)
+
+    def test_standard_output_never_gets_a_second_header(self):
+        process = self.start("run -i - --optional --out-type y4m -o - -o null:")
+
+        def show(picture):
+            process.stdin.write(picture)
+            process.stdin.flush()
+        show(jpeg(16, 16) + jpeg(32, 32))
+        self.assertIn(b"cannot change size", process.stderr.readline())
+        self.wait_until(process, lambda: show(jpeg(16, 16))
+                        or select.select([process.stderr], [], [], 0.1)[0])
+        process.stdin.close()
+        shown = process.stdout.read()
+        self.assertEqual((shown.count(b"YUV4MPEG2"), shown.count(b"FRAME\n") > 1), (1, True))
+
+    @harness.unsanitised_only
+    def test_its_decode_running_out_of_memory_costs_a_recording_nothing(self):
+        picture = io.BytesIO()
+        Image.new("RGB", (8000, 6000)).save(picture, "JPEG")
+        self.write("in.mjpg", picture.getvalue() * 2)
+        result = self.pixlane("run -i in.mjpg --threads 1 --optional -p blur -o b.mjpg -o a.mjpg",
+                              preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS,
+                                                                    (60 << 20, 60 << 20)))
+        self.assertIn("out of memory", result.stderr)
+        self.assertEqual(self.read("a.mjpg"), self.read("in.mjpg"))
 
     def test_a_signal_ends_a_job_whose_log_is_not_read(self):
         process = self.start("run -i test:bars --in-size 8x8 --frames 99999999 -o null: --log -")

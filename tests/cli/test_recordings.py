@@ -1,5 +1,6 @@
 """Frames that cannot be had again are never lost, and no output overwrites another."""
 
+import fcntl
 import os
 import resource
 import struct
@@ -47,6 +48,31 @@ class Recordings(CommandTest):
                      preexec_fn=small_disk)
         self.assertEqual([self.read(name) for name in self.files()], [frames(1, 2, 3), b"earlier"])
 
+    def test_a_full_disk_keeps_the_old_file_of_every_output(self):
+        self.write("a.raw", b"earlier")
+        self.write("b.raw", b"earlier")
+        result = self.pixlane(f"run {PIPE} -o a.raw -p crop=1x1+0+0 -o b.raw", status=1,
+                              stdin=frames(1, 2, 3, 4), preexec_fn=small_disk)
+        self.assertIn("b.new.raw", result.stderr)
+        self.assertEqual([self.read("b.raw"), self.read("b.new.raw")], [b"earlier", b"\1\2\3"])
+
+    def test_a_recording_may_be_moved_or_removed_before_the_job_ends(self):
+        self.write("b.raw", b"earlier")
+        process = self.start(f"run {PIPE} -o a.raw -o b.raw")
+        self.send(process, "b.new.raw", 1000, 1)
+        (self.folder / "a.raw").unlink()
+        (self.folder / "b.new.raw").rename(self.folder / "mine.raw")
+        process.stdin.close()
+        self.assertIn("a.raw was deleted", self.finish(process))
+        self.assertEqual([self.read(name) for name in self.files()], [b"earlier", frames(1)])
+
+    def test_a_script_may_hold_a_lock_of_its_own_on_the_output(self):
+        with open(self.folder / "a.raw", "wb") as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            for level in (1, 2):
+                self.pixlane(f"run {PIPE} -o a.raw", stdin=frames(level))
+        self.assertEqual(self.read("a.raw"), frames(2))
+
     def test_a_killed_job_leaves_a_visible_file_and_a_finished_one_replaces(self):
         self.write("a.raw", b"earlier")
         for name in ("a.new.raw", "a.new-2.raw"):
@@ -66,7 +92,7 @@ class Recordings(CommandTest):
         self.assertEqual(self.files(), [".pixlane-1-0.tmp", "a.jpg"])
 
     def test_jobs_that_write_stills_side_by_side_leave_each_other_alone(self):
-        jobs = [self.start(f"run -i test:bars --in-size 8x8 --frames 400 -o {n}.pgm") for n in "abc"]
+        jobs = [self.start(f"run {FILE} --frames 400 -o {name}.pgm") for name in "abc"]
         for job in jobs:
             self.assertIn("400 out", self.finish(job))
         self.assertEqual(self.files(), ["a.pgm", "b.pgm", "c.pgm"])
@@ -110,9 +136,9 @@ class Names(CommandTest):
     def test_two_spellings_of_one_file_are_refused_before_anything_is_written(self):
         os.symlink("a.raw", self.folder / "link.raw")
         for outputs in ("-o c%d.jpg -o c{n}.jpg", "-o %F.mjpg -o %Y-%m-%d.mjpg --strftime",
-                        "-o a.raw -o link.raw", "-o a.raw --log link.raw", "-o bars.jpg -o {name}.jpg",
+                        "-o a.raw -o link.raw", "-o a.raw --log link.raw",
                         "-o %Y/a.jpg -o ./%Y//a.jpg --strftime", "-o c%d.jpg --log c2.jpg",
-                        "-o - -o /dev/stdout"):
+                        "-o bars.jpg -o {name}.jpg", "-o - -o /dev/stdout"):
             self.refused(f"run {FILE} {outputs}", 2, "twice")
             self.assertEqual(self.files(), ["link.raw"])
 
@@ -125,7 +151,7 @@ class Names(CommandTest):
                 place.mkdir()
                 result = self.pixlane(f"run -i test:bars --in-size 8x8 --frames {count} {outputs}",
                                       cwd=place, status=status)
-            self.assertIn("c10.pgm would be written twice", result.stderr)
+            self.assertIn("c10.pgm: it would be written twice", result.stderr)
 
     def test_a_url_is_no_file_name(self):
         (self.folder / "http:").mkdir()
@@ -138,10 +164,25 @@ class DamagedSizes(CommandTest):
         good = jpeg(64, 96)
         for place, height in ((3, 32), (3, 95), (3, 224), (7, 32), (0, 224)):
             self.write("in.mjpg", good * place + with_size(good, 64, height) + good * (7 - place))
-            for job in ("-o a.y4m", "-p crop=8x96+0+0 -o a.mjpg", "--batch 4 -o a.raw"):
+            for job in ("-o a.y4m", "-p crop=8x96+0+0 -o a.mjpg", "--batch 4 -o a.raw",
+                        "--strftime -o %Y.y4m", "-o {name}.y4m"):
                 with self.subTest(place=place, height=height, job=job):
                     report = self.pixlane_json(f"run -i in.mjpg --json {job}")
                     self.assertEqual((report["frames_out"], report["dropped"]), (7, 1))
+
+    def test_it_is_kept_from_only_the_outputs_that_it_would_end(self):
+        good = jpeg(64, 96)
+        self.write("in.mjpg", good * 3 + with_size(good, 64, 32) + good * 4)
+        report = self.pixlane_json("run -i in.mjpg --json -o a.mjpg -o b.y4m -p crop=8x96+0+0 "
+                                   "-o c.mjpg --optional -o d.y4m --batch 8")
+        self.assertEqual([(output["frames"], output["dropped"]) for output in report["outputs"]],
+                         [(8, 0), (7, 1), (7, 1), (7, 1)])
+        self.assertEqual(self.read("a.mjpg"), self.read("in.mjpg"))
+        self.assertEqual(self.read("b.y4m"), self.read("d.y4m"))
+
+    def test_a_picture_with_two_other_sides_is_a_real_change(self):
+        self.write("in.mjpg", jpeg(64, 96) + jpeg(32, 32))
+        self.refused("run -i in.mjpg -o a.y4m", 1, "cannot change size")
 
     @harness.unsanitised_only
     def test_a_huge_size_under_a_memory_cap_costs_one_frame(self):

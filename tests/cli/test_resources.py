@@ -129,7 +129,8 @@ class Work(CommandTest):
             file.seek(999999 << 20)
             file.write(noise(1 << 20))
         raw = "-i in.raw --in-format gray --in-size 1024x1024"
-        self.assertEqual(self.pixlane_json(f"info {raw} --json", preexec_fn=capped)["frames"], 10**6)
+        report = self.pixlane_json(f"info {raw} --json", preexec_fn=capped)
+        self.assertEqual(report["frames"], 10**6)
         result = self.pixlane(f"run {raw} --skip 999999 -o - --log log", preexec_fn=capped)
         self.assertEqual(result.stdout, noise(1 << 20))
         line = json.loads(self.read("log"))

@@ -187,8 +187,8 @@ START_TEST(a_sink_that_refuses_a_frame_keeps_the_others) {
     write_file(path.text, "old", 3);
     pxl_sink *sink = NULL;
     REQUIRE_OK(pxl_sink_open(path.text, NULL, &sink));
-    for (uint8_t letter = 'a'; letter <= 'b'; letter++) {
-        frame_fill(&gray, letter);
+    for (int letter = 'a'; letter <= 'b'; letter++) {
+        frame_fill(&gray, (uint8_t)letter);
         REQUIRE_OK(pxl_sink_write(sink, &gray));
         REFUSED(pxl_sink_write(sink, &rgb), "cannot hold");
     }

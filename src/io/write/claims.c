@@ -51,15 +51,18 @@ pxl_status px_claims_take(PxClaims *claims, uint32_t output, const char *path,
     for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++)
         if (i != output && outputs[i].pattern.text && outputs[i].has_written &&
             px_pattern_names(&outputs[i].pattern, *values, outputs[i].first, outputs[i].last, path))
-            return fail_twice(path);
+            return px_fail(PXL_ERROR_USAGE,
+                           "it would be written twice; give each output its own name");
     return PXL_OK;
 }
 
-pxl_status px_claims_check(const PxClaims *claims, const char *path, const char *input) {
+pxl_status px_claims_check(const PxClaims *claims, const char *path, const char *input,
+                           uint64_t frames) {
     const PxNameValues values = {.input = input, .wall_clock_ns = px_wall_clock_ns()};
     for (const PxClaim *claim = claims->outputs; claim < claims->outputs + PXL_MAX_OUTPUTS; claim++)
         if (claim->pattern.text &&
-            px_pattern_names(&claim->pattern, values, claim->first, UINT64_MAX, path))
+            px_pattern_names(&claim->pattern, values, claim->first,
+                             frames ? claim->first + frames - 1 : UINT64_MAX, path))
             return fail_twice(path);
     return PXL_OK;
 }

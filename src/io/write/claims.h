@@ -24,5 +24,6 @@ pxl_status px_claims_add(PxClaims *claims, uint32_t output, const char *name,
 /* Before an output opens a file. Refuses one that another output has written. */
 pxl_status px_claims_take(PxClaims *claims, uint32_t output, const char *path,
                           const PxNameValues *values);
-/* Refuses a path that any output would write, with any count. */
-pxl_status px_claims_check(const PxClaims *claims, const char *path, const char *input);
+/* Refuses a path that any output would write within so many frames; 0 stands for any number. */
+pxl_status px_claims_check(const PxClaims *claims, const char *path, const char *input,
+                           uint64_t frames);

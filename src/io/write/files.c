@@ -75,7 +75,10 @@ static pxl_status finish_output(Files *files) {
     }
     if (!files->one_frame_each && px_out_file_was_deleted(output)) {
         px_out_file_abandon(output);
-        return fail_deleted();
+        if (!files->is_recording)
+            return fail_deleted();
+        px_sink_note(output->sink, "%s was deleted before the job ended", files->writer.path);
+        return PXL_OK;
     }
     if (would_lose_input(files)) {
         px_out_file_abandon(output);
@@ -125,8 +128,6 @@ static pxl_status open_output(Files *files, const PxNameValues *values, char *pa
         PX_TRY(px_claims_take(owner->claims, owner->output, path, values));
     PX_TRY(px_out_file_open(output, path, mode));
     files->writer.path = output->moved ? output->target : files->path;
-    if (output->moved)
-        px_sink_note(output->sink, "%s exists, so the frames go to %s", path, output->target);
     return PXL_OK;
 }
 
@@ -157,7 +158,8 @@ static pxl_status write_to_path(Files *files, const pxl_packet *packet, const Px
     }
     PX_TRY(check_alike(files, &packet->frame.desc));
     PX_TRY(px_container_write(output, files->options, packet, files->frames));
-    files->frames++;
+    if (files->frames++ == 0 && output->moved)
+        px_sink_note(output->sink, "a file has that name, so the frames go to %s", output->target);
     return files->one_frame_each && output->is_file ? finish_output(files) : PXL_OK;
 }
 
@@ -196,6 +198,11 @@ static pxl_status end_output(Files *files, bool complete) {
 
 static void restart_files(PxWriter *writer, bool complete) {
     Files *files = (Files *)writer;
+    /* Standard output and its like cannot begin anew: a second header would break the stream. */
+    if (files->output.is_open && px_inherited_descriptor(files->output.target) >= 0) {
+        files->output.status = PXL_OK;
+        return;
+    }
     (void)end_output(files, complete);
     files->keeps_files = true;
 }
@@ -250,6 +257,7 @@ pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bo
                              px_has_extension(name, PX_JPEG_STILL_EXTENSIONS " ppm pgm pnm"));
     files->is_recording = options->source && !px_source_is_repeatable(options->source);
     files->keeps_files = files->pattern.dates;
+    files->writer.keeps_shape = px_container_is_uniform(options->type) && !files->one_frame_each;
     if (options->dated)
         tzset();
     const pxl_status status = check_name(files);

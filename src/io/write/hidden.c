@@ -11,7 +11,8 @@
 /* A number is in use only while someone writes, so a folder seldom has more than a few. */
 enum { SWEPT_NUMBERS = 2 * PXL_MAX_OUTPUTS, MOST_NUMBERS = 100000 };
 
-bool px_lock_file(int fd) {
+/* A file system without locks counts as granting them. */
+static bool take_lock(int fd) {
     return flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
 }
 
@@ -22,17 +23,17 @@ static bool name_hidden(const char *target, uint32_t number, char *path) {
     return px_replace_base(path, name);
 }
 
-/* Between opening and locking, another process may have renamed or removed the file. */
-static bool still_has_name(int fd, const char *path) {
+bool px_still_has_name(int fd, const char *path) {
     struct stat opened, named;
     return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && opened.st_ino == named.st_ino;
 }
 
+/* Between opening and locking, another process may have renamed or removed the file. */
 static void remove_if_dead(const char *path) {
     const int fd = open(path, O_WRONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY);
     if (fd < 0)
         return;
-    if (flock(fd, LOCK_EX | LOCK_NB) == 0 && still_has_name(fd, path))
+    if (flock(fd, LOCK_EX | LOCK_NB) == 0 && px_still_has_name(fd, path))
         (void)unlink(path);
     (void)close(fd);
 }
@@ -52,7 +53,7 @@ int px_hidden_create(const char *target, mode_t mode, char path[PX_PATH_BYTES]) 
             return -1;
         if (fd < 0)
             remove_if_dead(path);
-        else if (px_lock_file(fd) && still_has_name(fd, path))
+        else if (take_lock(fd) && px_still_has_name(fd, path))
             return fd;
         else
             (void)close(fd); /* another process took it for dead, and removes it */

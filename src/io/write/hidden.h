@@ -13,6 +13,5 @@ int px_hidden_create(const char *target, mode_t mode, char path[PX_PATH_BYTES]);
 /* Removes those beside `target` that dead processes left. */
 void px_hidden_sweep(const char *target);
 
-/* Locks a file until its descriptor is closed. False if another writer holds it. A file system
- * without locks never says so. */
-bool px_lock_file(int fd);
+/* Whether an open file can still be reached by this name. */
+bool px_still_has_name(int fd, const char *path);

@@ -71,12 +71,24 @@ static pxl_status fail_in_use(void) {
     return px_fail(PXL_ERROR_IO, "another job is writing it; give each its own name");
 }
 
+/* Keeps other jobs off a stream's file until the descriptor is closed. False if one is at it.
+ * Unlike flock, this kind of lock does not collide with a script that runs the job under flock(1).
+ * It needs Linux 3.15; without it, or on a file system without locks, the file goes unguarded. */
+static bool lock_stream(int fd, short type) {
+    enum { GET_OPEN_FILE_LOCK = 36, SET_OPEN_FILE_LOCK = 37 }; /* older headers lack F_OFD_* */
+    if (fcntl(fd, SET_OPEN_FILE_LOCK, &(struct flock){.l_type = type}) != 0)
+        return errno != EAGAIN && errno != EACCES;
+    /* A read lock admits other readers, so they are looked for. */
+    struct flock other = {.l_type = F_WRLCK};
+    return fcntl(fd, GET_OPEN_FILE_LOCK, &other) != 0 || other.l_type == F_UNLCK;
+}
+
 /* Keeps other jobs off a stream's file while this one prepares its replacement. */
 static pxl_status hold_file(PxOutFile *output, const char *path) {
     if (output->held >= 0)
         (void)close(output->held);
     output->held = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    return output->held < 0 || px_lock_file(output->held) ? PXL_OK : fail_in_use();
+    return output->held < 0 || lock_stream(output->held, F_RDLCK) ? PXL_OK : fail_in_use();
 }
 
 /* The target's name with `tag` and, from 2 on, "-NUMBER" before its extension. */
@@ -100,7 +112,7 @@ static pxl_status create_beside(PxOutFile *output, mode_t permissions) {
             break;
         output->fd = open(output->draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, permissions);
         if (output->fd >= 0)
-            return px_lock_file(output->fd) ? PXL_OK : fail_in_use();
+            return lock_stream(output->fd, F_WRLCK) ? PXL_OK : fail_in_use();
         if (errno != EEXIST)
             break;
         if (for_good) /* the job that is at work on this name may have moved beside it too */
@@ -148,7 +160,7 @@ static pxl_status open_directly(PxOutFile *output, bool exists) {
     output->fd = open(output->target, O_WRONLY | O_CLOEXEC | (exists ? 0 : O_CREAT | O_EXCL), 0666);
     if (output->fd < 0)
         return errno == EEXIST ? fail_in_use() : px_write_failure(errno);
-    return px_lock_file(output->fd) ? PXL_OK : fail_in_use();
+    return lock_stream(output->fd, F_WRLCK) ? PXL_OK : fail_in_use();
 }
 
 static pxl_status open_target(PxOutFile *output) {
@@ -212,7 +224,15 @@ static bool flush_to_file_system(int fd) {
     return duplicate >= 0 && (close(duplicate) == 0 || errno == EINTR);
 }
 
+/* Someone may move a visible draft away. It then stays where they put it. */
+static void forget_moved_draft(PxOutFile *output) {
+    if (output->mode == PX_OUT_RECORDING && output->draft[0] != '\0' &&
+        !px_still_has_name(output->fd, output->draft))
+        output->draft[0] = '\0';
+}
+
 pxl_status px_out_file_commit(PxOutFile *output, bool durable) {
+    forget_moved_draft(output);
     if ((durable && output->replaces && fsync(output->fd) != 0 && errno != EINVAL) ||
         (output->is_file && !flush_to_file_system(output->fd)) ||
         (output->draft[0] != '\0' && rename(output->draft, output->target) != 0)) {
@@ -226,6 +246,7 @@ pxl_status px_out_file_commit(PxOutFile *output, bool durable) {
 }
 
 void px_out_file_abandon(PxOutFile *output) {
+    forget_moved_draft(output);
     const bool has_draft = output->draft[0] != '\0';
     if (px_out_file_was_deleted(output))
         output->whole = 0; /* and its name may be another file's by now */

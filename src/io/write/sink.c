@@ -85,6 +85,10 @@ bool px_sink_cancelled(const pxl_sink *sink) {
     return sink->cancelled || (sink->owner.cancelled && *sink->owner.cancelled);
 }
 
+bool px_sink_keeps_shape(const pxl_sink *sink) {
+    return sink->writer && sink->writer->keeps_shape;
+}
+
 const PxSinkOwner *px_sink_owner(const pxl_sink *sink) {
     return &sink->owner;
 }
