@@ -1,7 +1,5 @@
 #include "base/pace.h"
 
-#include "base/clock.h"
-
 /* Periods lie on a grid, so that jitter does not add up. A jump of the clock starts a new grid. */
 bool px_pace_keeps(PxPace *pace, int64_t time_ns) {
     const int64_t period = pace->period_ns;
@@ -39,9 +37,7 @@ static pxl_ratio rate_of_period(int64_t period_ns) {
 }
 
 pxl_ratio px_pace_rate(const PxPace *pace, pxl_ratio rate) {
-    if (pace->period_ns == 0 ||
-        (px_ratio_is_known(rate) &&
-         rate.denominator * PX_NS_PER_SECOND / rate.numerator >= pace->period_ns))
+    if (pace->period_ns == 0 || (px_ratio_is_known(rate) && px_period_ns(rate) >= pace->period_ns))
         return rate;
     return rate_of_period(pace->period_ns);
 }

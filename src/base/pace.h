@@ -1,6 +1,7 @@
 /* Keeping one frame in each period, by timestamp. */
 #pragma once
 
+#include "base/clock.h"
 #include "pixlane.h"
 
 /* Frames a second, for a file that does not say. */
@@ -20,4 +21,9 @@ pxl_ratio px_pace_rate(const PxPace *pace, pxl_ratio rate);
 
 static inline bool px_ratio_is_known(pxl_ratio ratio) {
     return ratio.numerator != 0 && ratio.denominator != 0;
+}
+
+/* Of a rate that is known. */
+static inline int64_t px_period_ns(pxl_ratio rate) {
+    return rate.denominator * PX_NS_PER_SECOND / rate.numerator;
 }

@@ -48,7 +48,8 @@ typedef struct PxFrame {
     int64_t captured_ns;
     uint64_t kind;         /* frames of one kind have the same description and the same stages */
     PxOutputSet due;       /* these want the frame; the others spend nothing on it */
-    PxOutputSet withheld;  /* these cannot take its size, which seems to be damaged */
+    PxOutputSet withheld;  /* these were due but drop it, for a damaged size or for lag */
+    PxOutputSet skippable; /* optional ones on a camera, whose stages can do without it */
     PxOutputSet refused;   /* optional ones whose stages failed on it, as `reason` says */
     PxOutputSet forwarded; /* these take the source's JPEG as it is */
     PxOutputSet measured;  /* these have measures */

@@ -97,6 +97,7 @@ void px_intake_route(PxIntake *intake, PxFrame *frame) {
         intake->is_jpeg != (frame->packet.jpeg != NULL))
         begin_kind(intake, frame, unfit);
     skip_stuck_outputs(intake, frame);
+    frame->skippable = intake->skippable;
     frame->kind = intake->kind;
     frame->forwarded = intake->forwarded;
     for (uint32_t i = 0; i < intake->setup->output_count; i++)

@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "base/clock.h"
 #include "base/pace.h"
 #include "io/write/files.h"
 
@@ -10,8 +9,7 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
                           PxSinkOwner owner) {
     *output = (PxOutput){.options = *options};
     if (px_ratio_is_known(options->max_rate))
-        output->period_ns =
-            options->max_rate.denominator * PX_NS_PER_SECOND / options->max_rate.numerator;
+        output->period_ns = px_period_ns(options->max_rate);
     if (options->receive) {
         output->info = (pxl_sink_info){.type = PXL_SINK_RAW, .accept = options->accept};
         return PXL_OK;

@@ -123,8 +123,10 @@ static PxFrame *run_batch(PxProcessor *processor, PxPart *part, PxFrame *first,
 static void run_parts(PxProcessor *processor, PxFrame *frames, const PxFrame *end,
                       pxl_timing *timing) {
     PxPipelines *pipelines = processor->pipelines;
-    for (PxFrame *frame = frames; frame < end; frame++)
+    for (PxFrame *frame = frames; frame < end; frame++) {
+        px_lag_shed(&processor->lag, pipelines->setup, frame);
         px_pipelines_tell_forwarding(pipelines, frame);
+    }
     for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)
         for (PxFrame *frame = frames; frame < end;)
             frame = px_part_serves(part, frame) && px_part_plan(pipelines, part, frame)
@@ -179,6 +181,7 @@ static void submit_part(PxPipelines *pipelines, const PxPart *part, PxFrame *fra
 
 void px_process_submit(PxProcessor *processor, PxFrame *frame) {
     PxPipelines *pipelines = processor->pipelines;
+    px_lag_shed(&processor->lag, pipelines->setup, frame);
     px_pipelines_tell_forwarding(pipelines, frame);
     for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++) {
         /* Later parts need a shared one's result, so it cannot be left running. */

@@ -1,11 +1,13 @@
 /* Decoded frames through the job's pipelines. One thread at a time calls this, in frame order. */
 #pragma once
 
+#include "job/lag.h"
 #include "job/pipelines.h"
 #include "job/trigger.h"
 
 typedef struct PxProcessor {
     PxPipelines *pipelines;
+    PxLag lag;
     PxTrigger trigger;
     pxl_frame *inputs; /* room for those of one batch */
 } PxProcessor;
