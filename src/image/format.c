@@ -124,7 +124,7 @@ static Match match_format(const char *typed, const pxl_format_info *info) {
     return best;
 }
 
-/* The nearest name alone would lead to wrong pixels for some. */
+/* For some names, suggesting the nearest spelling would lead to wrong pixels. */
 static const char *advice_for(const char *name, PxGuess *guess) {
     const size_t length = strlen(name);
     if (length > 4 && px_same_name(name + length - 2, "be"))

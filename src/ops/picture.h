@@ -40,17 +40,17 @@ static inline uint32_t px_picture_colours(const PxPicture *picture) {
 
 /* The caller's frame, described by a resolved `input`. */
 PxPicture px_picture_of_input(PxGraph *graph, const pxl_desc *input);
-/* Records that the picture is now this size, and where its old points went, a mosaic's red ones
- * among them. */
+/* Records the picture's new size. `step` says where its old points went, which also gives a
+ * mosaic's new order. */
 void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_mapping step);
 
 /* The input row that crops, flips and bars left on top, or -1 if rows were scaled or turned. Rows
  * above the input count back from 2^31, which keeps their field. */
 int32_t px_picture_top_row(const PxPicture *picture);
 
-/* One view for each component. */
+/* Makes the picture one view for each component. */
 void px_picture_unpack(PxGraph *graph, PxPicture *picture);
-/* The planes of desc.format. */
+/* Makes its views the planes of desc.format. */
 void px_picture_pack(PxGraph *graph, PxPicture *picture);
 /* Unpacks, and upsamples or averages the chroma until it is held with these shifts. */
 void px_picture_resample_chroma(PxGraph *graph, PxPicture *picture, uint32_t shift_x,

@@ -89,7 +89,7 @@ static void paint(const pxl_frame *frame, PxRandom *random) {
     }
 }
 
-/* Erases the rows to find out. */
+/* This overwrites the rows with the filler, after which every byte must be the same. */
 static bool is_intact_around_rows(const Guarded *guarded) {
     const pxl_frame *frame = &guarded->frame;
     bool intact = true;

@@ -43,7 +43,7 @@ static bool brings_new_kernel(const pxl_selftest_report *report, const pxl_pipel
     return false;
 }
 
-/* Of a CPU pipeline, whose kernels' names are static. */
+/* The pipeline must be on the CPU, because only those kernels' names outlive it. */
 static void record_kernels(pxl_selftest_report *report, const pxl_pipeline *pipeline) {
     pxl_step step;
     for (uint32_t i = 0; pxl_pipeline_step(pipeline, i, &step); i++)

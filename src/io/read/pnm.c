@@ -27,7 +27,7 @@ static bool is_digit(int32_t byte) {
     return byte >= '0' && byte <= '9';
 }
 
-/* A header that is too long seems to end. */
+/* Past the limit on its length, the header reads as if the file had ended. */
 static int32_t peek(const Pnm *pnm) {
     return pnm->in_header && pnm->header_bytes >= PXL_MAX_HEADER_BYTES
                ? -1
@@ -168,7 +168,8 @@ static pxl_status read_plain(Pnm *pnm, uint8_t *pixels) {
     return next == '.' || next == ',' ? refuse(pnm, "the end of a sample") : PXL_OK;
 }
 
-/* In place: bits spread from the end, and words shrink from the start. */
+/* This works in place. Bits grow into bytes, so they go from the end. Words shrink, so they go from
+ * the start. */
 static void convert_raster(const Pnm *pnm, uint8_t *pixels, const pxl_desc *desc) {
     const size_t width = desc->width;
     if (pnm->bitmap) {

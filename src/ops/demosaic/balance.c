@@ -8,7 +8,7 @@ enum {
     GRID_ROWS = 32,
     /* Red or blue further than this factor from green is the colour of a thing, not of light. */
     STRONGEST_CAST = 5,
-    /* A frame moves the balance one part in this of the way to its own. */
+    /* Each frame moves the balance 1/SMOOTHING of the way towards what it measured. */
     SMOOTHING = 8
 };
 

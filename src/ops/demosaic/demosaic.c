@@ -45,7 +45,8 @@ static bool is_identity(const PxValue *matrix) {
     return true;
 }
 
-/* `white` is what white becomes. Running sums are rounded, so that gray stays gray. */
+/* `white` is the level that full light gets after the matrix. Running sums are rounded, so that
+ * gray stays gray. */
 static void set_matrix(PxNode *node, const double matrix[9], double white) {
     const double scale = white / PX_LIGHT_WHITE * (1 << PX_MATRIX_SHIFT);
     for (size_t row = 0; row < 3; row++) {
@@ -150,7 +151,7 @@ const PxOp px_isp_op = {
     TRAITS,     plan};
 
 pxl_status px_picture_develop(PxGraph *graph, PxPicture *picture) {
-    /* A word is given by its index, and any other default here is empty or zero. */
+    /* These are isp's defaults. Word 0 is auto for the balance and srgb for the gamma. */
     static const PxValue defaults[PARAM_COUNT] = {[METHOD] = {.word = PX_MALVAR}};
     const char *stage = graph->stage;
     px_graph_note(graph,

@@ -23,7 +23,7 @@ PxNode *px_add_mosaic_levels(PxGraph *graph, const PxPicture *picture, PxMosaicL
                              int32_t light);
 /* By channel; none is negative. */
 void px_set_mosaic_gains(PxNode *node, const double gains[3]);
-/* Has the gains set before each frame, from a sample of the input. */
+/* Adds a hook that sets the gains before each frame, from a sample of the input. */
 void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *node);
 
 /* A node that reads the words of mosaic_levels. Its constants and outputs are left to add. */

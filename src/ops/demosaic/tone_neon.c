@@ -10,7 +10,7 @@ typedef struct Curve {
     int16x8_t slope, bend;
 } Curve;
 
-/* No light has 16 leading zeros, and a table gives 0 past its end. */
+/* A light of 0 has 16 leading zeros. That index is past the table, and so gives 0. */
 PX_INLINE uint8x8_t apply_curve(const Curve *curve, vs light) {
     const vs zeros = vclzq_u16(light);
     const uint8x8_t octave = vmovn_u16(zeros);

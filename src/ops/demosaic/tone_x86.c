@@ -20,7 +20,7 @@ PX_INLINE void split_octave(vs light, vs *exponent, vs *s) {
 }
 
 PX_INLINE v8 apply_curve(const Curve *curve, vw light) {
-    enum { TOP_EXPONENT = 127 + PX_OCTAVES - 1 }; /* as an index, that of no light picks 0 */
+    enum { TOP_EXPONENT = 127 + PX_OCTAVES - 1 }; /* the exponent of a light of 0 then picks 0 */
     vw exponent, s;
     split_octave(light.lo, &exponent.lo, &s.lo);
     split_octave(light.hi, &exponent.hi, &s.hi);

@@ -65,7 +65,7 @@ typedef struct PxLevels {
 /* Maps levels in proportion, and leaves the picture as unshifted bytes (`bits` 8) or words (16).
  * Its format and white are left to the caller. */
 PxNode *px_rescale(PxGraph *graph, PxPicture *picture, PxLevels from, PxLevels to, uint32_t bits);
-/* Changes what such a node does. An empty `from` gives to.start. */
+/* Makes a rescale node map `from` onto `to`. If `from` is empty, all becomes to.start. */
 void px_set_rescale(PxNode *node, PxLevels from, PxLevels to);
 
 /* Between MIPI packing and words. */

@@ -76,7 +76,8 @@ static void change_levels(PxGraph *graph, PxPicture *picture, PxLevels from, PxL
     picture->desc = px_desc_resolve(&picture->desc);
 }
 
-/* What 0 to 255 are in this format. Limited range goes by shifts: 16 to 235 is 64 to 940. */
+/* The levels of this format that stand for 0 to 255. Limited range is scaled by a shift, so that 16
+ * to 235 become 64 to 940 at 10 bits. */
 static PxLevels byte_levels(pxl_format format, uint32_t white, pxl_range range) {
     const bool shifts = range == PXL_RANGE_LIMITED && white == px_full_white(format);
     return (PxLevels){0, shifts ? 255U << (pxl_format_get(format)->depth - 8) : white};
@@ -84,7 +85,8 @@ static PxLevels byte_levels(pxl_format format, uint32_t white, pxl_range range) 
 
 void px_picture_set_depth(PxGraph *graph, PxPicture *picture, pxl_format format, uint32_t white) {
     const pxl_desc *desc = &picture->desc;
-    /* Repacking at one depth keeps every level, those above 255's place too. */
+    /* Repacking at the same depth keeps every level, even those above the one that stands for 255.
+     */
     const pxl_range range = white == px_white(desc) ? PXL_RANGE_FULL : desc->range;
     if (format != desc->format || white != px_white(desc) || desc->shift != 0)
         change_levels(graph, picture, byte_levels(desc->format, px_white(desc), range),

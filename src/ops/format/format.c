@@ -171,7 +171,7 @@ pxl_status px_picture_take_luma(PxGraph *graph, PxPicture *picture) {
 
 enum { FORMAT, MATRIX, RANGE, CHROMA };
 
-/* The words follow the public enums, whose 0 is the default. */
+/* The words are in the order of the public enums. Those start at 1, as their 0 is the default. */
 static const PxParam params[] = {
     [FORMAT] = {"to", "the new pixel format", .kind = PX_PARAM_FORMAT},
     [MATRIX] = {"matrix", "of the result; towards RGB, of the source", "", .words = "601|709"},

@@ -32,7 +32,8 @@ PxView px_rematrix(PxGraph *graph, const PxView yuv[3], uint32_t component,
         raised[i]++;
         node->value[i] = px_round((converted(raised, component, from, to) - base) * one);
         node->value[PX_REMATRIX_BIAS] -= 128 * node->value[i];
-        /* Chroma takes nothing from luma, so a plane of its own size stands in. */
+        /* The new chroma does not depend on luma. A chroma plane fills that port, since it has the
+         * right size. */
         px_read(node, yuv[i == PX_Y ? component : i], 8);
     }
     return px_write(graph, node, 8);

@@ -19,7 +19,7 @@ static void blend_bytes(uint8_t *out, const uint8_t *upper, const uint8_t *lower
 static void blend_row(const PxRows *rows) {
     const int32_t weight =
         ((const int16_t *)rows->node->table[PX_BLEND_WEIGHTS].data)[(size_t)2 * rows->y + 1];
-    /* A weight of 256 fits no byte, so a lone row is mixed with itself. */
+    /* A weight of 256 does not fit a byte. A row that has it is mixed with itself instead. */
     blend_bytes(rows->out[0], rows->in[weight == 256], rows->in[weight != 0], rows->count,
                 weight % 256 == 0 ? 128 : weight);
 }

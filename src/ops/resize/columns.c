@@ -42,7 +42,7 @@ static void make_shuffle(const PxTaps *taps, size_t x, uint8_t shuffle[4]) {
     shuffle[1] = shuffle[3] = 0x80; /* gives zero on both x86 and NEON */
 }
 
-/* A weight of 256 fits no byte, so a lone sample is mixed with itself. */
+/* A weight of 256 does not fit a byte. A sample that has it is mixed with itself instead. */
 static void arrange_bytes(const PxTaps *taps, size_t outputs, uint8_t *table) {
     for (size_t x = 0; x < outputs; x++) {
         const int32_t start = taps->first[x] - taps->first[x & ~(size_t)3];

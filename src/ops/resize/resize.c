@@ -184,7 +184,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
         picture->desc.siting_y = PXL_SITING_CENTRE;
     }
 
-    /* The horizontal pass is the dearer one, so it runs where there are fewer rows. */
+    /* The horizontal pass costs more, so it runs where there are fewer rows. */
     const bool shrinks = (double)down->scaled < down->extent;
     if (shrinks)
         resize_axis(graph, picture, DOWN, down, filter, shift_y);

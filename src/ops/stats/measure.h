@@ -10,7 +10,8 @@ static inline pxl_status px_luma_to_measure(PxGraph *graph, const PxPicture *pic
     const uint32_t notes = graph->note_count;
     PX_TRY(px_picture_take_luma(graph, &branch));
     if (px_picture_family(picture) == PXL_FAMILY_BAYER) {
-        graph->note_count = notes; /* isp's own would say that the frame was developed */
+        graph->note_count =
+            notes; /* isp's own note would wrongly say that the frame was developed */
         px_graph_note(graph,
                       "%s measures a copy to which isp was applied, and the mosaic passes "
                       "unchanged; if the chain has an isp, measure after it",

@@ -18,7 +18,7 @@ static void histogram_tiles(const PxRows *rows) {
 }
 PX_KERNEL(histogram, histogram_tiles, 1, 0);
 
-/* So many tiles add up within 16 bits, and so four bins at a time. */
+/* The counts of this many tiles add up within 16 bits, so one 64-bit addition serves four bins. */
 enum { TILES_AT_ONCE = UINT16_MAX / (PX_TILE_WIDTH * PX_TILE_HEIGHT) };
 
 static void add_tiles(uint64_t histogram[PX_BINS], const uint8_t *tiles, size_t count) {

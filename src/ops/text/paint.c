@@ -6,7 +6,8 @@
 #include "ops/text/font.h"
 #include "ops/text/overlay.h"
 
-/* A dot of box lies above and to the left of each glyph, and around them all. */
+/* Each glyph has one dot of black above it and to its left, and the whole box has a black border.
+ */
 enum { ADVANCE = PX_GLYPH_WIDTH + 1, LINE = PX_GLYPH_HEIGHT + 1 };
 
 typedef struct Box {
