@@ -137,4 +137,5 @@ int arguments_parse(int argc, char **argv, Arguments *args) {
 void arguments_free(Arguments *args) {
     free((void *)args->inputs.items);
     free((void *)args->controls.items);
+    free((void *)args->kernel_arguments.items);
 }

@@ -62,6 +62,10 @@ typedef struct Arguments {
     double budget_s, driver_timeout_s;
     uint32_t optimize;
 
+    const char *kernel, *global, *build_options;
+    Texts kernel_arguments;
+    bool pad;
+
     bool json, quiet, verbose, help, version;
 } Arguments;
 

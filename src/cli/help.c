@@ -13,6 +13,7 @@ static const char *const group_titles[GROUP_COUNT] = {
     [GROUP_CAMERA] = "Cameras",
     [GROUP_OUTPUT] = "Each output (before its -o)",
     [GROUP_SPEED] = "Speed (the output's bytes stay the same)",
+    [GROUP_KERNEL] = "Your own kernel (probe)",
     [GROUP_REPORT] = "Reports",
 };
 
@@ -39,6 +40,8 @@ static void print_examples(FILE *file, const Command *command) {
 }
 
 static bool group_applies(OptionGroup group, const Command *command) {
+    if (command && group == GROUP_KERNEL)
+        return command->run == command_probe;
     return !command || command->takes >= TAKES_JOB_OR_NOTHING || group == GROUP_REPORT ||
            (command->takes == TAKES_INPUT && group == GROUP_INPUT);
 }

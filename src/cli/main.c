@@ -6,6 +6,7 @@
 
 #include "cli/commands.h"
 #include "cli/message.h"
+#include "cli/probe.h"
 
 const Command commands[] = {
     {"run", "JOB", "process frames",
@@ -21,7 +22,9 @@ const Command commands[] = {
     {"bench", "JOB", "time it on frames held in memory",
      "-i test:scene --in-size 1920x1080 -p format=bgra --threads 1", TAKES_JOB, command_bench},
     {"probe", "[JOB]", "the CPU, each OpenCL device, and whether local size matters",
-     "-i test:scene -p format=gray,blur=5,sobel", TAKES_JOB_OR_NOTHING, command_probe},
+     "-i test:scene -p format=gray,blur=5,sobel\n"
+     "--kernel halve.cl --global 100x200",
+     TAKES_JOB_OR_NOTHING, command_probe},
     {"info", "-i INPUT", "a file's format and frames; a camera's modes and controls",
      "-i /dev/video0", TAKES_INPUT, command_info},
     {"list", "stages|formats|cameras", "what there is to choose from", "stages", TAKES_WORD,
@@ -59,6 +62,7 @@ static int dispatch(const Arguments *args) {
     if (!command)
         return fail(EXIT_USAGE, "no command; try 'pixlane run -i INPUT -p STAGES -o OUTPUT', or "
                                 "'pixlane --help'");
+    TRY(check_kernel_options(args));
     if (args->operand && command->takes == TAKES_INPUT && args->inputs.count == 0) {
         const char *input = args->operand;
         Arguments with_input = *args;

@@ -23,6 +23,7 @@ typedef enum OptionGroup {
     GROUP_CAMERA,
     GROUP_OUTPUT,
     GROUP_SPEED,
+    GROUP_KERNEL,
     GROUP_REPORT,
     GROUP_COUNT
 } OptionGroup;

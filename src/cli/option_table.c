@@ -111,6 +111,17 @@ const Option options[] = {
     {"--optimize", "time|cpu", "tune for the shortest frame time or the least processor time",
      GROUP_SPEED, OF_JOB(WORD, optimize)},
 
+    {"--kernel", "FILE.cl[:NAME]", "sweep the local sizes of this kernel",
+     GROUP_KERNEL, OF_JOB(TEXT, kernel)},
+    {"--global", "X[xY[xZ]]", "its global size",
+     GROUP_KERNEL, OF_JOB(TEXT, global)},
+    {"--arg", "SPEC", "each in order: in|out|inout|local:BYTES, in:@FILE, int:N, float:X",
+     GROUP_KERNEL, OF_JOB(TEXTS, kernel_arguments)},
+    {"--pad", NULL, "it checks its bounds, so try sizes that do not divide the global size",
+     GROUP_KERNEL, OF_JOB(FLAG, pad)},
+    {"--build-options", "TEXT", "for the OpenCL compiler, as in '-D RADIUS=2'",
+     GROUP_KERNEL, OF_JOB(TEXT, build_options)},
+
     {"--json", NULL, "reports as JSON",
      GROUP_REPORT, OF_JOB(FLAG, json)},
     {"--quiet", NULL, "errors only",

@@ -35,6 +35,10 @@ extern "C" {
 #define PXL_MAX_IN_FLIGHT 2
 #define PXL_MAX_HEADER_BYTES 65536
 #define PXL_MAX_JPEG_SCANS 500
+#define PXL_MAX_KERNEL_ARGUMENTS 32
+#define PXL_MAX_KERNEL_SOURCE_BYTES (1 << 20)
+#define PXL_MAX_KERNEL_BUFFER_BYTES (1 << 30)
+#define PXL_MAX_KERNEL_ITEMS (1 << 30)
 
 /* The version of the library that was linked, as PXL_VERSION. */
 const char *pxl_version(void);
@@ -860,6 +864,30 @@ typedef struct pxl_sweep {
     uint64_t reserved[5];
 } pxl_sweep;
 
+/* What pxl_probe_kernel learnt of your kernel on one device. In its sizes, and in those of its
+ * sweep, the numbers past the kernel's dimensions are 0. */
+typedef struct pxl_kernel_findings {
+    /* Unless it is PXL_OK, the device's `job_failure` says why, and its own kernels were not run.
+     * A wrong name or argument is PXL_ERROR_USAGE, and source that does not build PXL_ERROR_DATA.
+     */
+    pxl_status status;
+    const char *build_log;  /* the compiler's first 16 KiB; it may be empty */
+    const pxl_sweep *sweep; /* the device's last; NULL if no size was tried */
+    uint32_t argument_count;
+    const char *const *arguments; /* as given or guessed */
+    uint64_t bytes_moved;         /* by a launch, if it reads or writes each buffer once */
+    uint32_t drivers_choice[3];   /* for a plain kernel of this global size; zeros if unknown */
+    bool size_is_required;        /* by reqd_work_group_size, so no other was tried */
+    bool writes_output;           /* it changed some buffer */
+    bool output_depends_on_size;  /* usually a bug: see each size's `differing_bytes` */
+    bool output_varies;           /* even between two launches at one size */
+    /* If the global size has few divisors, as a prime has: a slightly smaller one that has many,
+     * its best local size, and how many times faster a work-item is there (0 if not timed). */
+    uint32_t trimmed_global[3], trimmed_best[3];
+    double trimmed_speedup;
+    uint64_t reserved[8];
+} pxl_kernel_findings;
+
 typedef struct pxl_probed_device {
     uint32_t index;
     const char *name, *driver;
@@ -874,8 +902,12 @@ typedef struct pxl_probed_device {
     uint32_t sweep_count;    /* memory-bound, compute-bound, then the job's kernels */
     const pxl_sweep *sweeps;
     double copy_bytes_per_second; /* read and written by a large copy; 0 if not measured */
-    bool busy;                    /* it is inconclusive because the machine is busy */
-    uint64_t reserved[6];
+    union {
+        const pxl_kernel_findings *kernel; /* NULL unless the report is pxl_probe_kernel's */
+        uint64_t room_for_kernel;
+    };
+    bool busy; /* it is inconclusive because the machine is busy */
+    uint64_t reserved[5];
 } pxl_probed_device;
 
 typedef struct pxl_probe_report {
@@ -894,6 +926,29 @@ typedef struct pxl_probe_report {
 pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
                      const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
                      pxl_probe_report **report);
+
+/* An OpenCL kernel of your own. */
+typedef struct pxl_kernel {
+    const char *source;      /* the text; if NULL, it is read from `path` */
+    const char *path;        /* #include also looks in its folder */
+    const char *name;        /* may be NULL if the source has one kernel */
+    uint32_t global_size[3]; /* the numbers past the kernel's dimensions are 0 */
+    /* In the kernel's order: "in:BYTES" (noise), "in:@FILE", "out:BYTES" (zeros), "inout:BYTES",
+     * "inout:@FILE", "local:BYTES", "int:N" or "float:X". With none, they are an input and an
+     * output of 16 bytes a work-item, then the width and height if the kernel takes them. */
+    uint32_t argument_count;
+    const char *const *arguments;
+    const char *build_options;
+    bool pad;           /* it checks its bounds, so a local size need not divide the global size */
+    uint32_t cl_device; /* for the options' `one_device` */
+    uint64_t reserved[8];
+} pxl_kernel;
+
+/* As pxl_probe, with `kernel` in place of a job's kernels. `options` may be NULL, and `isolate` is
+ * taken as set: call this before the process loads a driver, or a kernel that crashes or never ends
+ * takes the process with it. What only a device can find wrong is a finding, not an error. */
+pxl_status pxl_probe_kernel(const pxl_kernel *kernel, const pxl_tune_options *options,
+                            pxl_probe_report **report);
 /* NULL is accepted. */
 void pxl_probe_report_free(pxl_probe_report *report);
 

@@ -3,6 +3,7 @@
 #include "opencl/bare_kernel.h"
 #include "opencl/executor.h"
 #include "opencl/files.h"
+#include "opencl/user_kernel.h"
 
 #ifndef PX_NO_OPENCL_REASON
 #define PX_NO_OPENCL_REASON "it was left out"
@@ -44,6 +45,15 @@ FAILS(px_cl_bare_launch(PxClBareKernel *bare, const uint32_t local[2], uint32_t 
                          int64_t *event_ns))
 FAILS(px_cl_bare_write_output(PxClBareKernel *bare, const void *from))
 FAILS(px_cl_bare_read_output(PxClBareKernel *bare, void *to))
+FAILS(px_cl_user_create(PxClDevice *device, const PxClUserSource *source, PxClKernelFacts *facts,
+                        PxClUserKernel **created))
+IGNORES(px_cl_user_destroy(PxClUserKernel *user))
+FAILS(px_cl_user_set_value(PxClUserKernel *user, uint32_t index, const void *value, size_t bytes))
+FAILS(px_cl_user_set_buffer(PxClUserKernel *user, uint32_t index, size_t bytes))
+FAILS(px_cl_user_write(PxClUserKernel *user, uint32_t index, const void *from, size_t bytes))
+FAILS(px_cl_user_read(PxClUserKernel *user, uint32_t index, void *to, size_t bytes))
+FAILS(px_cl_user_launch(PxClUserKernel *user, const uint32_t global[3], const uint32_t local[3],
+                        uint32_t repeats, int64_t *event_ns))
 GIVES(const PxClFile *, px_cl_file(const char *name), NULL)
 
 FAILS(px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t sets, uint32_t threads,

@@ -1,4 +1,4 @@
-/* pxl_probe: each device in a process of its own, and the report. */
+/* pxl_probe and pxl_probe_kernel: each device in a process of its own, and the report. */
 #include <string.h>
 
 #include "base/cpu_features.h"
@@ -6,6 +6,7 @@
 #include "measure/report.h"
 #include "measure/workload.h"
 #include "probe/device_probe.h"
+#include "probe/kernel_probe.h"
 
 enum { DEFAULT_BUDGET_S = 10 };
 
@@ -15,11 +16,15 @@ typedef struct Findings {
     PxLine failure, job_failure;
     PxDeviceProbe own;
     PxSweep kernels[PX_CL_SIZED_KERNELS];
+    PxKernelProbe users;
+    PxLine copy_failure;
+    double copy_bytes_per_second;
 } Findings;
 
 typedef struct Probe {
     PxWatchdog watchdog;
-    PxWorkload *workload; /* NULL without a job */
+    PxWorkload *workload;          /* NULL without a job */
+    const PxKernelRequest *kernel; /* NULL without a kernel of the user's */
     PxChoice choice;
     PxDeviceList devices;
     Findings found;
@@ -63,7 +68,7 @@ static pxl_status probe_device(PxWatchdog *watchdog) {
     const PxLauncher limits = {.device = &probe->devices.info[found->index],
                                .budget_ns = (int64_t)(watchdog->options.budget_s * 1e9)};
     PxLauncher own = limits;
-    own.budget_ns = probe->workload ? limits.budget_ns * 2 / 5 : limits.budget_ns;
+    own.budget_ns = probe->workload || probe->kernel ? limits.budget_ns * 2 / 5 : limits.budget_ns;
     PxClDevice *device = NULL;
     px_watchdog_tell(watchdog, "opening", limits.device->name);
     px_watchdog_step(watchdog, found->failure);
@@ -74,14 +79,38 @@ static pxl_status probe_device(PxWatchdog *watchdog) {
             px_line_set(found->job_failure, "%s", pxl_reason());
         px_workload_release_device(probe->workload);
     }
+    if (status == PXL_OK && probe->kernel && found->copy_failure[0] == '\0') {
+        px_watchdog_tell(watchdog, "timing", "a copy");
+        px_watchdog_step(watchdog, found->copy_failure);
+        (void)px_cl_copy_bandwidth(device, &found->copy_bytes_per_second);
+    }
     px_watchdog_step(watchdog, found->failure);
     px_cl_device_close(device);
     return status;
 }
 
+static pxl_status work_on_kernel(PxWatchdog *watchdog) {
+    return px_kernel_probe_work(watchdog, &((Probe *)watchdog)->found.users);
+}
+
+/* The user's kernel has children of its own, since it may damage them. It goes first, so that a
+ * mistake in it is told at once. */
+static pxl_status probe_kernel(Probe *probe, PxReport *report, const char **failure) {
+    PxKernelProbe *users = &probe->found.users;
+    users->request = probe->kernel;
+    users->device = probe->found.index;
+    users->limits = (PxLauncher){.device = &probe->devices.info[users->device],
+                                 .budget_ns = (int64_t)(probe->watchdog.options.budget_s * 0.6e9)};
+    users->result.status = px_kernel_probe_run(&probe->watchdog, users, work_on_kernel);
+    if (users->result.status != PXL_OK)
+        *failure = px_report_text(report, pxl_reason());
+    return users->result.status;
+}
+
 /* ---- The report ---- */
 
-static pxl_sweep report_sweep(PxReport *report, const PxSweep *sweep) {
+/* `differing` has a count for each size, or is NULL. */
+static pxl_sweep report_sweep(PxReport *report, const PxSweep *sweep, const uint64_t *differing) {
     pxl_sweep result = sweep->result;
     pxl_size_timing *sizes = px_report_array(report, result.size_count, sizeof *sizes);
     for (uint32_t i = 0; sizes && i < result.size_count; i++) {
@@ -90,6 +119,7 @@ static pxl_sweep report_sweep(PxReport *report, const PxSweep *sweep) {
                                      {size->got[0], size->got[1]},
                                      size->median_ns / 1e3,
                                      px_report_failure(report, size->failure),
+                                     .differing_bytes = differing ? differing[i] : 0,
                                      .asked_z = size->asked[2],
                                      .got_z = size->got[2],
                                      .ties_with_best = size->ties_with_best};
@@ -117,6 +147,23 @@ static void sum_up(const PxDeviceProbe *own, pxl_probed_device *device) {
         device->cause = memory->cause;
 }
 
+static const pxl_kernel_findings *report_kernel(PxReport *report, const PxKernelProbe *users,
+                                                const pxl_sweep *sweep) {
+    pxl_kernel_findings *findings = px_report_array(report, 1, sizeof *findings);
+    const char **arguments =
+        (const char **)px_report_array(report, users->arguments.count, sizeof *arguments);
+    if (!findings || !arguments)
+        return NULL;
+    *findings = users->result;
+    findings->build_log = px_report_text(report, users->build_log);
+    findings->sweep = sweep;
+    findings->arguments = arguments;
+    findings->argument_count = users->arguments.count;
+    for (uint32_t i = 0; i < findings->argument_count; i++)
+        arguments[i] = px_report_text(report, users->arguments.argument[i].text);
+    return findings;
+}
+
 static pxl_probed_device report_device(PxReport *report, const Probe *probe) {
     const Findings *found = &probe->found;
     PxLine name, driver;
@@ -127,22 +174,52 @@ static pxl_probed_device report_device(PxReport *report, const Probe *probe) {
                                 .failure = px_report_failure(report, found->failure),
                                 .job_failure = px_report_failure(report, found->job_failure)};
     const uint32_t most = PX_PROBE_KERNELS + found->kernel_count;
-    pxl_sweep *sweeps = px_report_array(report, most, sizeof *sweeps);
+    pxl_sweep *sweeps = px_report_array(report, most + 1, sizeof *sweeps);
     for (uint32_t i = 0; sweeps && i < most; i++) {
         const PxSweep *sweep =
             i < PX_PROBE_KERNELS ? &found->own.sweep[i] : &found->kernels[i - PX_PROBE_KERNELS];
         if (sweep->result.size_count > 0)
-            sweeps[device.sweep_count++] = report_sweep(report, sweep);
+            sweeps[device.sweep_count++] = report_sweep(report, sweep, NULL);
+    }
+    if (sweeps && probe->kernel) {
+        const PxKernelProbe *users = &found->users;
+        pxl_sweep *last = users->sweep.result.size_count > 0 ? &sweeps[device.sweep_count++] : NULL;
+        if (last)
+            *last = report_sweep(report, &users->sweep, users->differing);
+        device.kernel = report_kernel(report, users, last);
+        device.copy_bytes_per_second = found->copy_bytes_per_second;
     }
     device.sweeps = sweeps;
     sum_up(&found->own, &device);
     return device;
 }
 
-static pxl_status probe_devices(Probe *probe, PxReport *report, pxl_probe_report *head) {
+static pxl_status probe_and_report(Probe *probe, PxReport *report, pxl_probed_device *device) {
     PxWatchdog *watchdog = &probe->watchdog;
     Findings *found = &probe->found;
-    pxl_status status = px_watchdog_run(watchdog, list_devices);
+    const char *kernel_failure = NULL;
+    pxl_status status = probe->kernel ? probe_kernel(probe, report, &kernel_failure) : PXL_OK;
+    if (status == PXL_INTERRUPTED)
+        return status;
+    if (status == PXL_OK) {
+        status = px_watchdog_persist(watchdog, probe_device);
+        if (status == PXL_INTERRUPTED || status == PXL_ERROR_MEMORY)
+            return status;
+        const bool in_job = probe->workload && found->own.sweep[1].done && !watchdog->finished;
+        if (status != PXL_OK)
+            px_line_set(in_job ? found->job_failure : found->failure, "%s", pxl_reason());
+        else if (probe->kernel)
+            px_explain_flat(&found->own, &found->users.sweep, found->users.result.bytes_moved);
+    }
+    *device = report_device(report, probe);
+    if (kernel_failure)
+        device->job_failure = kernel_failure;
+    return PXL_OK;
+}
+
+static pxl_status probe_devices(Probe *probe, PxReport *report, pxl_probe_report *head) {
+    PxWatchdog *watchdog = &probe->watchdog;
+    const pxl_status status = px_watchdog_run(watchdog, list_devices);
     if (status == PXL_INTERRUPTED || status == PXL_ERROR_MEMORY)
         return status;
     PX_TRY(px_check_device_number(watchdog, &probe->devices, probe->choice.cl.device));
@@ -152,18 +229,27 @@ static pxl_status probe_devices(Probe *probe, PxReport *report, pxl_probe_report
     pxl_probed_device *devices = px_report_array(report, head->device_count, sizeof *devices);
     head->devices = devices;
     for (uint32_t i = 0; devices && i < head->device_count; i++) {
-        memset(found, 0, sizeof *found);
-        found->index = first + i;
-        status = px_watchdog_persist(watchdog, probe_device);
-        if (status == PXL_INTERRUPTED || status == PXL_ERROR_MEMORY)
-            return status;
-        if (status != PXL_OK)
-            px_line_set(found->own.sweep[1].done && !watchdog->finished ? found->job_failure
-                                                                        : found->failure,
-                        "%s", pxl_reason());
-        devices[i] = report_device(report, probe);
+        memset(&probe->found, 0, sizeof probe->found);
+        probe->found.index = first + i;
+        PX_TRY(probe_and_report(probe, report, &devices[i]));
     }
     return PXL_OK;
+}
+
+static pxl_status make_report(Probe *probe, pxl_probe_report **report) {
+    PxReport memory = {0};
+    PxLine cpu;
+    px_cpu_name(cpu);
+    pxl_probe_report head = {.cpu = px_report_text(&memory, cpu),
+                             .cores = px_allowed_cores(),
+                             .simulated = probe->watchdog.options.clock != NULL};
+    const pxl_status status = probe_devices(probe, &memory, &head);
+    if (status != PXL_OK) {
+        px_arena_free(&memory.arena);
+        return status;
+    }
+    *report = px_report_finish(&memory, &head, sizeof head);
+    return *report ? PXL_OK : px_out_of_memory();
 }
 
 pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
@@ -175,12 +261,6 @@ pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
     PX_TRY(px_watchdog_create(options, DEFAULT_BUDGET_S, sizeof(Probe), &watchdog));
     Probe *probe = (Probe *)watchdog;
     PxWorkload workload = {0};
-    PxReport memory = {0};
-    PxLine cpu;
-    px_cpu_name(cpu);
-    pxl_probe_report head = {.cpu = px_report_text(&memory, cpu),
-                             .cores = px_allowed_cores(),
-                             .simulated = watchdog->options.clock != NULL};
     const PxRequest request =
         px_request_of(stages, sample ? &sample->desc : &(pxl_desc){0}, pipeline);
     pxl_status status = px_choice_of_options(&request.options, &probe->choice);
@@ -189,15 +269,30 @@ pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
         status = px_workload_open(&workload, watchdog, &request, sample);
     }
     if (status == PXL_OK)
-        status = probe_devices(probe, &memory, &head);
+        status = make_report(probe, report);
     px_workload_close(&workload);
     px_watchdog_destroy(watchdog);
-    if (status != PXL_OK) {
-        px_arena_free(&memory.arena);
-        return status;
-    }
-    *report = px_report_finish(&memory, &head, sizeof head);
-    return *report ? PXL_OK : px_out_of_memory();
+    return status;
+}
+
+pxl_status pxl_probe_kernel(const pxl_kernel *kernel, const pxl_tune_options *options,
+                            pxl_probe_report **report) {
+    PX_REQUIRE(report);
+    *report = NULL;
+    PX_REQUIRE(kernel && (kernel->arguments || kernel->argument_count == 0));
+    PxWatchdog *watchdog = NULL;
+    PX_TRY(px_watchdog_create(options, DEFAULT_BUDGET_S, sizeof(Probe), &watchdog));
+    Probe *probe = (Probe *)watchdog;
+    PxKernelRequest request;
+    watchdog->options.isolate = true;
+    probe->kernel = &request;
+    probe->choice.cl.device = kernel->cl_device;
+    pxl_status status = px_kernel_request_open(&request, kernel);
+    if (status == PXL_OK)
+        status = make_report(probe, report);
+    px_kernel_request_close(&request);
+    px_watchdog_destroy(watchdog);
+    return status;
 }
 
 void pxl_probe_report_free(pxl_probe_report *report) {
