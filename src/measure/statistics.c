@@ -6,16 +6,40 @@ static const double MARGIN = 1.05;
 /* A difference is picked from up to 200 pairs, so it must be far surer than a likeness, which
  * every pair has to show. */
 static const double Z_DIFFERENT = 4.1, Z_ALIKE = 2.5;
+static const double ODDS_DIFFERENT = 100000;
+static const double DISTURBED = 1.25;
+
+enum { RECENT_ROUNDS = 15, MANY_TIMES = 8 };
 
 const char *pxl_verdict_name(pxl_verdict verdict) {
     static const char *const names[] = {"inconclusive", "matters", "no-effect"};
     return (size_t)verdict < PX_COUNT(names) ? names[verdict] : NULL;
 }
 
-static void insert_in_order(double *sorted, uint32_t count, double value) {
-    for (; count > 0 && sorted[count - 1] > value; count--)
-        sorted[count] = sorted[count - 1];
-    sorted[count] = value;
+/* Shell sort. */
+static void sort(double *values, uint32_t count) {
+    static const uint32_t gaps[] = {57, 23, 10, 4, 1};
+    for (const uint32_t *gap = gaps; gap < gaps + PX_COUNT(gaps); gap++) {
+        for (uint32_t next = *gap; next < count; next++) {
+            const double value = values[next];
+            uint32_t place = next;
+            for (; place >= *gap && values[place - *gap] > value; place -= *gap)
+                values[place] = values[place - *gap];
+            values[place] = value;
+        }
+    }
+}
+
+/* The value that `share` of the timings lie below; 0 if there are none. */
+static double quantile(const float *ns, uint32_t count, double share) {
+    double sorted[PX_MAX_ROUNDS];
+    if (count == 0)
+        return 0;
+    for (uint32_t i = 0; i < count; i++)
+        sorted[i] = ns[i];
+    sort(sorted, count);
+    const double place = share * (count - 1);
+    return (sorted[px_floor(place)] + sorted[px_ceil(place)]) / 2;
 }
 
 void px_series_add(PxSeries *series, double ns) {
@@ -24,11 +48,23 @@ void px_series_add(PxSeries *series, double ns) {
 }
 
 double px_series_median(const PxSeries *series) {
-    double sorted[PX_MAX_ROUNDS];
-    const uint32_t count = series->rounds;
+    return quantile(series->ns, series->rounds, 0.5);
+}
+
+double px_series_disturbed(const PxSeries *series) {
+    const double median = px_series_median(series);
+    uint32_t far = 0;
+    for (uint32_t i = 0; i < series->rounds; i++)
+        far += series->ns[i] > median * DISTURBED || series->ns[i] < median / DISTURBED;
+    return (double)far / PX_MAX(series->rounds, 1U);
+}
+
+double px_median_ratio(const PxSeries *a, const PxSeries *b) {
+    float ratios[PX_MAX_ROUNDS];
+    const uint32_t count = PX_MIN(a->rounds, b->rounds);
     for (uint32_t i = 0; i < count; i++)
-        insert_in_order(sorted, i, series->ns[i]);
-    return count > 0 ? (sorted[(count - 1) / 2] + sorted[count / 2]) / 2 : 0;
+        ratios[i] = a->ns[i] / b->ns[i];
+    return count > 0 ? quantile(ratios, count, 0.5) : 1;
 }
 
 /* The quantile of Student's t that matches `z`, for 2 or more degrees of freedom. */
@@ -51,7 +87,8 @@ PxRatio px_ratio(const PxSeries *a, const PxSeries *b, double z) {
     if (count == 0)
         return (PxRatio){ratio_of(-1), 1, ratio_of(1)};
     for (uint32_t i = 0; i < count; i++)
-        insert_in_order(sorted, i, ((double)a->ns[i] - b->ns[i]) / ((double)a->ns[i] + b->ns[i]));
+        sorted[i] = ((double)a->ns[i] - b->ns[i]) / ((double)a->ns[i] + b->ns[i]);
+    sort(sorted, count);
 
     const uint32_t trim = (count - 1) / 4, kept = count - 2 * trim;
     double mean = 0, sum = 0, squares = 0;
@@ -68,12 +105,71 @@ PxRatio px_ratio(const PxSeries *a, const PxSeries *b, double z) {
     return (PxRatio){ratio_of(mean - error), ratio_of(mean), ratio_of(mean + error)};
 }
 
+/* The mean wealth of gamblers who start with 1, and in each round stake a fixed share of what they
+ * have on the claim, at even odds. */
+double px_odds_slower(const PxSeries *a, const PxSeries *b, double factor) {
+    static const double stakes[] = {0.3, 0.6, 0.9};
+    double sum = 0;
+    for (const double *stake = stakes; stake < stakes + PX_COUNT(stakes); stake++) {
+        double wealth = 1;
+        for (uint32_t i = 0; i < PX_MIN(a->rounds, b->rounds); i++)
+            wealth *= a->ns[i] > factor * b->ns[i] ? 1 + *stake : 1 - *stake;
+        sum += wealth;
+    }
+    const size_t gamblers = PX_COUNT(stakes);
+    return sum / (double)gamblers;
+}
+
+static double latest(const PxSeries *series) {
+    return series->ns[series->rounds - 1];
+}
+
+static double score(const PxSeries *slow, const PxSeries *fast, double gap) {
+    return latest(slow) > gap * latest(fast) ? 1 : 0.05;
+}
+
+/* Earlier rounds name the slowest and the fastest, and a gap that they should show. Their score in
+ * the latest round is divided by that of the average pair. If the candidates are all the same, the
+ * shuffle makes the named pair a random one, so the result averages 1. */
+double px_odds_of_round(const PxSeries *const *series, uint32_t count) {
+    const PxSeries *slowest = NULL, *fastest = NULL;
+    double most = 0, least = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t earlier = series[i]->rounds - 1;
+        const uint32_t recent = PX_MIN(earlier, (uint32_t)RECENT_ROUNDS);
+        const double ns = quantile(series[i]->ns + earlier - recent, recent, 0.5);
+        if (!slowest || ns > most) {
+            slowest = series[i];
+            most = ns;
+        }
+        if (!fastest || ns < least) {
+            fastest = series[i];
+            least = ns;
+        }
+    }
+    if (slowest == fastest || least <= 0)
+        return 1;
+    const double halfway = px_pow(most / least, 0.5), gap = PX_MAX(halfway, MARGIN);
+    double sum = 0;
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t j = 0; j < count; j++)
+            sum += i != j ? score(series[i], series[j], gap) : 0;
+    return score(slowest, fastest, gap) * count * (count - 1) / sum;
+}
+
+/* Other programs only add time, so the fastest timings are the least disturbed. The very fastest
+ * are left out as luck. */
+static double undisturbed(const PxSeries *series) {
+    return quantile(series->ns, series->rounds, 0.125);
+}
+
 static bool are_alike(const PxSeries *a, const PxSeries *b) {
     const PxRatio ratio = px_ratio(a, b, Z_ALIKE);
     return ratio.high < MARGIN && ratio.low > 1 / MARGIN;
 }
 
-pxl_verdict px_judge(const PxSeries *const *series, uint32_t count, const PxSeries *control) {
+pxl_verdict px_judge(const PxSeries *const *series, uint32_t count, const PxSeries *control,
+                     double odds) {
     if (count < 2 || control->rounds < PX_MIN_ROUNDS)
         return PXL_VERDICT_INCONCLUSIVE;
     uint32_t slowest = 0, fastest = 0;
@@ -87,8 +183,12 @@ pxl_verdict px_judge(const PxSeries *const *series, uint32_t count, const PxSeri
     }
     /* Two runs of the same size differ only by noise, so the margin grows by that much. */
     const double bias = px_ratio(control, series[0], 0).estimate;
-    if (px_ratio(series[slowest], series[fastest], Z_DIFFERENT).low >
-        MARGIN * PX_MAX(bias, 1 / bias))
+    /* The odds show that there is a difference, and the interval how large it is. A time slice can
+     * make a small one look large, by cutting only the longer launch, hence the third test. */
+    if (odds >= ODDS_DIFFERENT &&
+        px_ratio(series[slowest], series[fastest], Z_DIFFERENT).low >
+            MARGIN * PX_MAX(bias, 1 / bias) &&
+        undisturbed(series[slowest]) > MARGIN * undisturbed(series[fastest]))
         return PXL_VERDICT_MATTERS;
 
     bool alike = are_alike(series[slowest], series[fastest]) && are_alike(control, series[0]);
@@ -96,6 +196,13 @@ pxl_verdict px_judge(const PxSeries *const *series, uint32_t count, const PxSeri
         for (uint32_t j = 0; alike && j < i; j++)
             alike = are_alike(series[i], series[j]);
     return alike ? PXL_VERDICT_NO_EFFECT : PXL_VERDICT_INCONCLUSIVE;
+}
+
+uint32_t px_repeats(uint32_t common, double own_fastest_ns, double best_ns) {
+    uint32_t repeats = common;
+    while (repeats > 1 && repeats * own_fastest_ns > MANY_TIMES * (common * best_ns))
+        repeats = (repeats + 3) / 4;
+    return repeats;
 }
 
 void px_shuffle(PxRandom *random, uint8_t *order, uint32_t count) {

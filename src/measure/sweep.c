@@ -7,8 +7,27 @@
 enum {
     LONG_ENOUGH_NS = 1000000, /* for the wall clock, with its system calls */
     TIMER_TICKS = 50,         /* for the device's timer */
-    USUAL_ROUNDS = 16
+    NEEDED_ROUNDS = 16,       /* for most verdicts */
+    JUDGED_EVERY = 4          /* rounds, after the usual number */
 };
+
+_Static_assert(PX_MAX_ROUNDS % JUDGED_EVERY == 0, "the last round is judged");
+
+/* The typical gap between two timings of one size, and the share of disturbed timings, above which
+ * the machine counts as busy. */
+static const double BUSY_NOISE = 0.05, BUSY_SHARE = 0.1;
+/* With more noise than this, even the most rounds cannot show that sizes lie within 5%. */
+static const double HOPELESS_NOISE = 0.15;
+
+typedef struct Run {
+    PxWatchdog *watchdog;
+    PxSweep *sweep;
+    const PxLauncher *launcher;
+    PxSize *controlled; /* the size that the control repeats */
+    PxRandom random;
+    uint32_t common_repeats;
+    double event_odds, wall_odds; /* that the sizes are not all the same */
+} Run;
 
 const char *px_sweep_failure(const PxSweep *sweep) {
     for (uint32_t i = 0; i < sweep->result.size_count; i++)
@@ -27,7 +46,8 @@ static bool is_timed(const PxSize *size) {
     return size->failure[0] == '\0' && size->wall.rounds > 0;
 }
 
-static pxl_verdict judge_by(const PxSweep *sweep, bool wall) {
+static pxl_verdict judge_by(const Run *run, bool wall) {
+    const PxSweep *sweep = run->sweep;
     const PxSeries *series[PX_MAX_SIZES];
     uint32_t count = 0;
     bool all = true;
@@ -37,8 +57,22 @@ static pxl_verdict judge_by(const PxSweep *sweep, bool wall) {
         else
             all &= size->failure[0] != '\0';
     }
-    const pxl_verdict verdict = px_judge(series, count, series_of(&sweep->control, wall));
+    const pxl_verdict verdict = px_judge(series, count, series_of(&sweep->control, wall),
+                                         wall ? run->wall_odds : run->event_odds);
     return verdict == PXL_VERDICT_NO_EFFECT && !all ? PXL_VERDICT_INCONCLUSIVE : verdict;
+}
+
+/* After a complete round. */
+static double odds_of_round(const Run *run, bool wall) {
+    const PxSweep *sweep = run->sweep;
+    const PxSeries *series[PX_MAX_SIZES + 1];
+    uint32_t count = 0;
+    for (const PxSize *size = sweep->size; size < sweep->size + sweep->result.size_count; size++)
+        if (size->repeats > 0)
+            series[count++] = series_of(size, wall);
+    if (run->controlled->repeats > 0)
+        series[count++] = series_of(&sweep->control, wall);
+    return px_odds_of_round(series, count);
 }
 
 /* Sets the medians, the best size and the spread. */
@@ -76,9 +110,11 @@ static bool events_are_possible(const PxSweep *sweep, const PxClDeviceInfo *devi
 }
 
 /* Event times are the finer measure, but where the wall clock contradicts them it is believed. */
-static void judge(PxSweep *sweep, const PxLauncher *launcher) {
-    const pxl_verdict by_wall = judge_by(sweep, true);
-    pxl_verdict by_events = judge_by(sweep, false);
+static void judge(const Run *run) {
+    PxSweep *sweep = run->sweep;
+    const PxLauncher *launcher = run->launcher;
+    const pxl_verdict by_wall = judge_by(run, true);
+    pxl_verdict by_events = judge_by(run, false);
     summarise(sweep, false);
     const double event_spread = sweep->result.slowest_over_fastest;
     summarise(sweep, true);
@@ -119,15 +155,23 @@ static double typical_gap(const PxSeries *a, const PxSeries *b) {
     return ratios.rounds > 0 ? px_series_median(&ratios) - 1 : 0;
 }
 
-/* ---- Timing ---- */
+/* After judging, which chooses the timer. */
+static void measure_noise(const Run *run) {
+    PxSweep *sweep = run->sweep;
+    pxl_sweep *result = &sweep->result;
+    result->noise = typical_gap(series_of(&sweep->control, result->wall_clock),
+                                series_of(run->controlled, result->wall_clock));
+    double disturbed = 0;
+    uint32_t timed = 0;
+    for (const PxSize *size = sweep->size; size < sweep->size + result->size_count; size++) {
+        timed += is_timed(size);
+        disturbed += is_timed(size) ? px_series_disturbed(series_of(size, result->wall_clock)) : 0;
+    }
+    sweep->busy = result->verdict == PXL_VERDICT_INCONCLUSIVE && timed > 1 &&
+                  (result->noise > BUSY_NOISE || disturbed > BUSY_SHARE * timed);
+}
 
-typedef struct Run {
-    PxWatchdog *watchdog;
-    PxSweep *sweep;
-    const PxLauncher *launcher;
-    PxSize *controlled; /* the size that the control repeats */
-    PxRandom random;
-} Run;
+/* ---- Timing ---- */
 
 static bool has_time(const Run *run, double ns) {
     const PxLauncher *launcher = run->launcher;
@@ -150,6 +194,9 @@ static bool launch(Run *run, PxSize *size, uint32_t repeats, PxLaunchTimes *time
         size->repeats = 0;
         return false;
     }
+    const bool by_wall = run->launcher->alone || times->event_ns <= 0;
+    const double ns = (double)PX_MAX(by_wall ? times->wall_ns : times->event_ns, 1) / repeats;
+    size->launch_ns = size->repeats > 0 ? PX_MIN(size->launch_ns, ns) : ns;
     memcpy(size->got, times->got, sizeof size->got);
     if (times->got[0] > 0 && size->asked[0] > 0 &&
         memcmp(size->got, size->asked, sizeof size->got) != 0)
@@ -157,10 +204,10 @@ static bool launch(Run *run, PxSize *size, uint32_t repeats, PxLaunchTimes *time
     return true;
 }
 
-/* The first launch may compile, so the second gives the estimate. Returns the shortest. */
+/* The first launch may compile, so there is a second. Returns the shortest of all. */
 static double warm_up(Run *run) {
     PxSweep *sweep = run->sweep;
-    double shortest = LONG_ENOUGH_NS;
+    double shortest = 0;
     for (PxSize *size = sweep->size; size < sweep->size + sweep->result.size_count; size++) {
         PxLaunchTimes times;
         size->repeats = size->event.rounds = size->wall.rounds = 0;
@@ -170,27 +217,26 @@ static double warm_up(Run *run) {
         size->repeats = 1;
         if (!launch(run, size, 1, &times))
             continue;
-        const bool by_wall = run->launcher->alone || times.event_ns <= 0;
-        size->launch_ns = (double)PX_MAX(by_wall ? times.wall_ns : times.event_ns, 1);
-        shortest = PX_MIN(shortest, size->launch_ns);
+        shortest = run->controlled ? PX_MIN(shortest, size->launch_ns) : size->launch_ns;
         run->controlled = run->controlled ? run->controlled : size;
     }
     return shortest;
 }
 
-/* Sizes that are anywhere near each other get the same number of repeats, and so the same share of
- * a timing's fixed cost. */
-static void choose_repeats(Run *run, double shortest_ns) {
-    const PxLauncher *launcher = run->launcher;
+/* Enough launches for the timer, at the fastest size. */
+static uint32_t common_repeats(const PxLauncher *launcher, double shortest_ns) {
     const double target = PX_MAX(launcher->alone ? LONG_ENOUGH_NS : 0,
                                  (double)launcher->device->timer_resolution_ns * TIMER_TICKS);
-    const uint32_t common = (uint32_t)PX_MIN(1 + target / shortest_ns, launcher->alone ? 128 : 8);
+    return (uint32_t)PX_MIN(1 + target / shortest_ns, launcher->alone ? 128 : 8);
+}
+
+/* Before each round, so that a disturbed launch cannot set a size apart for good. */
+static void choose_repeats(Run *run, double shortest_ns) {
     PxSweep *sweep = run->sweep;
-    for (PxSize *size = sweep->size; size < sweep->size + sweep->result.size_count; size++) {
-        size->repeats *= common;
-        while (size->repeats > 1 && size->repeats * size->launch_ns > 8 * target)
-            size->repeats = (size->repeats + 3) / 4;
-    }
+    const double best_ns = PX_MAX(shortest_ns, sweep->fastest_ns);
+    for (PxSize *size = sweep->size; size < sweep->size + sweep->result.size_count; size++)
+        if (size->repeats > 0)
+            size->repeats = px_repeats(run->common_repeats, size->launch_ns, best_ns);
 }
 
 static bool time_round(Run *run) {
@@ -231,34 +277,58 @@ static void narrow(Run *run) {
     }
 }
 
-static void time_rounds(Run *run) {
+static bool more_rounds_could_settle(const Run *run) {
+    const pxl_sweep *result = &run->sweep->result;
+    uint32_t sizes = 0;
+    for (uint32_t i = 0; i < result->size_count; i++)
+        sizes += run->sweep->size[i].repeats > 0;
+    if (result->verdict != PXL_VERDICT_INCONCLUSIVE || result->rounds == PX_MAX_ROUNDS)
+        return false;
+    if (result->rounds < PX_USUAL_ROUNDS)
+        return true;
+    const double odds = result->wall_clock ? run->wall_odds : run->event_odds;
+    return sizes > 1 && (result->noise < HOPELESS_NOISE || odds > 1);
+}
+
+static void time_rounds(Run *run, double shortest_ns) {
     PxSweep *sweep = run->sweep;
     pxl_sweep *result = &sweep->result;
     bool narrowed = false;
     sweep->control.event.rounds = sweep->control.wall.rounds = result->rounds = 0;
+    run->common_repeats = common_repeats(run->launcher, shortest_ns);
     for (bool more = true; more;) {
         const int64_t before = sweep->spent_ns;
         px_watchdog_tell(run->watchdog, "sweeping local sizes of", sweep->kernel);
+        choose_repeats(run, shortest_ns);
         more = time_round(run);
-        result->rounds += more;
-        judge(sweep, run->launcher);
-        more &= result->rounds < PX_MAX_ROUNDS && result->verdict == PXL_VERDICT_INCONCLUSIVE;
+        if (more) {
+            result->rounds++;
+            run->event_odds *= odds_of_round(run, false);
+            run->wall_odds *= odds_of_round(run, true);
+        }
+        if (more && result->rounds > PX_USUAL_ROUNDS && result->rounds % JUDGED_EVERY != 0)
+            continue;
+        judge(run);
+        measure_noise(run);
+        more &= more_rounds_could_settle(run);
         const double to_come =
-            (double)(sweep->spent_ns - before) * (USUAL_ROUNDS - (double)result->rounds);
-        if (!narrowed && result->slowest_over_fastest > 2 && !has_time(run, to_come)) {
+            (double)(sweep->spent_ns - before) * (NEEDED_ROUNDS - (double)result->rounds);
+        if (!narrowed && to_come > 0 && result->slowest_over_fastest > 2 &&
+            !has_time(run, to_come)) {
             narrow(run);
             narrowed = true;
         }
     }
-    result->noise = typical_gap(series_of(&sweep->control, result->wall_clock),
-                                series_of(run->controlled, result->wall_clock));
 }
 
 void px_sweep_run(PxWatchdog *watchdog, PxSweep *sweep, const PxLauncher *launcher) {
-    Run run = {watchdog, sweep, launcher};
-    choose_repeats(&run, warm_up(&run));
+    /* The clock is the seed, so that no size is unlucky in every probe. */
+    Run run = {watchdog,        sweep,
+               launcher,        .random = {(uint64_t)px_watchdog_now(watchdog)},
+               .event_odds = 1, .wall_odds = 1};
+    const double shortest_ns = warm_up(&run);
     if (run.controlled)
-        time_rounds(&run);
+        time_rounds(&run, shortest_ns);
     mark_ties(sweep);
     sweep->result.busy = sweep->busy;
     sweep->done = true;

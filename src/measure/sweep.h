@@ -10,7 +10,7 @@ enum { PX_MAX_SIZES = 32 };
 typedef struct PxSize {
     uint32_t asked[3], got[3]; /* the third is 0 unless the kernel has three dimensions */
     uint32_t repeats;          /* launches in one timing; 0 once it is no longer timed */
-    double launch_ns;          /* a first estimate */
+    double launch_ns;          /* its fastest launch so far */
     int64_t cost_ns;           /* of its latest timing, with the checks */
     PxSeries event, wall;
     double median_ns;

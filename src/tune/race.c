@@ -278,7 +278,7 @@ PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share) {
     }
 
     PxRandom random = {search->candidate_count};
-    for (uint32_t round = 1; round <= PX_MAX_ROUNDS && !watchdog->cancelled; round++) {
+    for (uint32_t round = 1; round <= PX_USUAL_ROUNDS && !watchdog->cancelled; round++) {
         uint8_t order[PX_MAX_ENTRANTS];
         px_shuffle(&random, order, count);
         for (uint32_t i = 0; i < count; i++)

@@ -28,19 +28,20 @@ static float bell(PxRandom *seed) {
 static float disturb(const Machine *machine, PxRandom *seed, float ns, uint32_t step) {
     const float jitter = machine->noise * bell(seed);
     ns *= jitter > 0 ? 1 + jitter : 1 / (1 - jitter);
-    ns *= 1 + machine->drift * (float)step / (PX_MAX_ROUNDS * (SIZES + 1));
+    ns *= 1 + machine->drift * (float)step / (PX_USUAL_ROUNDS * (SIZES + 1));
     return uniform(seed) < machine->outliers ? ns * (1.5F + 4.5F * uniform(seed)) : ns;
 }
 
 /* One size takes `effect` times as long as the rest, and the control `bias` times. */
 static pxl_verdict trial(const Machine *machine, PxRandom *seed, float effect, float bias) {
     PxSeries all[SIZES + 1] = {{0}};
-    const PxSeries *sizes[SIZES];
-    for (uint32_t i = 0; i < SIZES; i++)
+    const PxSeries *sizes[SIZES + 1];
+    double odds = 1;
+    for (uint32_t i = 0; i <= SIZES; i++)
         sizes[i] = &all[i];
     const uint32_t odd_one = 1 + px_random_next(seed) % (SIZES - 1);
     pxl_verdict verdict = PXL_VERDICT_INCONCLUSIVE;
-    for (uint32_t round = 0; round < PX_MAX_ROUNDS && !verdict; round++) {
+    for (uint32_t round = 0; round < PX_USUAL_ROUNDS && !verdict; round++) {
         uint8_t order[SIZES + 1];
         px_shuffle(seed, order, SIZES + 1);
         for (uint32_t i = 0; i <= SIZES; i++) {
@@ -48,7 +49,8 @@ static pxl_verdict trial(const Machine *machine, PxRandom *seed, float effect, f
             const float ns = 1e6F * (order[i] == SIZES ? bias : factor);
             px_series_add(&all[order[i]], disturb(machine, seed, ns, round * (SIZES + 1) + i));
         }
-        verdict = px_judge(sizes, SIZES, &all[SIZES]);
+        odds *= px_odds_of_round(sizes, SIZES + 1);
+        verdict = px_judge(sizes, SIZES, &all[SIZES], odds);
     }
     return verdict;
 }
@@ -107,12 +109,56 @@ START_TEST(few_rounds_prove_nothing) {
     for (uint32_t round = 1; round <= PX_MIN_ROUNDS; round++) {
         px_series_add(&slow, 300);
         px_series_add(&fast, 100);
-        ck_assert_int_eq(px_judge((const PxSeries *[]){&fast, &slow}, 2, &fast),
+        ck_assert_int_eq(px_judge((const PxSeries *[]){&fast, &slow}, 2, &fast, 1e9),
                          round < PX_MIN_ROUNDS ? PXL_VERDICT_INCONCLUSIVE : PXL_VERDICT_MATTERS);
         ck_assert(px_abs(px_ratio(&slow, &fast, 2).estimate - 3) < 1e-6);
         ck_assert((px_ratio(&slow, &fast, 2).low > 1) == (round == 4 || round > 5));
     }
-    ck_assert_int_eq(px_judge((const PxSeries *[]){&fast}, 1, &fast), PXL_VERDICT_INCONCLUSIVE);
+    ck_assert_int_eq(px_judge((const PxSeries *[]){&fast}, 1, &fast, 1e9),
+                     PXL_VERDICT_INCONCLUSIVE);
+    ck_assert_int_eq(px_judge((const PxSeries *[]){&fast, &slow}, 2, &fast, 1000),
+                     PXL_VERDICT_INCONCLUSIVE);
+}
+END_TEST
+
+/* The bound on wrong verdicts rests on this. Every way to deal out one round's timings is tried. */
+START_TEST(a_shuffled_round_leaves_the_odds_as_they_are_on_average) {
+    PxRandom seed = {7};
+    for (uint32_t trial = 0; trial < 50; trial++) {
+        PxSeries all[4] = {{0}};
+        float timings[4];
+        for (uint32_t i = 0; i < 4; i++) {
+            for (uint32_t round = 0; round < 3; round++)
+                px_series_add(&all[i], 100 + 300 * uniform(&seed));
+            timings[i] = all[i].ns[2];
+        }
+        double sum = 0;
+        for (uint32_t deal = 0; deal < 256; deal++) {
+            uint32_t dealt = 0;
+            for (uint32_t i = 0; i < 4; i++) {
+                all[i].ns[2] = timings[deal >> 2 * i & 3];
+                dealt |= 1U << (deal >> 2 * i & 3);
+            }
+            if (dealt == 15)
+                sum += px_odds_of_round((const PxSeries *[]){all, all + 1, all + 2, all + 3}, 4);
+        }
+        ck_assert_double_eq_tol(sum / 24, 1, 1e-9);
+    }
+}
+END_TEST
+
+START_TEST(the_odds_of_a_false_claim_seldom_rise_however_often_they_are_looked_at) {
+    PxRandom seed = {11};
+    uint32_t risen = 0;
+    for (uint32_t trial = 0; trial < TRIALS; trial++) {
+        PxSeries a = {0}, b = {0};
+        while (a.rounds < PX_MAX_ROUNDS && px_odds_slower(&a, &b, 1) < 20) {
+            px_series_add(&a, disturb(&noisy[1], &seed, 1e6F, 0));
+            px_series_add(&b, disturb(&noisy[1], &seed, 1e6F, 0));
+        }
+        risen += a.rounds < PX_MAX_ROUNDS;
+    }
+    ck_assert(risen > 0 && risen <= TRIALS / 20);
 }
 END_TEST
 
@@ -139,6 +185,8 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, noise_is_never_taken_for_a_finding, 0, PX_COUNT(noisy));
     tcase_add_test(tests, a_control_that_disagrees_with_itself_blocks_both_verdicts);
     tcase_add_test(tests, few_rounds_prove_nothing);
+    tcase_add_test(tests, a_shuffled_round_leaves_the_odds_as_they_are_on_average);
+    tcase_add_test(tests, the_odds_of_a_false_claim_seldom_rise_however_often_they_are_looked_at);
     tcase_add_test(tests, shuffling_puts_each_candidate_in_each_place);
     suite_add_tcase(suite, tests);
     return suite;
