@@ -30,8 +30,10 @@ static pxl_status lay_frames(PxWorkload *workload, const pxl_desc *desc, uint8_t
 }
 
 static pxl_frame *outputs_for(const PxWorkload *workload, const PxEngine *engine) {
-    return workload->outputs +
-           (workload->device_memory && px_engine_device(engine) ? workload->batch : 0);
+    for (size_t i = 0; i < PX_HELD_DEVICES; i++)
+        if (workload->held[i].memory && workload->held[i].device == px_engine_device(engine))
+            return workload->outputs + (1 + i) * workload->batch;
+    return workload->outputs;
 }
 
 static pxl_status run_frames(const PxWorkload *workload, PxEngine *engine, bool decoy,
@@ -64,7 +66,8 @@ static pxl_status make_frames(PxWorkload *workload, const PxGraph *graph, const 
     workload->turns = ordinary ? (uint32_t)px_clamp((int32_t)fitting, 1, MOST_TURNS) : 1;
     const uint32_t count = workload->batch + workload->turns - 1;
     workload->inputs = PX_NEW(&workload->arena, pxl_frame, count);
-    workload->outputs = PX_NEW(&workload->arena, pxl_frame, (uint64_t)2 * workload->batch);
+    workload->outputs =
+        PX_NEW(&workload->arena, pxl_frame, (uint64_t)(1 + PX_HELD_DEVICES) * workload->batch);
     if (!workload->inputs || !workload->outputs)
         return px_out_of_memory();
     PX_TRY(lay_frames(workload, &graph->output, NULL, workload->outputs, workload->batch));
@@ -115,24 +118,29 @@ void px_workload_close(PxWorkload *workload) {
 }
 
 pxl_status px_workload_hold_device(PxWorkload *workload, uint32_t index) {
-    PX_TRY(px_cl_device_open(index, &workload->device));
+    const size_t place = workload->held[0].device != NULL;
+    PxHeldDevice *held = &workload->held[place];
+    if (held->device)
+        return PXL_OK;
+    PX_TRY(px_cl_device_open(index, &held->device));
     const pxl_desc *desc = &workload->outputs[0].desc;
     size_t bytes = 0;
     uint8_t *memory = NULL;
     PX_TRY(pxl_frame_wrap(NULL, desc, NULL, 0, 0, &bytes));
     /* Like pxl_fast_frames_alloc, it does without if the device has none to spare. */
     if (!workload->watchdog->options.fast_output ||
-        px_cl_host_alloc(workload->device, bytes * workload->batch, &workload->device_memory,
-                         &memory) != PXL_OK)
+        px_cl_host_alloc(held->device, bytes * workload->batch, &held->memory, &memory) != PXL_OK)
         return PXL_OK;
-    return lay_frames(workload, desc, memory, workload->outputs + workload->batch, workload->batch);
+    return lay_frames(workload, desc, memory, workload->outputs + (1 + place) * workload->batch,
+                      workload->batch);
 }
 
 void px_workload_release_device(PxWorkload *workload) {
-    px_cl_host_free(workload->device_memory);
-    px_cl_device_close(workload->device);
-    workload->device_memory = NULL;
-    workload->device = NULL;
+    for (PxHeldDevice *held = workload->held; held < workload->held + PX_HELD_DEVICES; held++) {
+        px_cl_host_free(held->memory);
+        px_cl_device_close(held->device);
+        *held = (PxHeldDevice){0};
+    }
 }
 
 pxl_status px_workload_engine(const PxWorkload *workload, const PxChoice *choice,

@@ -5,6 +5,14 @@
 #include "engine/engine.h"
 #include "measure/sweep.h"
 
+/* The device in hand, and an earlier one whose best way is raced against it. */
+enum { PX_HELD_DEVICES = 2 };
+
+typedef struct PxHeldDevice {
+    PxClDevice *device;     /* NULL if there is none */
+    PxClHostMemory *memory; /* of its outputs; NULL if they are the ordinary ones */
+} PxHeldDevice;
+
 typedef struct PxWorkload {
     PxWatchdog *watchdog;
     PxRequest request;
@@ -13,11 +21,10 @@ typedef struct PxWorkload {
     pxl_frame decoy;   /* unlike the sample, so that no stale result can pass for a new one */
     pxl_frame *inputs; /* the sample and its copies in turn, `turns` - 1 more than a batch */
     uint32_t turns, turn;
-    pxl_frame *outputs;   /* `batch` in ordinary memory, then `batch` for the device */
+    pxl_frame *outputs;   /* `batch` in ordinary memory, then `batch` for each held device */
     uint64_t expected[2]; /* the scalar code's results for the decoy, and then for the sample */
     bool remembers;       /* a result may depend on earlier frames */
-    PxClDevice *device;
-    PxClHostMemory *device_memory;
+    PxHeldDevice held[PX_HELD_DEVICES];
 } PxWorkload;
 
 /* The request for a caller's job. `options` may be NULL. */
@@ -29,7 +36,8 @@ pxl_status px_workload_open(PxWorkload *workload, PxWatchdog *watchdog, const Px
                             const pxl_frame *sample);
 void px_workload_close(PxWorkload *workload);
 
-/* Holds a device open, so that engines share its programs. To be released in either case. */
+/* Holds a device open, so that engines share its programs and write to its own memory. The first
+ * becomes `held[0]`. All are to be released together, in either case. */
 pxl_status px_workload_hold_device(PxWorkload *workload, uint32_t index);
 void px_workload_release_device(PxWorkload *workload);
 

@@ -7,16 +7,26 @@
 
 enum { TIMING_NS = 2000000, MOST_REPEATS = 256, FEWEST_ROUNDS = 2, SETTLE_NS = 150000 };
 enum { COLD_COUNTS_BELOW_NS = 20000000 };
+enum { SURE_ROUNDS = 9 }; /* the fewest that can give sure odds */
 
-static const double LEAST_GAIN = 1.02, FAR_APART = 1.5, Z_GAIN = 2.0;
+static const double LEAST_GAIN = 1.02, FAR_APART = 1.5;
+/* Odds that decide, and lower ones that do where the time for more rounds is lacking. */
+static const double SURE = 100, LIKELY = 20;
 
 typedef struct Contender {
     PxCandidate *candidate;
     PxEngine *engine; /* NULL once it is out */
     uint32_t repeats, warm_ups;
+    double fastest_ns; /* of a batch */
     PxSeries time, cpu;
     const PxSeries *cost; /* one of those two */
 } Contender;
+
+typedef struct Field {
+    Contender all[PX_MAX_ENTRANTS]; /* the first stays in a tie */
+    uint32_t count;
+    bool hurried; /* there is no time for a sure result */
+} Field;
 
 static const char *plural(uint32_t count) {
     return count == 1 ? "" : "s";
@@ -187,9 +197,11 @@ static void start_contender(PxSearch *search, Contender *contender) {
         fail(search, contender, status);
         return;
     }
-    contender->warm_ups = ns * search->workload->batch < COLD_COUNTS_BELOW_NS;
-    contender->repeats +=
-        (uint32_t)PX_MIN(TIMING_NS / (ns * search->workload->batch + 1), MOST_REPEATS);
+    contender->fastest_ns = ns * search->workload->batch;
+    if (candidate->ns <= 0) { /* in case the race never ends */
+        candidate->ns = ns;
+        candidate->cpu_ns = cpu_ns;
+    }
     if (candidate->plan == 0) {
         candidate->choice = *px_engine_choice(contender->engine);
         candidate->plan = identify_plan(contender->engine);
@@ -197,6 +209,21 @@ static void start_contender(PxSearch *search, Contender *contender) {
     }
     if (candidate->redundant)
         leave(search, contender);
+}
+
+/* All are timed in the same way, or a busy machine would favour those with the shorter timings. */
+static void choose_repeats(Field *field) {
+    Contender *const end = field->all + field->count;
+    double best_ns = 0;
+    for (const Contender *contender = field->all; contender < end; contender++)
+        if (contender->engine && (best_ns <= 0 || contender->fastest_ns < best_ns))
+            best_ns = contender->fastest_ns;
+    const uint32_t common = 1 + (uint32_t)PX_MIN(TIMING_NS / (best_ns + 1), MOST_REPEATS);
+    for (Contender *contender = field->all; contender < end; contender++) {
+        contender->repeats = px_repeats(common, contender->fastest_ns, best_ns);
+        contender->warm_ups = best_ns < COLD_COUNTS_BELOW_NS &&
+                              contender->fastest_ns < PX_HOPELESS * COLD_COUNTS_BELOW_NS;
+    }
 }
 
 static void time_contender(PxSearch *search, Contender *contender) {
@@ -208,92 +235,150 @@ static void time_contender(PxSearch *search, Contender *contender) {
     }
     px_series_add(&contender->time, ns);
     px_series_add(&contender->cpu, cpu_ns);
-    if (contender->time.rounds < PX_MIN(contender->candidate->rounds, (uint32_t)PX_MIN_ROUNDS))
-        return;
-    contender->candidate->rounds = contender->time.rounds;
-    contender->candidate->ns = px_series_median(&contender->time);
-    contender->candidate->cpu_ns = px_series_median(&contender->cpu);
+    contender->fastest_ns = PX_MIN(contender->fastest_ns, ns * search->workload->batch);
 }
 
-/* A few rounds are enough if the loser was far behind in every one of them. */
-static bool beats(const Contender *winner, const Contender *loser) {
+static bool was_always_far_ahead(const Contender *winner, const Contender *loser) {
     const uint32_t rounds = PX_MIN(winner->cost->rounds, loser->cost->rounds);
-    bool always_far = rounds >= FEWEST_ROUNDS;
+    bool always = rounds >= FEWEST_ROUNDS;
     for (uint32_t i = 0; i < rounds; i++)
-        always_far &= loser->cost->ns[i] > FAR_APART * winner->cost->ns[i];
-    return always_far || (rounds >= PX_MIN_ROUNDS &&
-                          px_ratio(loser->cost, winner->cost, Z_GAIN).low > LEAST_GAIN);
+        always &= loser->cost->ns[i] > FAR_APART * winner->cost->ns[i];
+    return always;
 }
 
-static Contender *find_leader(Contender *contenders, uint32_t count) {
+/* Whether `winner` is shown to be the faster. With `hurried`, less evidence will do. */
+static bool beats(const Contender *winner, const Contender *loser, bool hurried) {
+    return px_odds_slower(loser->cost, winner->cost, LEAST_GAIN) >= (hurried ? LIKELY : SURE) ||
+           (hurried && was_always_far_ahead(winner, loser));
+}
+
+static bool gains_little(const Contender *rival, const Contender *other) {
+    return px_odds_slower(rival->cost, other->cost, 1 / PX_TIE) >= SURE;
+}
+
+/* The fastest of those still in. With `beaten`, only of those that beat it; NULL if none does. */
+static Contender *find_leader(Field *field, const Contender *beaten) {
     Contender *leader = NULL;
-    for (Contender *contender = contenders; contender < contenders + count; contender++)
-        if (contender->engine &&
-            (!leader || px_ratio(contender->cost, leader->cost, 0).estimate < 1))
+    for (Contender *contender = field->all; contender < field->all + field->count; contender++)
+        if (contender->engine && (!beaten || beats(contender, beaten, field->hurried)) &&
+            (!leader || px_median_ratio(contender->cost, leader->cost) < 1))
             leader = contender;
     return leader;
 }
 
-/* Drops those that the leader has beaten. Returns whether more rounds could change the result. */
-static bool thin_out(PxSearch *search, Contender *contenders, uint32_t count, uint32_t rounds) {
-    const Contender *leader = find_leader(contenders, count);
-    bool open = leader && rounds < 3;
-    for (Contender *contender = contenders; leader && contender < contenders + count; contender++) {
-        if (!contender->engine || contender == leader)
-            continue;
-        if (rounds >= 3 && beats(leader, contender))
+/* Who wins if the race ends now. NULL if none works. */
+static Contender *find_winner(Field *field) {
+    Contender *first = field->all;
+    if (field->count == 0 || !first->engine)
+        return find_leader(field, NULL);
+    Contender *better = find_leader(field, first);
+    return better ? better : first;
+}
+
+/* Drops those that the leader has beaten. */
+static void thin_out(PxSearch *search, Field *field) {
+    const Contender *leader = find_leader(field, NULL);
+    for (Contender *contender = field->all; contender < field->all + field->count; contender++)
+        if (contender->engine && contender != leader && beats(leader, contender, field->hurried))
             leave(search, contender);
+}
+
+/* Whether a rival of the winner may yet prove clearly faster. Past the usual number of rounds, only
+ * a final waits for those that do not even seem so. */
+static bool is_open(Field *field, bool is_final, uint32_t rounds) {
+    const Contender *winner = find_winner(field);
+    bool open = winner && rounds <= FEWEST_ROUNDS;
+    for (const Contender *rival = field->all; rival < field->all + field->count; rival++) {
+        if (!rival->engine || rival == winner)
+            continue;
+        const double ratio = px_median_ratio(winner->cost, rival->cost);
+        if (rounds < PX_USUAL_ROUNDS)
+            open |= !gains_little(rival, winner) || ratio > LEAST_GAIN;
         else
-            open |= rounds < PX_MIN_ROUNDS ||
-                    px_ratio(contender->cost, leader->cost, Z_GAIN).high > 1.04;
+            open |= !gains_little(rival, winner) && (is_final || ratio > PX_TIE);
     }
     return open;
 }
 
-static PxCandidate *pick_winner(Contender *contenders, uint32_t count) {
-    const Contender *leader = find_leader(contenders, count);
-    if (!leader)
-        return NULL;
-    return (contenders[0].engine && !beats(leader, &contenders[0]) ? &contenders[0] : leader)
-        ->candidate;
+static void rescale(PxCandidate *candidate) {
+    double ratio = 1, cpu_ratio = 1;
+    const PxCandidate *winner = candidate;
+    for (; winner->lost_to; winner = winner->lost_to) {
+        ratio *= winner->ratio;
+        cpu_ratio *= winner->cpu_ratio;
+    }
+    candidate->ns = ratio * winner->ns;
+    candidate->cpu_ns = cpu_ratio * winner->cpu_ns;
+}
+
+static void record(PxSearch *search, const Field *field, const Contender *winner) {
+    search->race_count++;
+    for (const Contender *own = field->all; own < field->all + field->count; own++) {
+        PxCandidate *candidate = own->candidate;
+        candidate->race = search->race_count;
+        candidate->lost_to = own == winner ? NULL : winner->candidate;
+        candidate->ratio = px_median_ratio(&own->time, &winner->time);
+        candidate->cpu_ratio = px_median_ratio(&own->cpu, &winner->cpu);
+        candidate->settled = gains_little(own, winner);
+    }
+    winner->candidate->ns = px_series_median(&winner->time);
+    winner->candidate->cpu_ns = px_series_median(&winner->cpu);
+    for (uint32_t i = 0; i < search->candidate_count; i++)
+        rescale(&search->candidates[i]);
+}
+
+static void start_field(PxSearch *search, const PxRace *race, int64_t aim, Field *field) {
+    const PxWatchdog *watchdog = &search->watchdog;
+    for (uint32_t i = 0; i < race->count && !watchdog->cancelled; i++) {
+        PxCandidate *entrant = race->entrants[i];
+        if (entrant->failure[0] != '\0' || entrant->redundant ||
+            (i >= 2 && px_watchdog_now(watchdog) > aim))
+            continue;
+        Contender *contender = &field->all[field->count];
+        *contender = (Contender){.candidate = entrant};
+        contender->cost =
+            watchdog->options.optimize == PXL_OPTIMIZE_CPU ? &contender->cpu : &contender->time;
+        start_contender(search, contender);
+        field->count += contender->engine != NULL;
+    }
+}
+
+static void time_round(PxSearch *search, Field *field, PxRandom *random) {
+    uint8_t order[PX_MAX_ENTRANTS];
+    px_shuffle(random, order, field->count);
+    choose_repeats(field);
+    for (uint32_t i = 0; i < field->count; i++)
+        if (field->all[order[i]].engine)
+            time_contender(search, &field->all[order[i]]);
 }
 
 PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share) {
     PxWatchdog *watchdog = &search->watchdog;
     const int64_t start = px_watchdog_now(watchdog);
     const int64_t aim = start + (int64_t)(share * (double)(search->until - start));
-    Contender contenders[PX_MAX_ENTRANTS] = {{0}};
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < race->count && !watchdog->cancelled; i++) {
-        PxCandidate *entrant = race->entrants[i];
-        if (entrant->failure[0] != '\0' || entrant->redundant ||
-            (i >= 2 && px_watchdog_now(watchdog) > aim))
-            continue;
-        Contender *contender = &contenders[count];
-        *contender = (Contender){.candidate = entrant};
-        contender->cost =
-            watchdog->options.optimize == PXL_OPTIMIZE_CPU ? &contender->cpu : &contender->time;
-        start_contender(search, contender);
-        count += contender->engine != NULL;
-    }
+    Field field = {0};
+    start_field(search, race, aim, &field);
 
-    PxRandom random = {search->candidate_count};
-    for (uint32_t round = 1; round <= PX_USUAL_ROUNDS && !watchdog->cancelled; round++) {
-        uint8_t order[PX_MAX_ENTRANTS];
-        px_shuffle(&random, order, count);
-        for (uint32_t i = 0; i < count; i++)
-            if (contenders[order[i]].engine)
-                time_contender(search, &contenders[order[i]]);
+    PxRandom random = {(uint64_t)start};
+    for (uint32_t round = 1; round <= PX_MAX_ROUNDS && !watchdog->cancelled; round++) {
+        const int64_t before = px_watchdog_now(watchdog);
+        time_round(search, &field, &random);
+        const int64_t now = px_watchdog_now(watchdog);
+        const uint32_t to_come = round < SURE_ROUNDS ? SURE_ROUNDS - round : 1;
+        field.hurried = now + (now - before) * to_come > aim;
+        if (round > FEWEST_ROUNDS)
+            thin_out(search, &field);
         /* The first rounds may overrun the race's share, or the time spent on builds would be
          * wasted. */
         const int64_t until = round < PX_MIN_ROUNDS ? search->until : aim;
-        if (!thin_out(search, contenders, count, round) ||
-            (round >= FEWEST_ROUNDS && px_watchdog_now(watchdog) > until))
+        if (!is_open(&field, race->is_final, round) || (round >= FEWEST_ROUNDS && now > until))
             break;
     }
-    PxCandidate *winner = pick_winner(contenders, count);
-    for (uint32_t i = 0; i < count; i++)
-        leave(search, &contenders[i]);
+    const Contender *winner = find_winner(&field);
+    if (winner)
+        record(search, &field, winner);
+    for (uint32_t i = 0; i < field.count; i++)
+        leave(search, &field.all[i]);
     px_watchdog_step(watchdog, search->device.failure);
-    return winner;
+    return winner ? winner->candidate : NULL;
 }

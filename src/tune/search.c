@@ -150,6 +150,17 @@ static bool has_untried(const PxSearch *search) {
     return false;
 }
 
+/* A device's finals are part of its own search. */
+static pxl_status finish_on_cpu(PxSearch *search, int64_t until) {
+    search->until = until;
+    px_run_finals(search, NULL);
+    if (search->watchdog.cancelled)
+        return px_fail(PXL_INTERRUPTED, "interrupted");
+    if (search->best->failure[0] != '\0')
+        return px_fail(search->best->status, "%s", search->best->failure);
+    return PXL_OK;
+}
+
 pxl_status px_search(PxSearch *search, int64_t start) {
     const double budget_ns = search->watchdog.options.budget_s * 1e9;
     const pxl_backend asked = search->options->backend;
@@ -160,7 +171,7 @@ pxl_status px_search(PxSearch *search, int64_t start) {
     const int64_t cpu_share = (int64_t)(CPU_SHARE * budget_ns);
     PX_TRY(search_cpu(search, choice, with_opencl ? start + cpu_share : until));
     if (!with_opencl)
-        return PXL_OK;
+        return finish_on_cpu(search, until);
     search->watchdog.deadline = start + (int64_t)budget_ns;
     PX_TRY(search_devices(search, choice, until));
     if (asked == PXL_BACKEND_OPENCL && !search->best->choice.opencl)
@@ -168,6 +179,6 @@ pxl_status px_search(PxSearch *search, int64_t start) {
     /* Where there is no device, its share goes to a CPU search that was cut short. */
     if (search->devices.count == 0 && has_untried(search) &&
         until - px_watchdog_now(&search->watchdog) > cpu_share)
-        return search_cpu(search, choice, until);
-    return PXL_OK;
+        PX_TRY(search_cpu(search, choice, until));
+    return search->best->choice.opencl ? PXL_OK : finish_on_cpu(search, until);
 }

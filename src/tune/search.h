@@ -7,13 +7,23 @@
 
 enum { PX_MAX_CANDIDATES = 160, PX_MAX_ENTRANTS = 10, PX_MAX_TUNE_NOTES = 32 };
 
+/* A ratio of times. A smaller gain is not worth more of the budget. */
+#define PX_TIE 1.05
+/* A candidate that took this many times as long as the best is not raced against it. */
+#define PX_HOPELESS 4.0
+
 typedef struct PxCandidate {
-    PxChoice choice;   /* with its defaults filled in, once it has run */
-    PxChoice asked;    /* as it was first given */
-    uint64_t plan;     /* identifies the work that it came to; 0 before it has run */
-    bool redundant;    /* an earlier candidate comes to the same work */
-    double ns, cpu_ns; /* of one frame, in its latest full race; 0 before any */
-    uint32_t rounds;   /* that those are from */
+    PxChoice choice; /* with its defaults filled in, once it has run */
+    PxChoice asked;  /* as it was first given */
+    uint64_t plan;   /* identifies the work that it came to; 0 before it has run */
+    bool redundant;  /* an earlier candidate comes to the same work */
+    /* Of one frame; 0 before any race. A race's winner has its own medians. The others have the
+     * winner's times their ratio to it, so a machine that changes speed keeps them in order. */
+    double ns, cpu_ns;
+    const struct PxCandidate *lost_to; /* in its latest race; NULL if it won that */
+    double ratio, cpu_ratio;           /* to that one, in the same rounds */
+    uint32_t race;                     /* the number of its latest race */
+    bool settled;                      /* that race showed that it gains at most PX_TIE */
     PxLine failure;
     pxl_status status; /* of a failure that came back */
 } PxCandidate;
@@ -35,7 +45,8 @@ typedef struct PxSearch {
     PxWorkload *workload;                /* each process has its own copy */
     int64_t until; /* the end of the CPU's or the current device's share of the budget */
     PxCandidate *standard, *cpu_best, *best;
-    uint32_t candidate_count, note_count;
+    const PxCandidate *final_winner; /* of the latest final, or NULL */
+    uint32_t candidate_count, note_count, race_count;
     PxCandidate candidates[PX_MAX_CANDIDATES];
     PxLine notes[PX_MAX_TUNE_NOTES];
     PxDeviceList devices;
@@ -60,6 +71,7 @@ void px_describe_choice(const PxChoice *choice, PxLine text);
 typedef struct PxRace {
     uint32_t count;
     PxCandidate *entrants[PX_MAX_ENTRANTS];
+    bool is_final; /* it goes on until every entrant is settled */
 } PxRace;
 
 /* The candidate for a choice, made if it is new. NULL if there are too many. */
@@ -71,3 +83,7 @@ void px_race_enter(PxRace *race, PxCandidate *candidate);
  * it by more than the noise. NULL if none works. It aims at `share` of the time that is left,
  * but always times the first two. */
 PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share);
+
+/* Races the best against the default and its nearest rivals, again and again while one of those
+ * seems faster and there is time. `device` is the one that is open, or NULL for the CPU alone. */
+void px_run_finals(PxSearch *search, const PxDeviceSearch *device);

@@ -4,8 +4,6 @@
 
 /* A kernel with less of the kernels' time than this is not worth a sweep. */
 static const double LEAST_SHARE = 0.05;
-/* A candidate that took this many times as long as the best is not raced against it. */
-static const double HOPELESS = 4;
 
 typedef void Step(PxSearch *search, PxChoice choice, PxRace *race);
 
@@ -110,7 +108,7 @@ static bool size_has_no_effect(PxSearch *search, const Kernels *kernels) {
     if (sweep->result.verdict != PXL_VERDICT_NO_EFFECT)
         return false;
     px_watchdog_step(&search->watchdog, device->failure);
-    if (px_probe_device(&search->watchdog, &device->probe, search->workload->device,
+    if (px_probe_device(&search->watchdog, &device->probe, search->workload->held[0].device,
                         limits_for(search, 0.7)) != PXL_OK ||
         px_device_verdict(&device->probe) != PXL_VERDICT_NO_EFFECT)
         return false;
@@ -197,6 +195,16 @@ static void vary_local_sizes(PxSearch *search, PxChoice choice, PxRace *race) {
 
 /* ---- The steps in turn ---- */
 
+/* An earlier device's best way needs that device's own memory for a fair race. If the device cannot
+ * be opened, the race finds that out. */
+static void hold_device_of_best(PxSearch *search) {
+    const PxChoice *choice = &search->best->choice;
+    if (!choice->opencl || choice->cl.device == search->device.index)
+        return;
+    px_watchdog_step(&search->watchdog, search->best->failure);
+    (void)px_workload_hold_device(search->workload, choice->cl.device);
+}
+
 /* The default runs too, so that the report's times are from the same minute. */
 static void challenge(PxSearch *search) {
     PxCandidate *own = search->device.best;
@@ -206,8 +214,9 @@ static void challenge(PxSearch *search) {
         search->best = own;
         return;
     }
-    if (px_cost(search, own) > HOPELESS * px_cost(search, search->best))
+    if (px_cost(search, own) > PX_HOPELESS * px_cost(search, search->best))
         return;
+    hold_device_of_best(search);
     PxRace race = {2, {search->best, own}};
     if (search->options->backend != PXL_BACKEND_OPENCL)
         px_race_enter(&race, search->standard);
@@ -246,6 +255,12 @@ static void take_steps(PxSearch *search) {
         else if (device->best != before)
             challenge(search);
     }
+    px_drop_failed(search);
+    const PxCandidate *own = device->best;
+    if (!own || px_cost(search, own) > PX_HOPELESS * px_cost(search, search->best))
+        return;
+    hold_device_of_best(search);
+    px_run_finals(search, device);
 }
 
 pxl_status px_search_device(PxWatchdog *watchdog) {

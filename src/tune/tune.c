@@ -139,16 +139,23 @@ static bool ranks_before(const PxSearch *search, const PxCandidate *a, const PxC
 static void explain_rejection(const PxSearch *search, const PxCandidate *candidate, PxLine why) {
     const double ratio = px_cost(search, candidate) / px_cost(search, search->best);
     const bool by_cpu = search->watchdog.options.optimize == PXL_OPTIMIZE_CPU;
+    const char *when = candidate->race == search->best->race ? "" : " (from another race)";
     if (candidate == search->best || candidate->failure[0] != '\0')
         px_line_set(why, "%s", candidate->failure);
     else if (!was_timed(candidate))
         px_line_set(why, "not timed: the search ended first");
     else if (search->options->backend == PXL_BACKEND_OPENCL && !candidate->choice.opencl)
         px_line_set(why, "not the back end asked for");
-    else if (ratio > 1.05)
-        px_line_set(why, "takes %.2f times %s", ratio, by_cpu ? "the processor time" : "as long");
+    else if (ratio > PX_TIE)
+        px_line_set(why, "takes %.2f times %s%s", ratio, by_cpu ? "the processor time" : "as long",
+                    when);
+    else if (ratio >= 1)
+        px_line_set(why, "no gain beyond the noise%s", when);
+    else if (candidate->settled && ratio >= 1 / PX_TIE)
+        px_line_set(why, "%.1f%% ahead%s, but no sure gain of over 2%%", 100 * (1 - ratio), when);
     else
-        px_line_set(why, "no gain beyond the noise");
+        px_line_set(why, "%.1f%% ahead%s, but the search ended before that was told from noise",
+                    100 * (1 - ratio), when);
 }
 
 static void report_candidates(PxReport *report, const PxSearch *search, pxl_tune_report *head) {

@@ -17,7 +17,7 @@ if(TARGET vivante_standin AND NOT CMAKE_CROSSCOMPILING AND NOT PIXLANE_SANITISED
   add_executable(tune_simulated_pixlane $<TARGET_OBJECTS:pixlane_cli>
     ${AREA_DIR}/timings/program.c ${AREA_DIR}/simulation.c)
   target_link_libraries(tune_simulated_pixlane PRIVATE pixlane tune_settings -pthread
-    -Wl,--wrap=pxl_probe -Wl,--wrap=pxl_tune)
+    -Wl,--wrap=pxl_probe -Wl,--wrap=px_tune)
   foreach(program tune_simulated_pixlane tune_test_probe tune_test_device_search)
     add_dependencies(${program} tune_timings)
   endforeach()

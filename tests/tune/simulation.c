@@ -1,6 +1,7 @@
 #include "simulation.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -35,7 +36,7 @@ Simulation *simulate(Model model, bool with_device) {
 /* While the driver hangs, a second passes each time that the watching parent looks. */
 int64_t simulated_clock(void *context, bool processor_time) {
     (void)context;
-    if (simulation->hanging)
+    if (simulation->hanging && kill(simulation->hanging, 0) == 0)
         simulation->now_ns += 1000000000;
     return processor_time ? simulation->cpu_ns : simulation->now_ns;
 }

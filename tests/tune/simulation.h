@@ -3,6 +3,8 @@
  * fast or how busy the real machine is. */
 #pragma once
 
+#include <sys/types.h>
+
 #include "pixlane.h"
 
 typedef enum Fault { NO_FAULT, REFUSE, DO_NOTHING, CRASH, EXIT, HANG } Fault;
@@ -34,7 +36,7 @@ typedef struct Model {
 typedef struct Simulation {
     Model model;
     _Atomic int64_t now_ns, cpu_ns;
-    _Atomic bool hanging;
+    _Atomic pid_t hanging; /* the process that hangs, or 0 */
     uint64_t seed;
     uint32_t loads, launches;
 } Simulation;

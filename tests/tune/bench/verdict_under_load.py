@@ -63,12 +63,12 @@ def loaded(load: str, cores: list[int]) -> Iterator[None]:
             loop.wait()
 
 
-def probe(program: Path, cores: list[int], **settings: str) -> list[dict[str, Any]]:
+def probe(program: Path, cores: list[int], *options: str, **settings: str) -> list[dict[str, Any]]:
     threads = str(len(cores))
     environment = dict(os.environ, POCL_MAX_PTHREAD_COUNT=threads, POCL_CPU_MAX_CU_COUNT=threads,
                        **settings)
-    result = subprocess.run(pinned(cores, str(program), "probe", "--json"), env=environment,
-                            stdout=subprocess.PIPE, check=True)
+    result = subprocess.run(pinned(cores, str(program), "probe", "--json", *options),
+                            env=environment, stdout=subprocess.PIPE, check=True)
     devices: list[dict[str, Any]] = json.loads(result.stdout)["opencl"]
     if not devices or not all(device["usable"] for device in devices):
         sys.exit(f"a device is missing or not usable: {result.stdout.decode()}")
@@ -83,6 +83,13 @@ def build_flat_driver(folder: Path) -> Path:
     return library
 
 
+def find_pocl(program: Path, cores: list[int]) -> int:
+    for device in probe(program, cores, "--budget", "2"):
+        if "Portable Computing" in device["driver"]:
+            return int(device["index"])
+    sys.exit("PoCL is not installed")
+
+
 def probe_flat(args: argparse.Namespace, pairs: list[list[int]], load: str) -> Counter[str]:
     def work(lane: int) -> list[str]:
         verdicts = []
@@ -91,7 +98,8 @@ def probe_flat(args: argparse.Namespace, pairs: list[list[int]], load: str) -> C
                 settings = {"PIXLANE_OPENCL_LIBRARY": str(args.flat_driver)}
                 if args.traces:
                     settings["FLAT_TRACE"] = str(args.traces / f"{load} {number}.txt")
-                device = probe(args.program, pairs[lane], **settings)[0]
+                device = probe(args.program, pairs[lane], f"--cl-device={args.pocl}",
+                               **settings)[0]
                 verdicts.append(device["local_size"]["verdict"])
         return verdicts
 
@@ -118,6 +126,8 @@ def main() -> int:
     args.program = args.program.resolve()
     cores = sorted(os.sched_getaffinity(0))
     pairs = [cores[i:i + 2] for i in range(0, max(len(cores) - 1, 1), 2)][:args.pairs]
+
+    args.pocl = find_pocl(args.program, pairs[0])
 
     met = True
     print(f"{'':44} {'matters':>8} {'no-effect':>10} {'inconclusive':>13}")

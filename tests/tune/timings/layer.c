@@ -38,7 +38,7 @@ static bool strikes(Place place, cl_int *code) {
     }
     if (model->fault == EXIT)
         exit(EXIT_SUCCESS);
-    timings_simulation->hanging = model->fault == HANG;
+    timings_simulation->hanging = model->fault == HANG ? getpid() : 0;
     while (model->fault == HANG)
         pause();
     *code = model->fault == REFUSE ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
@@ -47,7 +47,6 @@ static bool strikes(Place place, cl_int *code) {
 
 cl_int clGetPlatformIDs(cl_uint entries, cl_platform_id *platforms, cl_uint *count) {
     cl_int code = CL_SUCCESS;
-    timings_simulation->hanging = false;
     timings_simulation->loads++;
     return strikes(AT_LOAD, &code) ? code : NEXT(clGetPlatformIDs)(entries, platforms, count);
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "../simulation.h"
+#include "tune/tune.h"
 
 static pxl_tune_options simulated(const pxl_tune_options *options) {
     static const struct {
@@ -26,7 +27,7 @@ static pxl_tune_options simulated(const pxl_tune_options *options) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 __typeof__(pxl_probe) __real_pxl_probe, __wrap_pxl_probe;
-__typeof__(pxl_tune) __real_pxl_tune, __wrap_pxl_tune;
+__typeof__(px_tune) __real_px_tune, __wrap_px_tune;
 
 pxl_status __wrap_pxl_probe(const char *stages, const pxl_frame *sample,
                             const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
@@ -35,10 +36,10 @@ pxl_status __wrap_pxl_probe(const char *stages, const pxl_frame *sample,
     return __real_pxl_probe(stages, sample, pipeline, &changed, report);
 }
 
-pxl_status __wrap_pxl_tune(const char *stages, const pxl_frame *sample,
-                           const pxl_pipeline_options *pipeline, const pxl_tune_options *options,
-                           pxl_tune_report **report) {
+pxl_status __wrap_px_tune(const PxRequest *request, const pxl_frame *sample,
+                          const pxl_tune_options *options, PxUnsaved *unsaved,
+                          pxl_tune_report **report) {
     const pxl_tune_options changed = simulated(options);
-    return __real_pxl_tune(stages, sample, pipeline, &changed, report);
+    return __real_px_tune(request, sample, &changed, unsaved, report);
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
