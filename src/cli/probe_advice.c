@@ -13,7 +13,11 @@ static void print_drivers_choice(const pxl_kernel_findings *kernel, const pxl_si
     (void)fputs("    The driver's own choice", stdout);
     if (kernel->drivers_choice[0] > 0)
         (void)printf(", probably %s,", name_extent(extent_at(kernel->drivers_choice)).text);
-    (void)printf(" takes %.2f times as long as the best.\n", drivers->median_us / best->median_us);
+    if (drivers->ties_with_best)
+        (void)puts(" does as well as the best.");
+    else
+        (void)printf(" takes %.2f times as long as the best.\n",
+                     drivers->median_us / best->median_us);
 }
 
 static void print_bandwidth(const pxl_probed_device *device) {
@@ -37,10 +41,11 @@ static void print_padding(const pxl_kernel_findings *kernel) {
                  "side allows only 1 or itself.\n",
                  name_extent(global).text);
     if (kernel->trimmed_speedup > 0)
-        (void)printf("    On %s with groups of %s, a work-item runs %.2f times as fast%s.\n",
-                     name_extent(extent_at(kernel->trimmed_global)).text,
-                     name_extent(extent_at(kernel->trimmed_best)).text, kernel->trimmed_speedup,
-                     kernel->trimmed_speedup < WORTH_A_CHANGE ? ", so that costs little here" : "");
+        (void)printf(
+            "    On %s with groups of %s, a work-item runs %.2f times as fast%s.\n",
+            name_extent(extent_at(kernel->trimmed_global)).text,
+            name_extent(extent_at(kernel->trimmed_best)).text, kernel->trimmed_speedup,
+            kernel->trimmed_speedup < WORTH_A_CHANGE ? ", so padding would gain little here" : "");
     (void)printf("    To pad: pass the true size as arguments, begin the kernel with 'if (%s) "
                  "return;',\n    round the global size up to a multiple of the local size, and "
                  "probe again with --pad.\n",
@@ -60,6 +65,20 @@ static void print_padded_launch(const pxl_sweep *sweep, Extent best) {
                      name_extent(best).text, name_extent(padded).text);
 }
 
+/* No guard can follow local memory, and a CPU does not notice an overrun there. */
+static void print_local_memory(const pxl_kernel_findings *kernel) {
+    const pxl_sweep *sweep = kernel->sweep;
+    const pxl_size_timing *largest = &sweep->sizes[sweep->size_count - 1];
+    const Extent size = extent_of(largest->asked, largest->asked_z);
+    uint64_t items = 1;
+    for (size_t axis = 0; axis < 3 && size.side[axis] > 0; axis++)
+        items *= size.side[axis];
+    if (kernel->local_elements > 0 && kernel->local_elements < items)
+        (void)printf("    A local argument holds %u elements. If each work-item needs one, larger "
+                     "groups overrun it: give it more.\n",
+                     kernel->local_elements);
+}
+
 void print_kernel_advice(const pxl_probed_device *device) {
     const pxl_kernel_findings *kernel = device->kernel;
     const Extent best_size = extent_of(kernel->sweep->best, kernel->sweep->best_z);
@@ -73,11 +92,16 @@ void print_kernel_advice(const pxl_probed_device *device) {
                 "work gains most.");
         print_padded_launch(kernel->sweep, best_size);
     }
+    print_local_memory(kernel);
     if (kernel->trimmed_global[0] > 0)
         print_padding(kernel);
 }
 
 void print_kernel_warnings(const pxl_kernel_findings *kernel) {
+    if (kernel->trimmed_speedup >= WORTH_A_CHANGE)
+        (void)printf("  Padding the global size would make it about %.1f times as fast as any of "
+                     "these.\n",
+                     kernel->trimmed_speedup);
     if (kernel->output_depends_on_size)
         (void)puts(
             "\n  WARNING: THE OUTPUT CHANGES WITH THE LOCAL SIZE, so the fastest size may be "

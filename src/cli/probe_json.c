@@ -45,6 +45,7 @@ static void json_findings(Json *json, const pxl_kernel_findings *kernel) {
     json_bool(json, "output_depends_on_size", kernel->output_depends_on_size);
     json_bool(json, "output_varies", kernel->output_varies);
     json_bool(json, "writes_output", kernel->writes_output);
+    json_bool(json, "size_is_forced", kernel->size_is_forced);
     json_bool(json, "size_is_required", kernel->size_is_required);
     json_size(json, "drivers_choice", extent_at(kernel->drivers_choice));
     json_integer(json, "bytes_moved", (int64_t)kernel->bytes_moved);

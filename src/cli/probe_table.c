@@ -69,6 +69,9 @@ static void print_verdict(const pxl_sweep *sweep, bool with_best) {
     if (sweep->verdict == PXL_VERDICT_NO_EFFECT || sweep->cause == PXL_FLAT_SIZE_IGNORED)
         (void)printf(". %s: %s", sweep->cause == PXL_FLAT_SIZE_IGNORED ? "Note" : "Likely reason",
                      causes[sweep->cause]);
+    if (sweep->verdict == PXL_VERDICT_INCONCLUSIVE && with_best && sweep->best[0] > 0)
+        (void)printf(". The fastest was %s",
+                     name_extent(extent_of(sweep->best, sweep->best_z)).text);
     (void)puts(".");
 }
 
@@ -111,6 +114,9 @@ static void print_users_kernel(const pxl_probed_device *device, const char *simu
     if (kernel->size_is_required)
         (void)puts("it has reqd_work_group_size, so no other size can run. Remove that to compare "
                    "sizes.");
+    else if (kernel->size_is_forced)
+        (void)puts("only groups of one work-item divide the global size and fit the device, so "
+                   "there is nothing to compare.");
     else
         print_verdict(kernel->sweep, true);
     print_kernel_warnings(kernel);

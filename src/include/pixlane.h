@@ -877,7 +877,9 @@ typedef struct pxl_kernel_findings {
     const char *const *arguments; /* as given or guessed */
     uint64_t bytes_moved;         /* by a launch, if it reads or writes each buffer once */
     uint32_t drivers_choice[3];   /* for a plain kernel of this global size; zeros if unknown */
-    bool size_is_required;        /* by reqd_work_group_size, so no other was tried */
+    uint32_t local_elements;      /* that the smallest local argument holds; 0 if none or unknown */
+    bool size_is_forced;          /* only one can run, so the verdict is inconclusive */
+    bool size_is_required;        /* and that is because of reqd_work_group_size */
     bool writes_output;           /* it changed some buffer */
     bool output_depends_on_size;  /* usually a bug: see each size's `differing_bytes` */
     bool output_varies;           /* even between two launches at one size */

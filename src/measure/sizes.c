@@ -52,3 +52,11 @@ void px_sweep_plan(PxSweep *sweep, const PxClDeviceInfo *device) {
         add_shapes(sweep, device, items);
     add_shapes(sweep, device, most);
 }
+
+double px_sweep_best_ns(const PxSweep *sweep) {
+    const uint32_t best[3] = {sweep->result.best[0], sweep->result.best[1], sweep->result.best_z};
+    for (uint32_t i = 0; sweep->done && i < sweep->result.size_count; i++)
+        if (memcmp(sweep->size[i].asked, best, sizeof best) == 0)
+            return sweep->size[i].median_ns;
+    return 0;
+}

@@ -119,7 +119,9 @@ pxl_status px_guess_arguments(const PxSignature *signature, const uint32_t globa
     if (signature->count == 1 || parameter[1].kind == PX_PARAMETER_INT) {
         PX_TRY(add_guess(arguments, PX_ARGUMENT_INOUT, bytes));
     } else {
-        const bool output_first = is_read_only(&parameter[1]) && !is_read_only(&parameter[0]);
+        const bool output_first = is_read_only(&parameter[1]) &&
+                                  parameter[0].kind == PX_PARAMETER_GLOBAL &&
+                                  !parameter[0].is_const;
         PX_TRY(add_guess(arguments, output_first ? PX_ARGUMENT_OUT : PX_ARGUMENT_IN, bytes));
         PX_TRY(add_guess(arguments, output_first ? PX_ARGUMENT_IN : PX_ARGUMENT_OUT, bytes));
     }
@@ -205,4 +207,17 @@ uint64_t px_bytes_moved(const PxSignature *signature, const PxArguments *argumen
         total += argument->kind == PX_ARGUMENT_INOUT ? 2 * bytes : bytes;
     }
     return total;
+}
+
+uint32_t px_local_elements(const PxSignature *signature, const PxArguments *arguments) {
+    uint32_t fewest = 0;
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        const PxParameter *parameter = &signature->parameter[i];
+        if (parameter->kind != PX_PARAMETER_LOCAL || parameter->lanes == 0)
+            continue;
+        const uint32_t elements =
+            (uint32_t)arguments->argument[i].bytes / parameter->lane_bytes / parameter->lanes;
+        fewest = fewest == 0 ? elements : PX_MIN(fewest, elements);
+    }
+    return fewest;
 }

@@ -49,3 +49,5 @@ size_t px_argument_value(const PxArgument *argument, const PxParameter *paramete
                          uint8_t value[8]);
 /* If each buffer is read or written once. A guessed one counts one element for each work-item. */
 uint64_t px_bytes_moved(const PxSignature *signature, const PxArguments *arguments);
+/* How many elements the smallest local argument holds; 0 if there is none of a known type. */
+uint32_t px_local_elements(const PxSignature *signature, const PxArguments *arguments);

@@ -8,7 +8,7 @@
 #include "probe/buffers.h"
 #include "probe/range.h"
 
-enum { MOST_SIZES = 28, TRIMMED_SIZES = 8, TRIMMED_GROUP = 256 };
+enum { MOST_SIZES = 28, TRIMMED_SIZES = 11, TRIMMED_GROUP = 256 };
 
 /* A kernel that has not yet run at any size is given up sooner. */
 enum { PATIENCE = 12, COST_OF_CRASH = 1, COST_OF_EARLY_CRASH = 4, COST_OF_HANG = 6 };
@@ -47,6 +47,7 @@ static pxl_status open_kernel(Run *run) {
         PX_TRY(px_guess_arguments(&signature, request->global, &probe->arguments));
     PX_TRY(px_check_arguments(&signature, &probe->arguments));
     probe->result.bytes_moved = px_bytes_moved(&signature, &probe->arguments);
+    probe->result.local_elements = px_local_elements(&signature, &probe->arguments);
     run->buffers.arguments = &probe->arguments;
     px_watchdog_tell(run->watchdog, "setting", "the kernel's arguments");
     px_watchdog_step(run->watchdog, probe->failure);
@@ -151,12 +152,15 @@ static pxl_status launch_and_compare(Run *run, PxSize *size, bool adopt, uint64_
 }
 
 /* Launches that add to a histogram or to a list must not follow each other unprepared. Neither
- * must those that work in place, whose time may depend on the data. */
+ * must those that work in place, whose time may depend on the data. A second launch
+ * shows the former, but it could overrun a list, so a kernel with atomics is not put to it. */
 static bool remembers(Run *run, PxSize *size) {
     const PxArguments *arguments = &run->probe->arguments;
     for (uint32_t i = 0; i < arguments->count; i++)
         if (run->buffers.buffer[i].written && arguments->argument[i].kind != PX_ARGUMENT_OUT)
             return true;
+    if (strstr(run->probe->request->source, "atom"))
+        return true;
     uint64_t differing = 0;
     return launch_and_compare(run, size, false, &differing) != PXL_OK || differing > 0;
 }
@@ -183,6 +187,13 @@ static pxl_status check_size(Run *run, uint32_t index) {
     return launch_and_compare(run, size, false, &probe->differing[index]);
 }
 
+static bool is_padded(const Run *run, const PxSize *size) {
+    for (size_t axis = 0; axis < 3 && size->asked[axis] > 0; axis++)
+        if (run->global[axis] % size->asked[axis] != 0)
+            return true;
+    return false;
+}
+
 static void leave_out_unchecked(PxKernelProbe *probe, const char *why) {
     for (uint32_t i = 0; i < probe->sweep.result.size_count; i++)
         if (!probe->checked[i] && probe->sweep.size[i].failure[0] == '\0')
@@ -201,7 +212,8 @@ static pxl_status check_sizes(Run *run) {
         const pxl_status status = check_size(run, i);
         probe->checked[i] = status == PXL_OK;
         if (status != PXL_OK)
-            px_line_set(size->failure, "%s", pxl_reason());
+            px_line_set(size->failure, "%s%s", is_padded(run, size) ? "padded, " : "",
+                        pxl_reason());
         probe->spoilt = status == PXL_ERROR_DEVICE;
         if (probe->spoilt)
             return status;
@@ -298,21 +310,19 @@ static bool has_run(const PxKernelProbe *probe) {
     return false;
 }
 
-/* The best size's time for one launch, or 0. */
-static double best_ns(const PxSweep *sweep) {
-    const uint32_t best[3] = {sweep->result.best[0], sweep->result.best[1], sweep->result.best_z};
-    for (uint32_t i = 0; sweep->done && i < sweep->result.size_count; i++)
-        if (memcmp(sweep->size[i].asked, best, sizeof best) == 0)
-            return sweep->size[i].median_ns;
-    return 0;
-}
-
 static pxl_status conclude(PxKernelProbe *probe) {
     pxl_kernel_findings *result = &probe->result;
     if (!has_run(probe))
         return px_fail(PXL_ERROR_DEVICE, "%s ran at no local size: %s", probe->sweep.kernel,
                        probe->sweep.size[0].failure);
-    const double ns = best_ns(&probe->sweep), trimmed_ns = best_ns(&probe->trimmed);
+    /* The driver can only choose the same one, so nothing was compared. */
+    if (probe->sweep.result.size_count - !result->size_is_required == 1) {
+        result->size_is_forced = true;
+        probe->sweep.result.verdict = PXL_VERDICT_INCONCLUSIVE;
+        probe->sweep.result.busy = false;
+    }
+    const double ns = px_sweep_best_ns(&probe->sweep);
+    const double trimmed_ns = px_sweep_best_ns(&probe->trimmed);
     if (ns > 0)
         probe->sweep.result.bytes_per_second = 1e9 * (double)result->bytes_moved / ns;
     if (ns > 0 && trimmed_ns > 0) {

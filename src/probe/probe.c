@@ -4,6 +4,7 @@
 #include "base/cpu_features.h"
 #include "measure/machine.h"
 #include "measure/report.h"
+#include "measure/sizes.h"
 #include "measure/workload.h"
 #include "probe/device_probe.h"
 #include "probe/kernel_probe.h"
@@ -111,6 +112,8 @@ static pxl_status probe_kernel(Probe *probe, PxReport *report, const char **fail
 
 /* `differing` has a count for each size, or is NULL. */
 static pxl_sweep report_sweep(PxReport *report, const PxSweep *sweep, const uint64_t *differing) {
+    /* Enough noise hides any gap, and one this wide must not be called a tie. */
+    const double widest_tie_ns = 1.25 * px_sweep_best_ns(sweep);
     pxl_sweep result = sweep->result;
     pxl_size_timing *sizes = px_report_array(report, result.size_count, sizeof *sizes);
     for (uint32_t i = 0; sizes && i < result.size_count; i++) {
@@ -122,7 +125,8 @@ static pxl_sweep report_sweep(PxReport *report, const PxSweep *sweep, const uint
                                      .differing_bytes = differing ? differing[i] : 0,
                                      .asked_z = size->asked[2],
                                      .got_z = size->got[2],
-                                     .ties_with_best = size->ties_with_best};
+                                     .ties_with_best =
+                                         size->ties_with_best && size->median_ns < widest_tie_ns};
     }
     result.kernel = px_report_text(report, sweep->kernel);
     result.stage = px_report_failure(report, sweep->stage);
