@@ -31,6 +31,7 @@ static void report_json(const pxl_job *job, const pxl_job_timing *timing, const 
         json_number(&json, "upload_ms", timing->upload_ms);
         json_number(&json, "kernels_ms", timing->kernels_ms);
         json_number(&json, "readback_ms", timing->readback_ms);
+        json_number(&json, "phased_ms", timing->phased_ms);
         json_number(&json, "device_ms", timing->device_ms);
         json_number(&json, "bandwidth_gb_s", gigabytes_reached(timing));
         json_number(&json, "copy_bandwidth_gb_s", timing->copy_bandwidth / 1e9);
@@ -61,9 +62,22 @@ static void print_phases(const pxl_job *job, const pxl_job_timing *timing) {
     (void)putchar('\n');
 }
 
+static void explain_sum(const pxl_job_timing *timing) {
+    const double sum = timing->upload_ms + timing->kernels_ms + timing->readback_ms;
+    if (sum > 1.1 * timing->stages_ms)
+        (void)printf("these add up to %.3f ms, more than the stages take: they come from separate "
+                     "runs, which wait after each phase and have the device time its commands\n",
+                     sum);
+    else if (sum < 0.9 * timing->stages_ms)
+        (void)printf("these add up to %.3f ms, less than the stages take: they come from separate "
+                     "runs, which took %.3f ms with the work between the phases\n",
+                     sum, timing->phased_ms);
+}
+
 static void print_device_phases(const pxl_job_timing *timing) {
     (void)printf("upload %.3f ms, kernels %.3f ms, read-back %.3f ms\n", timing->upload_ms,
                  timing->kernels_ms, timing->readback_ms);
+    explain_sum(timing);
     (void)printf("the kernels reach %.2f GB/s", gigabytes_reached(timing));
     if (timing->copy_bandwidth > 0)
         (void)printf(", %.0f%% of the device's copy bandwidth of %.2f GB/s",

@@ -2,6 +2,7 @@
 
 #include "cli/describe.h"
 #include "cli/message.h"
+#include "cli/signals.h"
 
 static void show_build_log(const Arguments *args) {
     if (args->verbose && *pxl_opencl_build_log() != '\0')
@@ -9,6 +10,7 @@ static void show_build_log(const Arguments *args) {
 }
 
 int check_planning(const Arguments *args, pxl_status status) {
+    signals_outlive_driver();
     if (status != PXL_OK)
         show_build_log(args);
     return check(status, NULL);
@@ -54,6 +56,8 @@ static void say_tuning(const Arguments *args, const pxl_tune_report *report) {
 
 void say_event(void *listener, const pxl_event *event) {
     const Arguments *args = ((const Listener *)listener)->args;
+    if (event->kind == PXL_EVENT_PLANNED || pxl_opencl_has_hung())
+        signals_outlive_driver();
     switch (event->kind) {
     case PXL_EVENT_ERROR:
     case PXL_EVENT_OUTPUT_FAILED:

@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "cli/message.h"
+#include "cli/signals.h"
 
 static int64_t seconds_to_ns(double seconds) {
     return (int64_t)(seconds * 1e9 + 0.5);
@@ -114,6 +115,7 @@ pxl_pipeline_options pipeline_options_of(const Arguments *args) {
         .cl_device = args->cl_device - (args->cl_device != 0),
         .local_size = {args->local_size.width, args->local_size.height},
         .transfer = (pxl_transfer)args->transfer,
+        .driver_timeout_s = args->driver_timeout_s,
     };
 }
 
@@ -154,6 +156,8 @@ int job_open(Listener *listener, pxl_job_options options, pxl_job **job) {
     options.frames = args->frames;
     options.full_decode = args->full_decode;
     options.pipeline = pipeline_options_of(args);
+    options.pipeline.notes_crashes = true;
+    signals_note_crashes();
     options.tuning = tune_options_of(args);
     options.event = say_event;
     options.context = listener;

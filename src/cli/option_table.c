@@ -106,7 +106,7 @@ const Option options[] = {
      GROUP_SPEED, OF_JOB(FLAG, tune)},
     {"--budget", "SECONDS", "the longest to tune (default 30), or to probe a device (10)",
      GROUP_SPEED, OF_JOB(REAL, budget_s), 1, DAY_S},
-    {"--driver-timeout", "SECONDS", "probe and tune give up on a silent driver (default 15)",
+    {"--driver-timeout", "SECONDS", "give up on a silent OpenCL driver (default 15)",
      GROUP_SPEED, OF_JOB(REAL, driver_timeout_s), 1, DAY_S},
     {"--optimize", "time|cpu", "tune for the shortest frame time or the least processor time",
      GROUP_SPEED, OF_JOB(WORD, optimize)},

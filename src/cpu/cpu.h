@@ -19,5 +19,12 @@ pxl_status px_cpu_plan(PxGraph *graph, const PxCpuOptions *options, PxCpuPlan **
 void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
                 const pxl_frame *output);
 
+/* Makes one band's rows of the output in `scratch`, without running hooks, and says whether `other`
+ * has the same bytes there. */
+bool px_cpu_band_agrees(PxCpuPlan *plan, uint32_t band, const pxl_frame *input,
+                        const pxl_frame *scratch, const pxl_frame *other);
+/* False if that takes all the bands of an earlier pass. */
+bool px_cpu_bands_stand_alone(const PxCpuPlan *plan);
+
 void px_cpu_describe(const PxCpuPlan *plan, pxl_plan *description);
 bool px_cpu_describe_step(const PxCpuPlan *plan, uint32_t index, pxl_step *step);

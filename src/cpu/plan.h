@@ -92,6 +92,10 @@ bool px_plan_can_join(const PxCpuPlan *plan);
 /* Once the frames are bound. */
 bool px_frames_can_join(const PxCpuPlan *plan);
 
+void px_bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame *output);
+/* Runs one band of the plan's current pass. `context` is the plan. */
+void px_run_band(void *context, uint32_t index);
+
 /* Runs a task on the band's current arguments. */
 void px_run_call(const PxTask *task, PxBand *band, uint32_t call);
 /* The staging bytes that px_run_call needs. */

@@ -37,7 +37,7 @@ static const uint16_t *run_joined(const PxTask *task, PxBand *band, const PxSche
     return word;
 }
 
-static void run_band(void *context, uint32_t index) {
+void px_run_band(void *context, uint32_t index) {
     const PxCpuPlan *plan = context;
     PxBand *band = &plan->bands[index];
     const PxSchedule *schedule = &band->passes[plan->pass];
@@ -75,7 +75,7 @@ static void bind_arguments(const PxGraph *graph, PxBand *band) {
     }
 }
 
-static void bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame *output) {
+void px_bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame *output) {
     for (const PxPlane *plane = plan->graph->planes; plane; plane = plane->next) {
         if (px_is_ring(plane) || plane->role == PX_PLANE_WHOLE)
             continue;
@@ -96,10 +96,10 @@ static void bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame
 void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
                 const pxl_frame *output) {
     px_graph_prepare(plan->graph, input);
-    bind_frames(plan, input, output);
+    px_bind_frames(plan, input, output);
     plan->joining = px_frames_can_join(plan);
     for (plan->pass = 0; plan->pass < plan->graph->pass_count; plan->pass++) {
-        px_pool_run(pool, run_band, plan, plan->options.bands);
+        px_pool_run(pool, px_run_band, plan, plan->options.bands);
         px_graph_finish(plan->graph, plan->pass);
     }
 }

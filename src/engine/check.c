@@ -60,6 +60,7 @@ pxl_status px_check_programs(const PxEngine *engine, PxVersion *version, bool *s
     request.options.batch = PX_MIN(request.options.batch, (uint32_t)FRAMES);
     request.options.overlap = false;
     request.survive_device = false;
+    request.guard = (PxGuardOptions){0}; /* this runs under the engine's */
 
     uint64_t expected = 0, got = 0;
     PX_TRY(run_and_hash(&request, &(PxChoice){.cpu.bands = 1}, &expected));

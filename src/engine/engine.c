@@ -1,6 +1,7 @@
 /* The life of an engine: create, update, destroy. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/cpu_features.h"
@@ -49,15 +50,18 @@ static pxl_status plan_trusted_programs(PxEngine *engine, PxVersion *version, Px
     }
 }
 
-/* State is saved before each frame so that the CPU can redo it. The tuner never redoes a frame, but
- * saves too, since its timings must include that cost. */
-static pxl_status reserve_saved_state(PxEngine *engine) {
+/* The tuner never has the CPU take over, but its timings must include what being ready costs. */
+static bool readies_takeover(const PxEngine *engine) {
     const PxRequest *request = &engine->request;
-    const bool saves = request->survive_device || request->options.backend == PXL_BACKEND_AUTO;
+    return request->survive_device || request->options.backend == PXL_BACKEND_AUTO;
+}
+
+/* State is saved before each frame so that the CPU can redo it. */
+static pxl_status reserve_saved_state(PxEngine *engine) {
     size_t bytes = 0;
     for (size_t i = 0; i < PX_COUNT(engine->memory.states); i++)
         bytes += engine->memory.states[i].bytes;
-    if (!saves || bytes <= engine->saved_capacity)
+    if (!readies_takeover(engine) || bytes <= engine->saved_capacity)
         return PXL_OK;
     uint8_t *saved = realloc(engine->saved, bytes);
     if (!saved)
@@ -67,37 +71,101 @@ static pxl_status reserve_saved_state(PxEngine *engine) {
     return PXL_OK;
 }
 
-static pxl_status plan_version(PxEngine *engine, PxVersion *version) {
+typedef struct Planning {
+    PxEngine *engine;
+    PxVersion *version;
+    PxGraph *cpu_side;
+} Planning;
+
+static pxl_status plan_on_device(void *context) {
+    Planning *planning = context;
+    PxEngine *engine = planning->engine;
+    PxVersion *version = planning->version;
     PxChoice *choice = &engine->choice;
-    if (!choice->opencl)
-        return plan_on_cpu(engine, version, version->graph);
     const pxl_pipeline_options *options = &engine->request.options;
     if (!engine->executor)
         PX_TRY(px_cl_executor_create(
             &choice->cl, options->batch, options->overlap ? PXL_MAX_IN_FLIGHT : 1,
             choice->cpu.bands ? choice->cpu.bands : px_allowed_cores(), &engine->executor));
-    PxGraph *device_side = version->graph, *cpu_side = NULL;
+    if (readies_takeover(engine))
+        px_cl_shield_outputs(engine->executor);
+    PxGraph *device_side = version->graph;
     if (choice->cut != PX_CUT_NONE)
-        PX_TRY(
-            px_cut_graph(engine->executor, version->graph, choice->cut, &device_side, &cpu_side));
+        PX_TRY(px_cut_graph(engine->executor, version->graph, choice->cut, &device_side,
+                            &planning->cpu_side));
     PX_TRY(plan_trusted_programs(engine, version, device_side));
-    PX_TRY(px_cl_reserve(version->cl));
-    PX_TRY(reserve_saved_state(engine));
-    return cpu_side ? plan_on_cpu(engine, version, cpu_side) : PXL_OK;
+    return px_cl_reserve(version->cl);
 }
 
-static void forget_plans(PxVersion *version) {
-    px_cl_plan_release(version->cl);
+static pxl_status plan_version(PxEngine *engine, PxVersion *version) {
+    if (!engine->choice.opencl)
+        return plan_on_cpu(engine, version, version->graph);
+    if (!engine->guard)
+        PX_TRY(px_guard_create(engine->request.guard, &engine->guard));
+    if (engine->request.survive_device)
+        PX_TRY(px_spot_subject(version->graph, &version->chain, &version->subject));
+    Planning planning = {engine, version};
+    PX_TRY(px_guard_run(engine->guard, plan_on_device, &planning));
+    PX_TRY(reserve_saved_state(engine));
+    return planning.cpu_side ? plan_on_cpu(engine, version, planning.cpu_side) : PXL_OK;
+}
+
+static pxl_status release_plan(void *plan) {
+    px_cl_plan_release(plan);
+    return PXL_OK;
+}
+
+static pxl_status destroy_executor(void *executor) {
+    px_cl_executor_destroy(executor);
+    return PXL_OK;
+}
+
+/* A driver that has hung may wake, and then use any memory that it was given. */
+static void abandon_arena(PxArena *arena) {
+    px_cl_keep_for_ever(arena->blocks);
+    *arena = (PxArena){0};
+}
+
+static void forget_plans(PxEngine *engine, PxVersion *version) {
+    if (version->cl)
+        (void)px_guard_run(engine->guard, release_plan, version->cl);
+    if (engine->choice.opencl && pxl_opencl_has_hung())
+        abandon_arena(&version->arena);
     version->cl = NULL;
     version->cpu = NULL;
+}
+
+static void release_device(PxEngine *engine) {
+    if (engine->executor &&
+        px_guard_run(engine->guard, destroy_executor, engine->executor) != PXL_OK)
+        px_cl_keep_for_ever(engine->executor);
+    px_guard_destroy(engine->guard);
+    px_arena_free(&engine->spot.arena);
+    engine->executor = NULL;
+    engine->guard = NULL;
+}
+
+/* Takes what the stages remember out of a hung driver's reach. */
+static pxl_status move_memory(PxMemory *memory) {
+    abandon_arena(&memory->arena);
+    for (PxState *state = memory->states; state < memory->states + PX_COUNT(memory->states);
+         state++) {
+        if (state->bytes == 0)
+            continue;
+        void *data = px_arena_pixels(&memory->arena, 1, state->bytes);
+        if (!data)
+            return px_out_of_memory();
+        state->data = memcpy(data, state->data, state->bytes);
+    }
+    return PXL_OK;
 }
 
 static PxVersion *spare_version(PxEngine *engine) {
     return &engine->versions[engine->current == &engine->versions[0]];
 }
 
-static pxl_status parse(PxVersion *version, const char *stages) {
-    forget_plans(version);
+static pxl_status parse(PxEngine *engine, PxVersion *version, const char *stages) {
+    forget_plans(engine, version);
     px_arena_reset(&version->arena);
     version->stages = px_arena_string(&version->arena, stages ? stages : "");
     if (!version->stages)
@@ -113,6 +181,7 @@ static pxl_status build_graph(PxEngine *engine, PxVersion *version) {
 static void make_current(PxEngine *engine, PxVersion *version) {
     engine->current = version;
     engine->request.stages = version->stages;
+    engine->spot.plan = NULL;
 }
 
 pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status) {
@@ -121,13 +190,16 @@ pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status) {
     char note[sizeof engine->failure_note];
     (void)snprintf(note, sizeof note, "%.900s; the CPU takes over", pxl_reason());
     PxVersion *next = spare_version(engine);
-    PX_TRY(parse(next, engine->request.stages));
+    PX_TRY(parse(engine, next, engine->request.stages));
+    if (pxl_opencl_has_hung())
+        PX_TRY(move_memory(&engine->memory));
     PX_TRY(build_graph(engine, next));
     PX_TRY(plan_on_cpu(engine, next, next->graph));
 
-    forget_plans(engine->current);
-    px_cl_executor_destroy(engine->executor);
-    engine->executor = NULL;
+    forget_plans(engine, engine->current);
+    release_device(engine);
+    if (pxl_opencl_has_hung())
+        abandon_arena(&engine->current->arena);
     engine->choice.opencl = false;
     engine->choice.cut = PX_CUT_NONE;
     (void)snprintf(engine->failure_note, sizeof engine->failure_note, "%s", note);
@@ -146,10 +218,12 @@ static pxl_status set_up(PxEngine *engine) {
         engine->request.now_ns = px_now_ns;
 
     PxVersion *version = &engine->versions[0];
-    PX_TRY(parse(version, engine->request.stages));
+    PX_TRY(parse(engine, version, engine->request.stages));
     PX_TRY(build_graph(engine, version));
     make_current(engine, version);
-    const pxl_status status = plan_version(engine, version);
+    pxl_status status = plan_version(engine, version);
+    if (status == PXL_OK && version->cl && engine->request.survive_device)
+        status = px_spot_plan(&engine->spot, &version->subject, &engine->request, &engine->memory);
     if (status != PXL_OK)
         PX_TRY(px_engine_leave_device(engine, status));
 
@@ -187,9 +261,14 @@ pxl_status px_engine_create(const PxRequest *request, const PxChoice *choice, Px
 void px_engine_destroy(PxEngine *engine) {
     if (!engine)
         return;
-    forget_plans(&engine->versions[0]);
-    forget_plans(&engine->versions[1]);
-    px_cl_executor_destroy(engine->executor);
+    forget_plans(engine, &engine->versions[0]);
+    forget_plans(engine, &engine->versions[1]);
+    release_device(engine);
+    if (engine->choice.opencl && pxl_opencl_has_hung()) {
+        abandon_arena(&engine->versions[0].arena);
+        abandon_arena(&engine->versions[1].arena);
+        abandon_arena(&engine->memory.arena);
+    }
     px_pool_destroy(engine->pool);
     px_arena_free(&engine->versions[0].arena);
     px_arena_free(&engine->versions[1].arena);
@@ -208,7 +287,7 @@ static bool same_operations(const PxChain *a, const PxChain *b, PxSpan span) {
 }
 
 static pxl_status prepare_update(PxEngine *engine, PxVersion *next, const char *stages) {
-    PX_TRY(parse(next, stages));
+    PX_TRY(parse(engine, next, stages));
     if (!same_operations(&engine->current->chain, &next->chain, engine->request.span))
         return px_fail(PXL_ERROR_USAGE,
                        "an update must name the same stages; create a new pipeline");

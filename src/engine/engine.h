@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cpu/cpu.h"
+#include "engine/guard.h"
 #include "opencl/device.h"
 #include "opencl/options.h"
 #include "plan/planner.h"
@@ -23,9 +24,10 @@ typedef struct PxRequest {
     pxl_desc input;
     /* Of these an engine reads accept, no_fusion, max_pixels, batch and overlap. */
     pxl_pipeline_options options;
-    bool survive_device;     /* the CPU takes over if the device fails, at creation or later */
+    bool survive_device;     /* the CPU checks the device, and takes over if it fails */
     int64_t (*now_ns)(void); /* for timed runs; NULL is px_now_ns */
     PxSpan span;             /* which of the stages it runs; zero for all */
+    PxGuardOptions guard;    /* zero calls the driver on the caller's thread */
 } PxRequest;
 
 typedef struct PxEngine PxEngine;
@@ -59,7 +61,7 @@ const char *px_engine_stages(const PxEngine *engine);
 const PxChoice *px_engine_choice(const PxEngine *engine);
 /* For its input, output, mapping and measures. Valid until the next run or update. */
 const PxGraph *px_engine_graph(const PxEngine *engine);
-/* NULL on the CPU. */
+/* NULL on the CPU, and once the driver has hung. */
 PxClDevice *px_engine_device(const PxEngine *engine);
 void px_engine_describe(const PxEngine *engine, pxl_plan *plan);
 bool px_engine_describe_step(const PxEngine *engine, uint32_t index, pxl_step *step);

@@ -14,7 +14,8 @@ const PxGraph *px_engine_graph(const PxEngine *engine) {
 }
 
 PxClDevice *px_engine_device(const PxEngine *engine) {
-    return engine->executor ? px_cl_executor_device(engine->executor) : NULL;
+    return engine->executor && !pxl_opencl_has_hung() ? px_cl_executor_device(engine->executor)
+                                                      : NULL;
 }
 
 bool px_engine_is_busy(const PxEngine *engine) {

@@ -1,6 +1,7 @@
 /* Running frames, and redoing on the CPU those that a device fails on. */
 #include <string.h>
 
+#include "base/clock.h"
 #include "engine/state.h"
 #include "image/desc.h"
 #include "image/overlap.h"
@@ -43,15 +44,56 @@ static void move_saved_state(PxEngine *engine, bool restore) {
     }
 }
 
-static pxl_status run_on_device(const PxEngine *engine, const PxClWork *work) {
+/* Either half of the device's work on a set of buffers, or both. */
+typedef struct Errand {
+    PxClPlan *plan;
+    uint32_t set;
+    const PxClWork *to_start; /* or NULL */
+    bool waits;
+} Errand;
+
+static pxl_status run_errand(void *context) {
+    const Errand *errand = context;
+    if (errand->to_start)
+        PX_TRY(px_cl_start(errand->plan, errand->set, errand->to_start));
+    return errand->waits ? px_cl_wait(errand->plan, errand->set) : PXL_OK;
+}
+
+static pxl_status use_device(PxEngine *engine, uint32_t set, const PxClWork *to_start, bool waits) {
+    PxClWork work = to_start ? *to_start : (PxClWork){0};
+    work.marked =
+        to_start && engine->request.survive_device && px_spot_wants_mark(&engine->spot, work.count);
+    Errand errand = {engine->current->cl, set, to_start ? &work : NULL, waits};
+    const int64_t start = px_now_ns();
+    const pxl_status status = px_guard_run(engine->guard, run_errand, &errand);
+    engine->spot.pace.device_ns += px_now_ns() - start;
+    return status;
+}
+
+/* For work that has just ended. */
+static pxl_status spot_check(PxEngine *engine, const PxClWork *work) {
+    PxSpotCheck *spot = &engine->spot;
+    const PxSpotSubject *subject = &engine->current->subject;
+    spot->pace.frames += work->count;
+    if (!engine->request.survive_device || !px_spot_is_due(&spot->pace))
+        return PXL_OK;
+    const int64_t start = px_now_ns();
+    if (!spot->plan)
+        PX_TRY(px_spot_plan(spot, subject, &engine->request, &engine->memory));
+    const uint32_t last = work->count - 1;
+    PX_TRY(px_spot_compare(spot, subject, &work->inputs[last], &work->outputs[last]));
+    spot->pace = (PxSpotPace){.cost_ns = px_now_ns() - start, .is_costly = spot->pace.is_costly};
+    return PXL_OK;
+}
+
+static pxl_status run_on_device(PxEngine *engine, const PxClWork *work) {
     const PxVersion *version = engine->current;
     if (version->cpu && engine->choice.cut == PX_CUT_CPU_FIRST)
         run_on_cpu(engine, work);
-    PX_TRY(px_cl_start(version->cl, 0, work));
-    PX_TRY(px_cl_wait(version->cl, 0));
+    PX_TRY(use_device(engine, 0, work, true));
     if (version->cpu && engine->choice.cut == PX_CUT_GPU_FIRST)
         run_on_cpu(engine, work);
-    return PXL_OK;
+    return spot_check(engine, work);
 }
 
 static pxl_status run_work(PxEngine *engine, const PxClWork *work) {
@@ -121,7 +163,7 @@ pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame 
     *frame = (PxSubmitted){*input, *output, .done = !overlaps(engine)};
     const PxClWork work = work_of(frame);
     pxl_status status =
-        frame->done ? run_work(engine, &work) : px_cl_start(engine->current->cl, index, &work);
+        frame->done ? run_work(engine, &work) : use_device(engine, index, &work, false);
     if (status != PXL_OK && !frame->done)
         status = redo_submitted(engine, status);
     if (status == PXL_OK)
@@ -131,12 +173,17 @@ pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame 
     return status;
 }
 
+static pxl_status await_submitted(PxEngine *engine, uint32_t index) {
+    const PxClWork work = work_of(&engine->submitted[index]);
+    PX_TRY(use_device(engine, index, NULL, true));
+    return spot_check(engine, &work);
+}
+
 pxl_status px_engine_collect(PxEngine *engine) {
     if (engine->submitted_count == 0)
         return px_fail(PXL_END, "no frame is submitted");
     const uint32_t index = engine->oldest_submitted;
-    pxl_status status =
-        engine->submitted[index].done ? PXL_OK : px_cl_wait(engine->current->cl, index);
+    pxl_status status = engine->submitted[index].done ? PXL_OK : await_submitted(engine, index);
     if (status != PXL_OK)
         status = redo_submitted(engine, status);
     engine->oldest_submitted = (index + 1) % PXL_MAX_IN_FLIGHT;

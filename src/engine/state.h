@@ -1,7 +1,7 @@
 /* What the engine's files share. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/spot_check.h"
 #include "opencl/executor.h"
 
 /* One planning of the request. An engine has two: the one in use, and room for the next. */
@@ -12,6 +12,7 @@ typedef struct PxVersion {
     PxGraph *graph;
     PxCpuPlan *cpu; /* one of these two, or both for a cut */
     PxClPlan *cl;
+    PxSpotSubject subject; /* if the device is checked */
 } PxVersion;
 
 /* A frame between submit and collect. */
@@ -29,6 +30,8 @@ struct PxEngine {
     PxVersion *current;
     PxThreadPool *pool;
     PxClExecutor *executor;
+    PxGuard *guard; /* all that may call the driver runs under it */
+    PxSpotCheck spot;
 
     PxSubmitted submitted[PXL_MAX_IN_FLIGHT];
     uint32_t oldest_submitted, submitted_count;

@@ -286,6 +286,15 @@ const char *pxl_transfer_name(pxl_transfer transfer);
 /* What the OpenCL compiler said of the calling thread's latest refused kernel, or "". */
 const char *pxl_opencl_build_log(void);
 
+/* Whether a pipeline has given up on the driver. The process then makes no more use of OpenCL, and
+ * should end with _exit, because the driver's exit handlers may hang too. If the driver wakes, it
+ * may still write to fast frames that it had in hand, and under PXL_BACKEND_OPENCL to any output
+ * frame: do not reuse those. Fast frames may be freed; others may not. */
+bool pxl_opencl_has_hung(void);
+/* For a program's handler of SIGSEGV and its kin, where it is safe. If a tuned pipeline is in a
+ * call of the driver, its job runs on the CPU from the next start until it is tuned again. */
+void pxl_opencl_note_crash(void);
+
 /* ---- Pipelines ---- */
 
 typedef struct pxl_pipeline pxl_pipeline;
@@ -314,7 +323,11 @@ typedef struct pxl_pipeline_options {
     uint32_t cl_device;     /* from 0, GPUs first */
     uint32_t local_size[2]; /* of every OpenCL kernel; creation fails if one refuses it */
     pxl_transfer transfer;
-    uint64_t reserved[16];
+    double driver_timeout_s; /* an OpenCL call that takes this long has hung; default 15 */
+    /* The program calls pxl_opencl_note_crash when it crashes. Without this, being killed during a
+     * short call of the driver looks the same as a crash of the driver. */
+    bool notes_crashes;
+    uint64_t reserved[14];
 } pxl_pipeline_options;
 
 /* Plans `stages` (NULL or "" for none) for frames described by `input`, and takes all the memory
@@ -449,8 +462,8 @@ void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan);
 /* False past the last step. */
 bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *step);
 /* Something that the planner did unasked and a person should hear of; NULL past the last. If a
- * device fails under PXL_BACKEND_AUTO, the CPU redoes the frame and keeps the job, and one more
- * note says so. */
+ * device fails, hangs or gives wrong pixels under PXL_BACKEND_AUTO, the CPU redoes the frame and
+ * keeps the job, and one more note says so. */
 const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index);
 
 /* Where the time of one run went. On the CPU it is all `kernels_ns`. */
@@ -1206,7 +1219,10 @@ typedef struct pxl_job_timing {
     double upload_ms, kernels_ms, readback_ms, device_ms;
     double kernel_bytes;   /* that the kernels read and write for a frame */
     double copy_bandwidth; /* of the device, in bytes a second; 0 if it could not be measured */
-    uint64_t reserved[16];
+    /* The stages, in the runs that gave upload_ms, kernels_ms and readback_ms. Those runs wait
+     * after each phase and have the device time its commands, so this can exceed stages_ms. */
+    double phased_ms;
+    uint64_t reserved[15];
 } pxl_job_timing;
 
 /* Holds up to four frames in memory and times them in turn, without overlap: the options' `frames`

@@ -1,5 +1,6 @@
 #include "job/pipelines.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "image/desc.h"
@@ -8,8 +9,11 @@
 void px_pipelines_init(PxPipelines *pipelines, const PxSetup *setup, const PxStages *stages) {
     *pipelines = (PxPipelines){.setup = setup, .stages = stages};
     pthread_mutex_init(&pipelines->blocks.lock, NULL);
-    for (uint32_t i = 0; i < setup->output_count; i++)
+    for (uint32_t i = 0; i < setup->output_count; i++) {
         pipelines->options[i] = px_output_options(setup, i);
+        if (pipelines->options[i].driver_timeout_s == 0)
+            pipelines->options[i].driver_timeout_s = PX_MAX(setup->options.tuning.timeout_s, 0);
+    }
 }
 
 void px_pipelines_allow_overlap(PxPipelines *pipelines) {
@@ -39,6 +43,7 @@ void px_pipelines_free(PxPipelines *pipelines) {
     free_parts(pipelines);
     px_block_pool_flush(&pipelines->blocks);
     pthread_mutex_destroy(&pipelines->blocks.lock);
+    free(pipelines->unsaved.data);
 }
 
 /* Takes the part that has this share out of the list, or else gives an empty one. */
@@ -138,7 +143,7 @@ PxRequest px_part_request(const PxPipelines *pipelines, const PxPart *part, cons
 static pxl_status create_pipeline(PxPipelines *pipelines, PxPart *part, const PxFrame *frame) {
     drop_pipeline(pipelines, part);
     const PxRequest request = px_part_request(pipelines, part, frame);
-    PX_TRY(px_pipeline_create(request, &part->pipeline));
+    PX_TRY(px_pipeline_create_with(request, &pipelines->unsaved, &part->pipeline));
     part->input = request.input;
     part->file = frame->packet.name;
     pxl_plan plan;

@@ -3,8 +3,8 @@
  * uses all this. */
 #pragma once
 
-#include "engine/engine.h"
 #include "job/sharing.h"
+#include "tune/profile.h"
 
 /* A share of the job's stages, as a pipeline. */
 typedef struct PxPart {
@@ -30,6 +30,7 @@ typedef struct PxPipelines {
     pxl_desc first_output[PXL_MAX_OUTPUTS]; /* a file of like frames keeps this format */
     PxOutputSet device_failed;              /* later plans for these do not try it again */
     PxOutputSet forwarding_told;
+    PxText unsaved; /* entries that were tuned for this run and that no file could take */
 } PxPipelines;
 
 void px_pipelines_init(PxPipelines *pipelines, const PxSetup *setup, const PxStages *stages);

@@ -22,6 +22,7 @@ typedef enum Phase {
     KERNELS,
     READBACK,
     DEVICE,
+    PHASED,
     PHASE_COUNT
 } Phase;
 
@@ -97,9 +98,9 @@ static pxl_status time_round(Timer *timer, uint32_t count, size_t round, bool sp
     const int64_t end = px_now_ns();
 
     const int64_t spans[PHASE_COUNT] = {
-        end - start,         decoded - start,    processed - decoded,
-        encoded - processed, end - encoded,      timing.upload_ns,
-        timing.kernels_ns,   timing.readback_ns, timing.device_ns};
+        end - start,      decoded - start,    processed - decoded, encoded - processed,
+        end - encoded,    timing.upload_ns,   timing.kernels_ns,   timing.readback_ns,
+        timing.device_ns, processed - decoded};
     for (size_t phase = split ? UPLOAD : WHOLE; phase < (split ? PHASE_COUNT : UPLOAD); phase++)
         timer->times[phase][round] = (double)spans[phase] / 1e6 / count;
     timer->result->kernel_bytes = (double)timing.kernel_bytes / count;
@@ -161,6 +162,8 @@ static pxl_status time_whole(Timer *timer) {
 static pxl_status time_device(Timer *timer, const PxPart *part) {
     const PxSetup *setup = &timer->job->setup;
     pxl_job_timing *result = timer->result;
+    /* The first such round makes a queue that times its commands. */
+    PX_TRY(time_round(timer, setup->batch, 0, true));
     const int64_t deadline = px_now_ns() + PX_NS_PER_SECOND;
     size_t rounds = 0;
     do {
@@ -170,6 +173,7 @@ static pxl_status time_device(Timer *timer, const PxPart *part) {
     result->kernels_ms = median(timer, KERNELS, rounds);
     result->readback_ms = median(timer, READBACK, rounds);
     result->device_ms = median(timer, DEVICE, rounds);
+    result->phased_ms = median(timer, PHASED, rounds);
     if (pxl_pipeline_copy_bandwidth(part->pipeline, &result->copy_bandwidth) != PXL_OK)
         px_events_note(setup->events, "no copy bandwidth to compare with: %s", pxl_reason());
     return PXL_OK;

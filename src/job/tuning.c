@@ -1,5 +1,7 @@
 #include "job/tuning.h"
 
+#include <stdlib.h>
+
 #include "pipeline/pipeline.h"
 #include "tune/tune.h"
 
@@ -37,11 +39,23 @@ static pxl_status make_handover(const PxPipelines *pipelines, const PxPart *part
     return status;
 }
 
-static pxl_status tune_part(const PxPipelines *pipelines, PxPart *part, const PxFrame *frame,
-                            pxl_tune_options options) {
+static pxl_status keep_unsaved(PxPipelines *pipelines, const PxUnsaved *unsaved) {
+    PxText merged = {0};
+    PX_TRY(px_profile_merge(&pipelines->unsaved, &unsaved->entry, &merged));
+    if (pipelines->unsaved.bytes == 0)
+        px_events_note(pipelines->setup->events, PX_UNSAVED_NOTE, unsaved->why);
+    free(pipelines->unsaved.data);
+    pipelines->unsaved = merged;
+    return PXL_OK;
+}
+
+/* A job that is `to_run` needs no file for the result. */
+static pxl_status tune_part(PxPipelines *pipelines, PxPart *part, const PxFrame *frame,
+                            pxl_tune_options options, bool to_run) {
     const pxl_sink_info *sink = &pipelines->setup->outputs[px_set_first(part->share.outputs)].info;
     const bool follows = part->share.parent != PX_NO_PARENT;
     Tuner tuner = {pipelines->setup};
+    PxUnsaved unsaved = {0};
     pxl_frame handed = {0};
     pxl_status status = follows ? make_handover(pipelines, part, frame, &handed) : PXL_OK;
     if (status == PXL_OK && sink->takes_jpeg && !px_part_is_shared(part))
@@ -53,14 +67,16 @@ static pxl_status tune_part(const PxPipelines *pipelines, PxPart *part, const Px
     part->tuning = NULL;
     const PxRequest request = px_part_request(pipelines, part, frame);
     if (status == PXL_OK)
-        status = px_tune(&request, follows ? &handed : px_chain_input(part, frame), &options, NULL,
-                         &part->tuning);
+        status = px_tune(&request, follows ? &handed : px_chain_input(part, frame), &options,
+                         to_run ? &unsaved : NULL, &part->tuning);
+    if (status == PXL_OK && unsaved.has_entry)
+        status = keep_unsaved(pipelines, &unsaved);
     pxl_encoder_destroy(tuner.encoder);
     pxl_frame_free(&handed);
     return status;
 }
 
-pxl_status px_tune_parts(PxPipelines *pipelines, PxFrame *frame, bool if_missing) {
+pxl_status px_tune_parts(PxPipelines *pipelines, PxFrame *frame, bool to_run) {
     px_pipelines_arrange(pipelines, frame);
     uint32_t count = 0;
     for (uint32_t i = 0; i < pipelines->count; i++)
@@ -68,14 +84,15 @@ pxl_status px_tune_parts(PxPipelines *pipelines, PxFrame *frame, bool if_missing
     pxl_tune_options options = pipelines->setup->options.tuning;
     options.budget_s =
         (options.budget_s > 0 ? options.budget_s : PX_TUNE_BUDGET_S) / PX_MAX(count, 1U);
-    options.if_missing |= if_missing;
+    options.if_missing |= to_run;
     options.fast_output = true;
     options.progress = tell_progress;
     options.clock = NULL;
     for (uint32_t i = 0; i < pipelines->count; i++) {
         PxPart *part = &pipelines->parts[i];
         const PxOutputSet served = px_part_serves(part, frame);
-        const pxl_status status = served ? tune_part(pipelines, part, frame, options) : PXL_OK;
+        const pxl_status status =
+            served ? tune_part(pipelines, part, frame, options, to_run) : PXL_OK;
         /* An optional output's fault is reported when it runs. */
         if (status != PXL_OK && (served & ~pipelines->setup->optional || status == PXL_INTERRUPTED))
             return status;

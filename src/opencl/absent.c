@@ -29,6 +29,7 @@ static pxl_status absent(void) {
 
 // clang-format off
 GIVES(const char *, pxl_opencl_build_log(void), "")
+IGNORES(px_cl_set_build_log(const char *log))
 GIVES(bool, px_cl_is_loaded(void), false)
 FAILS(px_cl_device_count(uint32_t *count))
 FAILS(px_cl_device_info(uint32_t index, PxClDeviceInfo *info))
@@ -59,6 +60,7 @@ GIVES(const PxClFile *, px_cl_file(const char *name), NULL)
 FAILS(px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t sets, uint32_t threads,
                             PxClExecutor **created))
 IGNORES(px_cl_executor_destroy(PxClExecutor *executor))
+IGNORES(px_cl_shield_outputs(PxClExecutor *executor))
 GIVES(PxClDevice *, px_cl_executor_device(const PxClExecutor *executor), NULL)
 FAILS(px_cl_plan(PxClExecutor *executor, PxGraph *graph, PxClPlan **planned))
 IGNORES(px_cl_plan_release(PxClPlan *plan))

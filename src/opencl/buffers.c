@@ -1,4 +1,6 @@
 /* Where planes and tables lie, and the buffers that hold them. Buffers only ever grow. */
+#include <stdlib.h>
+
 #include "opencl/plan.h"
 
 enum { ROW_ALIGNMENT = 64, MAX_COPIERS = 4 };
@@ -110,8 +112,19 @@ static pxl_status grow(PxClDevice *device, PxClBuffer *buffer, cl_mem_flags flag
     return PXL_OK;
 }
 
+static pxl_status grow_ordinary_staging(PxClTransfer *transfer, size_t bytes) {
+    uint8_t *larger = malloc(bytes);
+    if (!larger)
+        return px_out_of_memory();
+    free(transfer->staging_data);
+    transfer->staging_data = larger;
+    transfer->staging_bytes = bytes;
+    return PXL_OK;
+}
+
 static pxl_status reserve_transfer(const PxClPlan *plan, PxClTransfer *transfer,
-                                   const PxClFrameLayout *layout) {
+                                   PxClDirection direction) {
+    const PxClFrameLayout *layout = &plan->layout[direction];
     PxClDevice *device = plan->executor->device;
     const bool mapped = plan->executor->options->transfer == PXL_TRANSFER_MAPPED;
     const bool shared = device->info.shares_memory;
@@ -119,8 +132,10 @@ static pxl_status reserve_transfer(const PxClPlan *plan, PxClTransfer *transfer,
     if (layout->used_bytes == 0)
         return PXL_OK;
     PX_TRY(grow(device, &transfer->buffer, mapped && shared ? CL_MEM_ALLOC_HOST_PTR : 0, bytes));
-    if (!mapped || shared || bytes <= transfer->staging_bytes)
+    if (!px_cl_stages(plan->executor, direction) || bytes <= transfer->staging_bytes)
         return PXL_OK;
+    if (!mapped)
+        return grow_ordinary_staging(transfer, (size_t)bytes);
     PxClHostMemory *larger = NULL;
     PX_TRY(px_cl_host_alloc(device, (size_t)bytes, &larger, &transfer->staging_data));
     px_cl_host_free(transfer->staging);
@@ -149,8 +164,8 @@ pxl_status px_cl_reserve(PxClPlan *plan) {
     PX_TRY(grow(executor->device, &executor->tables, CL_MEM_READ_ONLY, plan->table_bytes));
     for (uint32_t i = 0; i < (plan->is_serial ? 1 : executor->set_count); i++) {
         PxClBufferSet *set = &executor->sets[i];
-        for (size_t way = 0; way < 2; way++)
-            PX_TRY(reserve_transfer(plan, &set->transfers[way], &plan->layout[way]));
+        for (PxClDirection way = PX_CL_IN; way <= PX_CL_OUT; way++)
+            PX_TRY(reserve_transfer(plan, &set->transfers[way], way));
         for (size_t work = 0; work < PX_CL_WORK_BUFFERS; work++)
             PX_TRY(grow(executor->device, &set->work[work], 0, pool.bytes[work]));
     }

@@ -5,6 +5,9 @@
 
 #include "opencl/api.h"
 #include "opencl/device.h"
+#include "opencl/watch.h"
+
+enum { PX_CL_HOST_ALIGNMENT = 64 };
 
 struct PxClDevice {
     PxClDeviceInfo info;
@@ -29,6 +32,19 @@ pxl_status px_cl_create_buffer(PxClDevice *device, cl_mem_flags flags, uint64_t 
 /* Sets it to NULL, which is accepted. */
 void px_cl_release_buffer(cl_mem *buffer);
 
-/* Finds the memory of px_cl_host_alloc that holds these bytes, and their offset in its buffer. */
-bool px_cl_host_find(PxClDevice *device, const uint8_t *data, size_t bytes, cl_mem *buffer,
-                     size_t *offset);
+/* Whether these bytes lie in memory of px_cl_host_alloc. */
+bool px_cl_host_holds(PxClDevice *device, const uint8_t *data, size_t bytes);
+
+/* A buffer over part of such memory, on a device that shares it. */
+typedef struct PxClWindow {
+    cl_mem buffer;
+    size_t offset, bytes;
+    bool is_taken;
+} PxClWindow;
+
+/* A window on exactly these bytes, for one queue until it is given back. OpenCL leaves it undefined
+ * for two queues to change one buffer, and for two buffers to overlap. NULL if a queue has any of
+ * the bytes, or if the device cannot have them in place. */
+PxClWindow *px_cl_window_take(PxClDevice *device, const uint8_t *data, size_t bytes);
+/* Sets it to NULL, which is accepted. */
+void px_cl_window_give_back(PxClDevice *device, PxClWindow **window);

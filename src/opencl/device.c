@@ -7,7 +7,7 @@
 
 enum { MAX_PLATFORMS = 8, MAX_DEVICES = 16 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for `users` and `context` */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* for the list, `users` and `context` */
 static PxClDevice devices[MAX_DEVICES];
 static uint32_t device_count;
 
@@ -94,10 +94,14 @@ static void list_devices(void) {
 }
 
 pxl_status px_cl_device_count(uint32_t *count) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    static bool listed;
     *count = 0;
     PX_TRY(px_cl_load());
-    pthread_once(&once, list_devices);
+    px_cl_lock(&lock);
+    if (!listed)
+        list_devices();
+    listed = true;
+    pthread_mutex_unlock(&lock);
     *count = device_count;
     if (device_count == 0)
         return px_fail(PXL_ERROR_UNAVAILABLE, "OpenCL: the driver finds no device; use the cpu "
@@ -121,7 +125,7 @@ pxl_status px_cl_device_open(uint32_t index, PxClDevice **opened) {
     PX_TRY(px_cl_device_info(index, &info));
     PxClDevice *device = &devices[index];
     cl_int code = CL_SUCCESS;
-    pthread_mutex_lock(&lock);
+    px_cl_lock(&lock);
     if (device->users == 0) {
         const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM,
                                                     (cl_context_properties)device->platform, 0};
@@ -136,7 +140,7 @@ pxl_status px_cl_device_open(uint32_t index, PxClDevice **opened) {
 }
 
 void px_cl_device_retain(PxClDevice *device) {
-    pthread_mutex_lock(&lock);
+    px_cl_lock(&lock);
     device->users++;
     pthread_mutex_unlock(&lock);
 }
@@ -144,7 +148,7 @@ void px_cl_device_retain(PxClDevice *device) {
 void px_cl_device_close(PxClDevice *device) {
     if (!device)
         return;
-    pthread_mutex_lock(&lock);
+    px_cl_lock(&lock);
     if (--device->users == 0) {
         px_cl_drop_programs(device);
         px_cl.ReleaseContext(device->context);

@@ -23,6 +23,9 @@ typedef struct PxClDeviceInfo {
 /* Whether this process has tried to load a driver. Loads nothing. */
 bool px_cl_is_loaded(void);
 
+/* Sets what pxl_opencl_build_log gives on the calling thread. */
+void px_cl_set_build_log(const char *log);
+
 /* Devices are numbered from 0, GPUs first. Finding none is PXL_ERROR_UNAVAILABLE. */
 pxl_status px_cl_device_count(uint32_t *count);
 pxl_status px_cl_device_info(uint32_t index, PxClDeviceInfo *info);

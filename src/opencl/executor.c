@@ -43,14 +43,17 @@ pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t 
     return status;
 }
 
-static void release_set(PxClBufferSet *set) {
+static void release_set(PxClDevice *device, PxClBufferSet *set) {
     if (set->queue) {
         px_cl.Finish(set->queue);
         (void)px_cl_deliver(NULL, set, false);
+        px_cl_give_back_frames(device, set);
     }
     px_cl_release_queue(set->queue);
     for (PxClTransfer *transfer = set->transfers; transfer < set->transfers + 2; transfer++) {
         px_cl_release_buffer(&transfer->buffer.memory);
+        if (!transfer->staging)
+            free(transfer->staging_data);
         px_cl_host_free(transfer->staging);
     }
     for (size_t i = 0; i < PX_CL_WORK_BUFFERS; i++)
@@ -61,13 +64,17 @@ void px_cl_executor_destroy(PxClExecutor *executor) {
     if (!executor)
         return;
     for (uint32_t i = 0; i < executor->set_count; i++)
-        release_set(&executor->sets[i]);
+        release_set(executor->device, &executor->sets[i]);
     px_cl_release_buffer(&executor->tables.memory);
     px_cl_device_close(executor->device);
     px_pool_destroy(executor->copiers);
     free(executor->body.data);
     free(executor->source.data);
     free(executor);
+}
+
+void px_cl_shield_outputs(PxClExecutor *executor) {
+    executor->shields_outputs = true;
 }
 
 PxClDevice *px_cl_executor_device(const PxClExecutor *executor) {

@@ -15,6 +15,10 @@ pxl_status px_cl_executor_create(PxClOptions *options, uint32_t batch, uint32_t 
                                  uint32_t threads, PxClExecutor **created);
 /* Waits for what is running. Its plans are released first. NULL is accepted. */
 void px_cl_executor_destroy(PxClExecutor *executor);
+/* From now on the driver gets no output frame to write to, unless it is in px_cl_host_alloc's
+ * memory: one that has hung may wake and write after the caller has freed it. Call it before
+ * planning. */
+void px_cl_shield_outputs(PxClExecutor *executor);
 PxClDevice *px_cl_executor_device(const PxClExecutor *executor);
 
 /* Builds the programs, in leaner variants where the device refuses one. The plan lives in the
@@ -44,6 +48,7 @@ typedef struct PxClWork {
     uint32_t count;                    /* at most px_cl_batch */
     pxl_timing *timing;                /* added to, unless NULL */
     int64_t (*now_ns)(void);
+    bool marked; /* put a mark in the device's output first, and fail if it is still there after */
 } PxClWork;
 
 /* Whether hooks or host planes make the plan take one frame at a time. */

@@ -19,7 +19,7 @@ set(PIXLANE_WITHOUT_OPENCL "${no_opencl}" CACHE INTERNAL "Why there is no OpenCL
 if(no_opencl)
   message(STATUS "pixlane is built for the CPU only: ${no_opencl}")
   file(GLOB left_out opencl/*.c)
-  list(FILTER left_out EXCLUDE REGEX "/absent\\.c$")
+  list(FILTER left_out EXCLUDE REGEX "/(absent|watch)\\.c$")
   set_source_files_properties(${left_out} PROPERTIES HEADER_FILE_ONLY ON)
   set_source_files_properties(opencl/absent.c PROPERTIES
     COMPILE_DEFINITIONS "PX_NO_OPENCL_REASON=\"${no_opencl}\"")

@@ -120,12 +120,12 @@ typedef struct PxClBuffer {
 /* One direction of a set's transfers. */
 typedef struct PxClTransfer {
     PxClBuffer buffer;
-    PxClHostMemory *staging; /* for mapped transfers where memory is not shared */
+    PxClHostMemory *staging; /* for mapped transfers; others stage through ordinary memory */
     uint8_t *staging_data;
     uint64_t staging_bytes;
     /* For the work in hand. */
-    cl_mem in_use; /* the buffer, or fast memory that holds the frames at `offset` */
-    size_t offset;
+    cl_mem in_use; /* the buffer, or the window's */
+    PxClWindow *window;
     uint8_t *arrival; /* where the output will be, if not in the caller's frames */
     cl_mem wraps[PXL_MAX_PLANES];
     enum { PX_CL_DIRECT, PX_CL_STAGED, PX_CL_MAPPED, PX_CL_SHARED, PX_CL_WRAPPED } route;
@@ -152,6 +152,7 @@ struct PxClExecutor {
     PxClDevice *device;
     const PxClOptions *options;
     uint32_t batch, set_count;
+    bool shields_outputs;
     PxClBufferSet sets[PXL_MAX_IN_FLIGHT];
     PxClBuffer tables;
     uint64_t plans_made, plan_in_tables;
@@ -160,6 +161,13 @@ struct PxClExecutor {
     uint32_t copier_count, most_threads;
     PxClText body, source;
 };
+
+/* Whether frames that are not in fast memory travel through memory of the set's own. */
+static inline bool px_cl_stages(const PxClExecutor *executor, PxClDirection direction) {
+    if (executor->options->transfer == PXL_TRANSFER_MAPPED)
+        return !executor->device->info.shares_memory;
+    return direction == PX_CL_OUT && executor->shields_outputs;
+}
 
 static inline const PxNode *px_cl_root(const PxClLaunch *launch) {
     return launch->member[0].node;
@@ -204,6 +212,12 @@ uint64_t px_cl_device_bytes(const PxClExecutor *executor);
 pxl_status px_cl_route(PxClPlan *plan, PxClBufferSet *set, PxClDirection direction);
 pxl_status px_cl_send(PxClPlan *plan, PxClBufferSet *set, PxClDirection direction);
 pxl_status px_cl_deliver(const PxClPlan *plan, PxClBufferSet *set, bool arrived);
+/* Lets other queues have the work's frames. */
+void px_cl_give_back_frames(PxClDevice *device, PxClBufferSet *set);
 /* Starts a copy between a buffer and the host. */
 pxl_status px_cl_move(PxClBufferSet *set, PxClDirection direction, cl_mem buffer, size_t offset,
                       size_t bytes, void *host);
+
+/* mark.c: once the output is routed, and once it is delivered. */
+pxl_status px_cl_mark_output(const PxClPlan *plan, PxClBufferSet *set);
+pxl_status px_cl_check_marks(const PxClPlan *plan, const PxClBufferSet *set);

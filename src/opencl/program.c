@@ -1,6 +1,5 @@
 #include "opencl/program.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -21,6 +20,7 @@ struct PxClProgram {
     uint32_t users;
     bool from_disk, trusted;
     const char *refusal; /* NULL while it is usable */
+    cl_int failure;      /* the driver's code, where that says more than the refusal */
     char *log;
     /* Making a kernel can cost as much as a build, so released ones are kept. */
     cl_kernel spare[SPARE_KERNELS];
@@ -31,6 +31,10 @@ static _Thread_local char latest_log[LOG_BYTES];
 
 const char *pxl_opencl_build_log(void) {
     return latest_log;
+}
+
+void px_cl_set_build_log(const char *log) {
+    *(char *)mempcpy(latest_log, log, strnlen(log, sizeof latest_log - 1)) = '\0';
 }
 
 static void release_objects(PxClProgram *program) {
@@ -72,17 +76,21 @@ static void keep_log(PxClProgram *program) {
                                   NULL);
 }
 
-/* A kernel that is too large may build well and fail only when it is created. */
-static void build(PxClProgram *program, const char *name) {
+/* `code` is that of making the program. A kernel that is too large may build well and fail only
+ * when it is created. */
+static void build(PxClProgram *program, const char *name, cl_int code) {
     program->refusal = "the compiler refuses it";
+    program->failure = code;
     if (!program->program)
         return;
-    cl_int code =
-        px_cl.BuildProgram(program->program, 1, &program->device->id, build_options, NULL, NULL);
+    code = px_cl.BuildProgram(program->program, 1, &program->device->id, build_options, NULL, NULL);
+    program->failure = code == CL_BUILD_PROGRAM_FAILURE ? CL_SUCCESS : code;
     if (code == CL_SUCCESS) {
         program->spare[0] = px_cl.CreateKernel(program->program, name, &code);
         if (code == CL_OUT_OF_RESOURCES)
             program->refusal = "it is too large for the device";
+        else
+            program->failure = code;
     }
     if (code == CL_SUCCESS) {
         program->spare_count = 1;
@@ -95,20 +103,24 @@ static void build(PxClProgram *program, const char *name) {
 
 static void load_or_build(PxClProgram *program, const char *source, const char *name) {
     PxClDevice *device = program->device;
+    cl_int code = CL_SUCCESS;
     size_t bytes = 0;
     uint8_t *binary = px_cl_cache_load(program->key, &bytes);
     if (binary) {
         program->program = px_cl.CreateProgramWithBinary(device->context, 1, &device->id, &bytes,
-                                                         (const uint8_t *[]){binary}, NULL, NULL);
-        build(program, name);
+                                                         (const uint8_t *[]){binary}, NULL, &code);
+        build(program, name, code);
         free(binary);
         program->from_disk = !program->refusal;
         if (program->from_disk)
             return;
-        px_cl_cache_remove(program->key);
+        if (program->failure != CL_OUT_OF_HOST_MEMORY)
+            px_cl_cache_remove(program->key);
     }
-    program->program = px_cl.CreateProgramWithSource(device->context, 1, &source, NULL, NULL);
-    build(program, name);
+    program->program = px_cl.CreateProgramWithSource(device->context, 1, &source, NULL, &code);
+    build(program, name, code);
+    if (program->failure == CL_OUT_OF_HOST_MEMORY)
+        program->key = 0;
 }
 
 static PxClProgram *find_program(PxClDevice *device, const char *source, const char *name) {
@@ -144,7 +156,9 @@ static uint32_t group_info(const PxClKernel *kernel, cl_kernel_work_group_info w
 
 static pxl_status take_kernel(PxClProgram *program, const char *name, PxClKernel *kernel) {
     if (program->refusal) {
-        (void)snprintf(latest_log, sizeof latest_log, "%s", program->log ? program->log : "");
+        px_cl_set_build_log(program->log ? program->log : "");
+        if (px_cl_check(program->failure, "a build") != PXL_OK)
+            return PXL_ERROR_UNAVAILABLE;
         return px_fail(PXL_ERROR_UNAVAILABLE, "OpenCL kernel %s: %s", name, program->refusal);
     }
     cl_int code = CL_SUCCESS;
@@ -160,7 +174,7 @@ static pxl_status take_kernel(PxClProgram *program, const char *name, PxClKernel
 
 pxl_status px_cl_kernel_acquire(PxClDevice *device, const char *source, const char *name,
                                 PxClKernel *kernel) {
-    pthread_mutex_lock(&device->program_lock);
+    px_cl_lock(&device->program_lock);
     PxClProgram *program = find_program(device, source, name);
     const pxl_status status =
         program ? take_kernel(program, name, kernel) : (pxl_status)px_out_of_memory();
@@ -173,7 +187,7 @@ void px_cl_kernel_release(PxClKernel *kernel) {
     if (!program)
         return;
     pthread_mutex_t *lock = &program->device->program_lock;
-    pthread_mutex_lock(lock);
+    px_cl_lock(lock);
     if (program->spare_count < SPARE_KERNELS)
         program->spare[program->spare_count++] = kernel->kernel;
     else
@@ -184,7 +198,7 @@ void px_cl_kernel_release(PxClKernel *kernel) {
 }
 
 bool px_cl_program_is_trusted(const PxClProgram *program) {
-    pthread_mutex_lock(&program->device->program_lock);
+    px_cl_lock(&program->device->program_lock);
     const bool trusted = program->trusted;
     pthread_mutex_unlock(&program->device->program_lock);
     return trusted;
@@ -205,7 +219,7 @@ static void save(const PxClProgram *program) {
 }
 
 void px_cl_program_trust(PxClProgram *program) {
-    pthread_mutex_lock(&program->device->program_lock);
+    px_cl_lock(&program->device->program_lock);
     if (!program->trusted && !program->from_disk)
         save(program);
     program->trusted = true;
@@ -213,7 +227,7 @@ void px_cl_program_trust(PxClProgram *program) {
 }
 
 bool px_cl_program_discard_binary(PxClProgram *program) {
-    pthread_mutex_lock(&program->device->program_lock);
+    px_cl_lock(&program->device->program_lock);
     const bool from_disk = program->from_disk;
     if (from_disk) {
         px_cl_cache_remove(program->key);
@@ -224,7 +238,7 @@ bool px_cl_program_discard_binary(PxClProgram *program) {
 }
 
 void px_cl_program_reject(PxClProgram *program) {
-    pthread_mutex_lock(&program->device->program_lock);
+    px_cl_lock(&program->device->program_lock);
     program->refusal = "it gives wrong pixels";
     pthread_mutex_unlock(&program->device->program_lock);
 }

@@ -13,7 +13,7 @@ typedef struct PxClKernel {
 } PxClKernel;
 
 /* Takes the program from memory or from the disk cache, or builds it. A refusal is
- * PXL_ERROR_UNAVAILABLE, and is remembered. */
+ * PXL_ERROR_UNAVAILABLE, and is remembered unless its cause is a lack of memory. */
 pxl_status px_cl_kernel_acquire(PxClDevice *device, const char *source, const char *name,
                                 PxClKernel *kernel);
 /* A zeroed kernel is accepted. */

@@ -185,6 +185,7 @@ static pxl_status enqueue_work(PxClPlan *plan, PxClBufferSet *set) {
     px_graph_prepare(plan->graph, work->inputs);
     PX_TRY(px_cl_route(plan, set, PX_CL_IN));
     PX_TRY(px_cl_route(plan, set, PX_CL_OUT));
+    PX_TRY(px_cl_mark_output(plan, set));
     PX_TRY(px_cl_send(plan, set, PX_CL_IN));
     PX_TRY(end_phase(set, UPLOAD));
     for (PxClLaunch *launch = plan->launches, *end = launch + plan->launch_count; launch < end;
@@ -222,6 +223,7 @@ static pxl_status abandon(PxClPlan *plan, PxClBufferSet *set, pxl_status status)
     (void)snprintf(reason, sizeof reason, "%s", pxl_reason());
     (void)drain(set);
     (void)px_cl_deliver(plan, set, false);
+    px_cl_give_back_frames(plan->executor->device, set);
     if (set->in_hand.timing)
         (void)collect_times(plan, &set->in_hand);
     return px_fail(status, "%s", reason);
@@ -237,6 +239,8 @@ pxl_status px_cl_start(PxClPlan *plan, uint32_t set, const PxClWork *work) {
 static pxl_status complete_work(PxClPlan *plan, PxClBufferSet *set) {
     PX_TRY(drain(set));
     PX_TRY(px_cl_deliver(plan, set, true));
+    px_cl_give_back_frames(plan->executor->device, set);
+    PX_TRY(px_cl_check_marks(plan, set));
     PX_TRY(end_phase(set, READ_BACK));
     px_graph_finish(plan->graph, px_cl_root(&plan->launches[plan->launch_count - 1])->pass);
     return set->in_hand.timing ? collect_times(plan, &set->in_hand) : PXL_OK;

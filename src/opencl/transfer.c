@@ -1,14 +1,12 @@
 /* Frames to the device and back, by one of five routes:
  *   direct   the driver copies them, without the CPU if they are in fast memory
- *   staged   through fast memory of the set's own, where memory is not shared
- *   mapped   through a mapping of the set's buffer, where it is
+ *   staged   through memory of the set's own: fast where memory is not shared, or as a shield
+ *   mapped   through a mapping of the set's buffer, where memory is shared
  *   shared   none: they are in fast memory that the device shares
  *   wrapped  none: the caller's own memory is lent to the device for this frame */
 #include <string.h>
 
 #include "opencl/plan.h"
-
-enum { HOST_ALIGNMENT = 64 };
 
 static const char *const actions[] = {"an upload", "a read-back"};
 
@@ -71,12 +69,12 @@ static bool are_one_block(const PxClFrameLayout *layout, const pxl_frame *frames
 
 /* One transfer takes a block of frames, unused input planes and all. */
 static pxl_status move_block(const PxClFrameLayout *layout, PxClBufferSet *set,
-                             PxClDirection direction, cl_mem buffer, size_t offset, uint8_t *host) {
+                             PxClDirection direction, cl_mem buffer, uint8_t *host) {
     if (set->in_hand.count > 1 || layout->used_bytes == layout->bytes)
-        return px_cl_move(set, direction, buffer, offset, set->in_hand.count * layout->bytes, host);
+        return px_cl_move(set, direction, buffer, 0, set->in_hand.count * layout->bytes, host);
     for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
         if (layout->plane[i])
-            PX_TRY(px_cl_move(set, direction, buffer, offset + layout->offset[i],
+            PX_TRY(px_cl_move(set, direction, buffer, layout->offset[i],
                               layout->row_bytes[i] * layout->rows[i], host + layout->offset[i]));
     return PXL_OK;
 }
@@ -85,7 +83,7 @@ static pxl_status move_frames(const PxClFrameLayout *layout, PxClBufferSet *set,
                               PxClDirection direction) {
     const pxl_frame *frames = frames_of(set, direction);
     if (are_one_block(layout, frames, set->in_hand.count))
-        return move_block(layout, set, direction, set->transfers[direction].buffer.memory, 0,
+        return move_block(layout, set, direction, set->transfers[direction].buffer.memory,
                           frames[0].data[0]);
     for (uint32_t frame = 0; frame < set->in_hand.count; frame++)
         for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
@@ -148,7 +146,7 @@ static bool can_lend(const PxClPlan *plan, PxClDirection direction, const pxl_fr
     for (uint32_t i = 0; i < PXL_MAX_PLANES; i++) {
         const ptrdiff_t stride = frame->stride[i];
         if (layout->plane[i] &&
-            ((uintptr_t)frame->data[i] % HOST_ALIGNMENT != 0 || stride <= 0 ||
+            ((uintptr_t)frame->data[i] % PX_CL_HOST_ALIGNMENT != 0 || stride <= 0 ||
              (uint64_t)stride * layout->rows[i] > INT32_MAX ||
              (size_t)stride % plan->places[layout->plane[i]->id].alignment != 0 ||
              (direction == PX_CL_OUT && (size_t)stride != layout->row_bytes[i])))
@@ -170,17 +168,19 @@ static void choose_route(const PxClPlan *plan, PxClBufferSet *set, PxClDirection
     const bool shared = device->info.shares_memory;
     PxClTransfer *transfer = &set->transfers[direction];
     const bool fast = are_one_block(layout, frames, count) &&
-                      px_cl_host_find(device, frames[0].data[0], count * layout->bytes,
-                                      &transfer->in_use, &transfer->offset);
-    if (fast && shared && transfer->offset % PX_CL_WIDEST_ACCESS == 0) {
+                      px_cl_host_holds(device, frames[0].data[0], count * layout->bytes);
+    if (fast && layout->used_bytes > 0)
+        transfer->window = px_cl_window_take(device, frames[0].data[0], count * layout->bytes);
+    transfer->in_use = transfer->window ? transfer->window->buffer : transfer->buffer.memory;
+    /* Fast memory that is lent could overlap a window. */
+    if (transfer->window)
         transfer->route = PX_CL_SHARED;
-        return;
-    }
-    transfer->in_use = transfer->buffer.memory;
-    transfer->offset = 0;
-    if (way == PXL_TRANSFER_MAPPED && !fast)
-        transfer->route = shared ? PX_CL_MAPPED : PX_CL_STAGED;
-    else if (way == PXL_TRANSFER_IN_PLACE && count == 1 && can_lend(plan, direction, frames))
+    else if (px_cl_stages(plan->executor, direction) && (shared || !fast))
+        transfer->route = PX_CL_STAGED;
+    else if (way == PXL_TRANSFER_MAPPED && shared)
+        transfer->route = PX_CL_MAPPED;
+    else if (way == PXL_TRANSFER_IN_PLACE && count == 1 && can_lend(plan, direction, frames) &&
+             !px_cl_host_holds(device, frames[0].data[0], 1))
         transfer->route = PX_CL_WRAPPED;
     else
         transfer->route = PX_CL_DIRECT;
@@ -203,7 +203,7 @@ pxl_status px_cl_route(PxClPlan *plan, PxClBufferSet *set, PxClDirection directi
                     (direction == PX_CL_IN ? CL_MEM_READ_ONLY : CL_MEM_WRITE_ONLY),
                 lent_bytes(layout, frame, i), frame->data[i], &transfer->wraps[i]));
         place->buffer = lent ? transfer->wraps[i] : transfer->in_use;
-        place->offset = lent ? 0 : (uint32_t)(transfer->offset + layout->offset[i]);
+        place->offset = lent ? 0 : (uint32_t)layout->offset[i];
         place->stride = (uint32_t)(lent ? (size_t)frame->stride[i] : layout->row_bytes[i]);
         place->pitch = (uint32_t)layout->bytes;
     }
@@ -245,12 +245,11 @@ pxl_status px_cl_send(PxClPlan *plan, PxClBufferSet *set, PxClDirection directio
             copy_frames(plan, set, direction, transfer->staging_data);
         else
             transfer->arrival = transfer->staging_data;
-        return move_block(layout, set, direction, transfer->in_use, 0, transfer->staging_data);
+        return move_block(layout, set, direction, transfer->in_use, transfer->staging_data);
     case PX_CL_MAPPED:
         return send_mapped(plan, set, direction);
     case PX_CL_SHARED:
-        return move_block(layout, set, direction, transfer->in_use, transfer->offset,
-                          frame->data[0]);
+        return move_block(layout, set, direction, transfer->in_use, frame->data[0]);
     case PX_CL_WRAPPED:
         for (uint32_t i = 0; direction == PX_CL_OUT && i < PXL_MAX_PLANES; i++)
             if (layout->plane[i])
@@ -272,4 +271,9 @@ pxl_status px_cl_deliver(const PxClPlan *plan, PxClBufferSet *set, bool arrived)
     if (arrival && arrived)
         copy_frames(plan, set, PX_CL_OUT, arrival);
     return arrival && transfer->route == PX_CL_MAPPED ? unmap(set, PX_CL_OUT, arrival) : PXL_OK;
+}
+
+void px_cl_give_back_frames(PxClDevice *device, PxClBufferSet *set) {
+    px_cl_window_give_back(device, &set->transfers[PX_CL_IN].window);
+    px_cl_window_give_back(device, &set->transfers[PX_CL_OUT].window);
 }

@@ -3,14 +3,23 @@
 
 #include <stdlib.h>
 
-static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request) {
+enum { DRIVER_TIMEOUT_S = 15, LONGEST_TIMEOUT_S = 24 * 60 * 60 };
+
+static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request, const PxText *unsaved) {
     PxChoice choice;
     PX_TRY(px_choice_of_options(&request->options, &choice));
+    const double timeout_s = request->options.driver_timeout_s;
+    if (!(timeout_s >= 0 && timeout_s <= LONGEST_TIMEOUT_S))
+        return px_fail(PXL_ERROR_USAGE, "the driver's timeout is from 0 to the limit of %d seconds",
+                       LONGEST_TIMEOUT_S);
+    pipeline->timeout_s = timeout_s > 0 ? timeout_s : DRIVER_TIMEOUT_S;
+    request->guard = (PxGuardOptions){pipeline->timeout_s};
     const bool automatic = request->options.backend == PXL_BACKEND_AUTO;
     pipeline->chosen_by = automatic ? PXL_CHOSEN_BY_DEFAULT : PXL_CHOSEN_BY_FLAG;
     request->survive_device = automatic;
     if (automatic)
-        PX_TRY(px_follow_profile(request, &choice, &pipeline->tuned));
+        PX_TRY(px_follow_profile(request, unsaved, &choice, &pipeline->tuned));
+    request->guard.trace = px_record_trace(pipeline->tuned.record);
     if (pipeline->tuned.followed)
         pipeline->chosen_by = PXL_CHOSEN_BY_TUNING;
     pipeline->chose_opencl = choice.opencl;
@@ -20,16 +29,21 @@ static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request) {
     return PXL_OK;
 }
 
-pxl_status px_pipeline_create(PxRequest request, pxl_pipeline **pipeline) {
+pxl_status px_pipeline_create_with(PxRequest request, const PxText *unsaved,
+                                   pxl_pipeline **pipeline) {
     pxl_pipeline *created = calloc(1, sizeof *created);
     if (!created)
         return px_out_of_memory();
-    const pxl_status status = set_up(created, &request);
+    const pxl_status status = set_up(created, &request, unsaved);
     if (status == PXL_OK)
         *pipeline = created;
     else
         pxl_pipeline_destroy(created);
     return status;
+}
+
+pxl_status px_pipeline_create(PxRequest request, pxl_pipeline **pipeline) {
+    return px_pipeline_create_with(request, NULL, pipeline);
 }
 
 pxl_status pxl_pipeline_create(const char *stages, const pxl_desc *input,
@@ -44,8 +58,10 @@ pxl_status pxl_pipeline_create(const char *stages, const pxl_desc *input,
 }
 
 void pxl_pipeline_destroy(pxl_pipeline *pipeline) {
-    if (pipeline)
-        px_engine_destroy(pipeline->engine);
+    if (!pipeline)
+        return;
+    px_engine_destroy(pipeline->engine);
+    px_record_close(pipeline->tuned.record);
     free(pipeline);
 }
 

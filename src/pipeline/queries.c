@@ -55,15 +55,29 @@ bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *s
 const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index) {
     if (!pipeline)
         return NULL;
-    if (pipeline->tuned.note[0] != '\0' && index-- == 0)
-        return pipeline->tuned.note;
+    for (size_t i = 0; i < PX_COUNT(pipeline->tuned.notes); i++)
+        if (pipeline->tuned.notes[i][0] != '\0' && index-- == 0)
+            return pipeline->tuned.notes[i];
     return px_engine_note(pipeline->engine, index);
+}
+
+typedef struct Bandwidth {
+    PxClDevice *device;
+    double bytes_per_second;
+} Bandwidth;
+
+static pxl_status measure_bandwidth(void *context) {
+    Bandwidth *bandwidth = context;
+    return px_cl_copy_bandwidth(bandwidth->device, &bandwidth->bytes_per_second);
 }
 
 pxl_status pxl_pipeline_copy_bandwidth(const pxl_pipeline *pipeline, double *bytes_per_second) {
     PX_REQUIRE(pipeline && bytes_per_second);
-    PxClDevice *device = px_engine_device(pipeline->engine);
-    if (!device)
+    Bandwidth bandwidth = {px_engine_device(pipeline->engine)};
+    if (!bandwidth.device)
         return px_fail(PXL_ERROR_UNAVAILABLE, "the pipeline runs on no OpenCL device");
-    return px_cl_copy_bandwidth(device, bytes_per_second);
+    const pxl_status status =
+        px_guard_once((PxGuardOptions){pipeline->timeout_s}, measure_bandwidth, &bandwidth);
+    *bytes_per_second = bandwidth.bytes_per_second;
+    return status;
 }

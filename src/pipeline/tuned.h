@@ -1,14 +1,25 @@
 /* How PXL_BACKEND_AUTO follows the profile. */
 #pragma once
 
-#include "engine/engine.h"
+#include "tune/profile_record.h"
+
+typedef enum PxTunedNote {
+    PX_NOTE_OF_TUNING, /* its result was not saved */
+    PX_NOTE_OF_ENTRY,  /* one was ignored, or is followed in part */
+    PX_NOTE_OF_DRIVER, /* it crashed, or a crash cannot be recorded */
+    PX_TUNED_NOTES
+} PxTunedNote;
 
 typedef struct PxTuned {
     bool followed;
     char evidence[512];
-    char note[PX_REASON_BYTES]; /* about something ignored, or "" */
+    PxNote notes[PX_TUNED_NOTES]; /* each may be "" */
+    PxRecord *record;             /* or NULL; the caller closes it, whatever the status */
 } PxTuned;
 
-/* `choice` arrives as the options ask, and what they set stays. OpenCL is opened only for an entry
- * that chose it, or to tune. */
-pxl_status px_follow_profile(const PxRequest *request, PxChoice *choice, PxTuned *tuned);
+/* `choice` arrives as the options ask, and what they set stays. `unsaved`, which may be NULL, holds
+ * entries that come before any file's. OpenCL is opened only for an entry that chose it, or to
+ * tune.
+ */
+pxl_status px_follow_profile(const PxRequest *request, const PxText *unsaved, PxChoice *choice,
+                             PxTuned *tuned);

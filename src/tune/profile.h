@@ -25,6 +25,9 @@ typedef struct PxEntry {
 /* ---- Keys ---- */
 
 pxl_status px_profile_key(const PxRequest *request, PxProfileKey *key);
+/* The key that the job would have without its captions. False in `has_any` if it has none. */
+pxl_status px_profile_key_without_captions(const PxRequest *request, PxProfileKey *key,
+                                           bool *has_any);
 /* Loads the drivers, and points the entry's choice at its device. False if that has gone or has
  * another driver now. */
 bool px_entry_find_device(PxEntry *entry);
@@ -60,6 +63,12 @@ void px_entry_format(const PxEntry *entry, char text[PX_ENTRY_BYTES]);
 
 /* The last entry with this key. If there is none, `why` says what was ignored, if anything. */
 bool px_profile_search(const PxText *text, const PxProfileKey *key, PxEntry *entry, PxLine why);
+/* The best entry that another release made for this job on this processor: the last with the same
+ * kernels, or else the last. */
+bool px_profile_search_releases(const PxText *text, const PxProfileKey *key, PxEntry *entry);
+/* Takes the first entries out, but never the last one, until the text has at most `bytes` or no
+ * more can go. Gives their number. */
+uint32_t px_profile_trim(PxText *text, size_t bytes);
 /* A new text, with `entry` in place of any with its key. Damaged parts become comments, and all
  * else stays as it was. The caller frees the data. */
 pxl_status px_profile_merge(const PxText *old, const PxEntry *entry, PxText *merged);
@@ -79,7 +88,7 @@ void px_profile_path(const char *named, PxPath path);
 typedef struct PxLookup {
     const char *path; /* of the file that has the entry; NULL if none has */
     PxEntry entry;
-    PxNote note; /* what was ignored, or "" */
+    PxNote note; /* what was ignored or is followed only in part, or "" */
 } PxLookup;
 
 typedef struct PxEntryJudge {
@@ -93,10 +102,15 @@ typedef struct PxEntryJudge {
 pxl_status px_profile_look_up(const char *path, const char *system_path, const PxRequest *request,
                               const PxEntryJudge *judge, PxLookup *found);
 
+/* The same for a job that has no entry of its own. It finds one that another release made, or one
+ * for the job without its captions, and leaves out the settings that do not carry over. */
+pxl_status px_profile_look_near(const char *path, const char *system_path, const PxRequest *request,
+                                const PxEntryJudge *judge, PxLookup *found);
+
 /* Fails now if saving would, and makes the folders. */
 pxl_status px_profile_check_writable(const char *path);
-/* Atomic, and safe against other writers. A file that is no profile is kept under another name, as
- * `note` then says. */
+/* Atomic, and safe against other writers. A file that is no profile is kept under another name, and
+ * the oldest entries leave one that is full, as `note` then says. */
 pxl_status px_profile_save(const char *path, const PxEntry *entry, PxNote note);
 
 /* A result of tuning that no profile could take. */
@@ -105,3 +119,6 @@ typedef struct PxUnsaved {
     PxEntry entry;
     PxNote why;
 } PxUnsaved;
+
+/* A format for its `why`. */
+#define PX_UNSAVED_NOTE "%s. The job runs as tuned, but the result is not kept"

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 #include "base/hash.h"
-#include "tune/profile.h"
+#include "tune/profile_record.h"
 
 enum { MOST_BYTES = 4 << 20, LOCK_TRIES = 3000, LOCK_PAUSE_NS = 10000000 };
 
@@ -122,6 +122,66 @@ pxl_status px_profile_look_up(const char *path, const char *system_path, const P
     return found->path ? PXL_OK : look_in(system_path, request, judge, found);
 }
 
+/* Sizes go by the kernels' places, and even the common one may be past a new kernel's limit. */
+static void adapt(PxEntry *entry, const PxProfileKey *key) {
+    PxClOptions *cl = &entry->choice.cl;
+    if (strcmp(entry->key.kernels, key->kernels) == 0)
+        return;
+    cl->local = (PxClLocalSize){0};
+    memset(cl->kernel_local, 0, sizeof cl->kernel_local);
+}
+
+static pxl_status search_near(const PxText *text, const PxRequest *request, PxProfileKey *key,
+                              PxEntry *entry, PxLine kind) {
+    PX_TRY(px_profile_key(request, key));
+    if (px_profile_search_releases(text, key, entry)) {
+        px_line_set(kind, "that pixlane %.40s made", entry->key.version);
+        return PXL_OK;
+    }
+    PxProfileKey bare;
+    PxLine why;
+    bool has_captions = false;
+    PX_TRY(px_profile_key_without_captions(request, &bare, &has_captions));
+    if (has_captions && (px_profile_search(text, &bare, entry, why) ||
+                         px_profile_search_releases(text, &bare, entry)))
+        px_line_set(kind, "for this job without its caption");
+    return PXL_OK;
+}
+
+/* What is wrong with a file has been said by the search for the job's own entry. */
+static pxl_status look_near_in(const char *path, const PxRequest *request,
+                               const PxEntryJudge *judge, PxLookup *found) {
+    PxText text = {0};
+    PxProfileKey key;
+    PxLine kind = "";
+    pxl_status status = load(path, &text);
+    if (status == PXL_OK && text.bytes > 0)
+        status = search_near(&text, request, &key, &found->entry, kind);
+    free(text.data);
+    if (kind[0] == '\0')
+        return status == PXL_ERROR_IO ? PXL_OK : status;
+    found->path = path;
+    const char *objection = judge ? judge->object(judge->context, &found->entry) : NULL;
+    if (objection) {
+        found->path = NULL;
+        px_set_reason("%s: ignoring a stale entry: %s; tune this job again", path, objection);
+    } else {
+        adapt(&found->entry, &key);
+        px_set_reason("%s: following the entry %s, as far as it applies; tune this job again to "
+                      "be sure of the fastest way",
+                      path, kind);
+    }
+    (void)snprintf(found->note, sizeof found->note, "%s", pxl_reason());
+    return PXL_OK;
+}
+
+pxl_status px_profile_look_near(const char *path, const char *system_path, const PxRequest *request,
+                                const PxEntryJudge *judge, PxLookup *found) {
+    *found = (PxLookup){0};
+    PX_TRY(look_near_in(path, request, judge, found));
+    return found->path ? PXL_OK : look_near_in(system_path, request, judge, found);
+}
+
 /* ---- Writing ---- */
 
 static pxl_status cannot_save(const char *path, const char *cause) {
@@ -225,6 +285,21 @@ static pxl_status set_aside(const char *path, PxText *text, PxNote note) {
     return PXL_OK;
 }
 
+/* New entries go at the end, so the first are the oldest. */
+static pxl_status make_room(const char *path, PxText *text, PxNote note) {
+    const uint32_t dropped = px_profile_trim(text, MOST_BYTES);
+    if (text->bytes > MOST_BYTES) {
+        px_set_reason("it would pass the limit of %d MiB", MOST_BYTES >> 20);
+        return cannot_save(path, pxl_reason());
+    }
+    if (dropped > 0) {
+        px_set_reason("%s reached the limit of %d MiB, so its %u oldest entr%s dropped", path,
+                      MOST_BYTES >> 20, dropped, dropped == 1 ? "y was" : "ies were");
+        (void)snprintf(note, sizeof(PxNote), "%s", pxl_reason());
+    }
+    return PXL_OK;
+}
+
 static pxl_status rewrite(const char *path, int file, const struct stat *facts,
                           const PxEntry *entry, PxNote note) {
     PxPath real;
@@ -239,7 +314,11 @@ static pxl_status rewrite(const char *path, int file, const struct stat *facts,
     if (status == PXL_OK)
         status = px_profile_merge(&old, entry, &merged);
     if (status == PXL_OK)
+        status = make_room(path, &merged, note);
+    if (status == PXL_OK)
         status = replace(real, &merged, facts);
+    if (status == PXL_OK)
+        px_record_clear(real, &entry->key);
     free(old.data);
     free(merged.data);
     return status;

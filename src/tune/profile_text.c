@@ -141,6 +141,41 @@ bool px_profile_search(const PxText *text, const PxProfileKey *key, PxEntry *ent
     return found;
 }
 
+bool px_profile_search_releases(const PxText *text, const PxProfileKey *key, PxEntry *entry) {
+    bool found = false, same_kernels = false;
+    for (PxSection section = {0}; px_next_section(text, &section);) {
+        const PxProfileKey *own = &section.entry.key;
+        if (section.kind != PX_SECTION_ENTRY || !same(own->job, key->job) ||
+            !same(own->cpu, key->cpu) || same(own->version, key->version) ||
+            (same_kernels && !same(own->kernels, key->kernels)))
+            continue;
+        *entry = section.entry;
+        found = true;
+        same_kernels = same(own->kernels, key->kernels);
+    }
+    return found;
+}
+
+/* Sections are moved only towards the start, and so never over one that is still to be read. */
+uint32_t px_profile_trim(PxText *text, size_t bytes) {
+    uint32_t dropped = 0;
+    size_t left = text->bytes;
+    char *next = text->data;
+    for (PxSection section = {0}; px_next_section(text, &section);) {
+        const size_t length = (size_t)(section.end - section.start);
+        if (left > bytes && section.kind == PX_SECTION_ENTRY &&
+            section.end < text->data + text->bytes) {
+            left -= length;
+            dropped++;
+        } else {
+            next = (char *)memmove(next, section.start, length) + length;
+        }
+    }
+    *next = '\0';
+    text->bytes = left;
+    return dropped;
+}
+
 static char *comment_out(char *to, const PxSection *section) {
     for (const char *line = section->start, *next; line < section->end; line = next) {
         next = after_line(line, section->end);

@@ -1,10 +1,13 @@
 set(no_driver_leaks LSAN_OPTIONS=suppressions=${AREA_DIR}/driver-leaks.txt:print_suppressions=0)
-pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c NATIVE COST 10)
+pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c
+  test_takeover.c test_outliving.py NATIVE COST 10)
 pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c test_drivers.py
-  test_measures.py
+  test_measures.py test_takeover.c test_outliving.py
   ENVIRONMENT ${no_driver_leaks} "PIXLANE_OPENCL_ROOT=${CMAKE_FIND_ROOT_PATH}-opencl")
-pixlane_test_options(test_threads.c THREADED ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
+pixlane_test_options(test_threads.c test_takeover.c
+  THREADED ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
 pixlane_test_options(test_kernels.py NATIVE UNSANITISED COST 100)
+pixlane_test_options(test_outliving.py UNSANITISED)
 pixlane_test_options(fuzz_cache.c ENVIRONMENT PIXLANE_FUZZ_RUNS=2000)
 target_link_libraries(opencl_settings INTERFACE ${CMAKE_DL_LIBS})
 
@@ -13,14 +16,14 @@ if(PIXLANE_WITHOUT_OPENCL OR PIXLANE_FUZZING)
 endif()
 
 # Like a real driver, it is built without the sanitisers.
-file(GLOB standin_sources ${AREA_DIR}/standin/*.c)
+file(GLOB standin_sources CONFIGURE_DEPENDS ${AREA_DIR}/standin/*.c)
 add_library(vivante_standin MODULE ${standin_sources})
 set_target_properties(vivante_standin PROPERTIES
   C_VISIBILITY_PRESET default LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 target_include_directories(vivante_standin SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/opencl)
 target_compile_options(vivante_standin PRIVATE -fno-sanitize=all)
 target_link_libraries(vivante_standin PRIVATE ${CMAKE_DL_LIBS} -pthread -Wl,-Bsymbolic)
-foreach(test frames faults hooks threads)
+foreach(test frames faults hooks threads takeover)
   add_dependencies(opencl_test_${test} vivante_standin)
 endforeach()
 

@@ -5,12 +5,22 @@
 const pxl_pipeline_options ON_DEVICE = {.backend = PXL_BACKEND_OPENCL};
 const pxl_pipeline_options ON_SCALAR = {.backend = PXL_BACKEND_SCALAR};
 
-const StandinCounts *open_standin(void) {
-    static const char path[] = PIXLANE_BUILD_DIR "/libvivante_standin.so";
+static const char path[] = PIXLANE_BUILD_DIR "/libvivante_standin.so";
+
+Path name_standin(void) {
     set("PIXLANE_OPENCL_LIBRARY", path);
     set("POCL_WORK_GROUP_SPECIALIZATION", "0");
     const Path cache = temp_folder();
     set("XDG_CACHE_HOME", cache.text);
+    return cache;
+}
+
+StandinCounts *standin_controls(void) {
+    return dlsym(dlopen(path, RTLD_NOW), "standin_counts");
+}
+
+const StandinCounts *open_standin(void) {
+    name_standin();
     void *library = dlopen("libOpenCL.so.1", RTLD_NOW) ? dlopen(path, RTLD_NOW) : NULL;
     int32_t (*count_platforms)(uint32_t, void *, uint32_t *) = NULL;
     *(void **)&count_platforms = library ? dlsym(library, "clGetPlatformIDs") : NULL;

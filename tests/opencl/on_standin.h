@@ -8,6 +8,10 @@
 #include "pipeline/pipeline.h"
 #include "support/support.h"
 
+/* Has the library use it, and a cache in the folder that is returned. Loads nothing. */
+Path name_standin(void);
+/* Once it is open. */
+StandinCounts *standin_controls(void);
 /* NULL if there is no driver to put it on. */
 const StandinCounts *open_standin(void);
 #define NEED_STANDIN(counts)                        \

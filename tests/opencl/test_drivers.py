@@ -54,6 +54,19 @@ class Drivers(drivers.DriverTest):
         self.require_unavailable({"LD_LIBRARY_PATH": str(self.folder)}, "/dev/galcore")
 
     @harness.native_only
+    def test_a_named_library_is_refused_only_if_it_is_vivantes(self):
+        if os.access("/dev/galcore", os.R_OK | os.W_OK):
+            self.skipTest("this machine has a Vivante GPU")
+        (self.folder / "libGAL.so").symlink_to(drivers.STANDIN)
+        env = {**self.oclgrind(), "LD_LIBRARY_PATH": str(self.folder)}
+        self.assertEqual(self.pixlane(f"{JOB} --backend opencl", env=env).stdout,
+                         self.pixlane(JOB).stdout)
+        vivantes = self.folder / "renamed.so"
+        vivantes.write_bytes(drivers.STANDIN.read_bytes() + b"libGAL.so\0")
+        for name in (str(vivantes), "libVivanteOpenCL.so"):
+            self.require_unavailable({**env, "PIXLANE_OPENCL_LIBRARY": name}, "/dev/galcore")
+
+    @harness.native_only
     def test_a_named_device_that_fails_in_mid_stream_is_an_error(self):
         env = {**self.oclgrind(gc2000=True), "STANDIN_FAULT": "refuse", "STANDIN_FAULT_AFTER": "3"}
         result = self.pixlane(f"{JOB} --backend opencl", env=env, status=1)
@@ -85,7 +98,8 @@ if "qemu-arm" in harness.EMULATOR:
             icd.write_text(str(root / drivers.OCLGRIND.replace("-rt", "-rt-icd")))
             result = subprocess.run(
                 ["qemu-arm", "-cpu", "cortex-a9", "-L", root, harness.PROGRAM, *shlex.split(JOB),
-                 "--backend", "opencl"], capture_output=True, check=False,
+                 "--backend", "opencl", "--driver-timeout", str(harness.HANG_SECONDS)],
+                capture_output=True, check=False,
                 env={**self.env, **drivers.CHECKS, **drivers.GC2000, "OCL_ICD_VENDORS": str(icd),
                      "OCLGRIND_PCH_DIR": str(next(root.glob("usr/lib/**/*.pch")).parent),
                      "LD_LIBRARY_PATH": "/usr/lib/arm-linux-gnueabihf:/lib/arm-linux-gnueabihf"})

@@ -48,6 +48,64 @@ START_TEST(without_a_usable_kernel_a_named_device_fails_and_auto_goes_on) {
 }
 END_TEST
 
+START_TEST(a_failed_build_names_its_cause) {
+    NEED_STANDIN(counts);
+    pxl_pipeline *held = pipeline_for("", GRAY, &ON_DEVICE), *pipeline = NULL;
+    set_fault(_i ? "no-memory" : "no-compiler", "");
+    REQUIRE_FAILURE(pxl_pipeline_create(CHAIN, &GRAY, &ON_DEVICE, &pipeline), PXL_ERROR_UNAVAILABLE,
+                    _i ? "the driver is out of memory" : "the driver has no compiler");
+    /* Memory may come back, and then the best kernel is built after all. */
+    unsetenv("STANDIN_FAULT");
+    if (_i) {
+        pipeline = pipeline_for(CHAIN, GRAY, &ON_DEVICE);
+        ck_assert_str_eq(step_of(pipeline, 0).kernel, "blur+threshold");
+    }
+    pxl_pipeline_destroy(pipeline);
+    pxl_pipeline_destroy(held);
+}
+END_TEST
+
+/* With 64x32 each frame is whole cache lines and is used in place; with 63x31 neighbours share one.
+ */
+START_TEST(two_queues_never_share_a_buffer_in_the_hosts_memory) {
+    enum { FRAMES = 4 };
+    NEED_STANDIN(counts);
+    const pxl_desc desc = _i ? desc_of(PXL_FORMAT_GRAY, 63, 31) : GRAY;
+    const pxl_pipeline_options options = {PXL_BACKEND_OPENCL, .batch = 2, .overlap = true,
+                                          .transfer = PXL_TRANSFER_IN_PLACE};
+    pxl_pipeline *pipeline = pipeline_for(CHAIN, desc, &options);
+    pxl_frame frames[2 * FRAMES], *in = frames, *out = frames + FRAMES;
+    REQUIRE_OK(pxl_fast_frames_alloc(pipeline, &desc, frames, 2 * FRAMES));
+    for (uint32_t round = 0; round < 3; round++) {
+        const StandinCounts before = *counts;
+        for (uint32_t i = 0; i < FRAMES; i++)
+            frame_fill_random(&in[i], round * FRAMES + i);
+        for (uint32_t i = 0; i < FRAMES + 2; i++) {
+            if (i >= 2)
+                REQUIRE_OK(pxl_pipeline_collect(pipeline));
+            if (i < FRAMES)
+                REQUIRE_OK(pxl_pipeline_submit(pipeline, &in[i], &out[i]));
+        }
+        for (uint32_t i = 0; i < FRAMES; i++)
+            require_scalar_result(CHAIN, &in[i], &out[i]);
+        ck_assert(_i || counts->copied_bytes == before.copied_bytes);
+        ck_assert(_i || round != 1 || counts->buffers == before.buffers);
+        if (round == 1)
+            REQUIRE_OK(pxl_pipeline_run_batch(pipeline, in, out, FRAMES));
+    }
+    REQUIRE_OK(pxl_pipeline_submit(pipeline, &in[0], &out[1]));
+    REQUIRE_OK(pxl_pipeline_submit(pipeline, &in[0], &out[2]));
+    for (uint32_t i = 1; i <= 2; i++) {
+        REQUIRE_OK(pxl_pipeline_collect(pipeline));
+        require_scalar_result(CHAIN, &in[0], &out[i]);
+    }
+    pxl_pipeline_destroy(pipeline);
+    pxl_fast_frames_free(frames, 2 * FRAMES);
+    ck_assert_int_eq(counts->clashes, 0);
+    ck_assert_int_eq(counts->live_bytes, 0);
+}
+END_TEST
+
 START_TEST(a_cut_gives_the_cpu_what_the_device_refuses) {
     static const char chain[] = "blur=3,rotate=90,flip=h,gamma=2,threshold=128";
     NEED_STANDIN(counts);
@@ -187,6 +245,8 @@ Suite *make_suite(void) {
     TCase *cases = tcase_create("faults");
     tcase_add_loop_test(cases, a_bad_variant_gives_way_to_a_leaner_one, 0, 3);
     tcase_add_loop_test(cases, without_a_usable_kernel_a_named_device_fails_and_auto_goes_on, 0, 2);
+    tcase_add_loop_test(cases, a_failed_build_names_its_cause, 0, 2);
+    tcase_add_loop_test(cases, two_queues_never_share_a_buffer_in_the_hosts_memory, 0, 2);
     tcase_add_loop_test(cases, a_cut_gives_the_cpu_what_the_device_refuses, 0, 2);
     tcase_add_loop_test(cases, a_failure_in_mid_stream_loses_no_frame, 0, 4);
     tcase_add_test(cases, too_large_a_frame_is_refused);

@@ -46,6 +46,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t bytes) {
             count_kind(&merged, PX_SECTION_OTHER_FORMAT) !=
                 count_kind(&text, PX_SECTION_OTHER_FORMAT))
             abort();
+        const uint32_t entries = count_kind(&merged, PX_SECTION_ENTRY);
+        const uint32_t dropped = px_profile_trim(&merged, merged.bytes / 2);
+        require_found(&merged, &added);
+        if (count_kind(&merged, PX_SECTION_ENTRY) != entries - dropped)
+            abort();
     }
     free(merged.data);
     free(text.data);

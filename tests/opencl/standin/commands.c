@@ -1,6 +1,8 @@
 /* Buffers, transfers and launches, within the GC2000's limits. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "inside.h"
 
@@ -8,7 +10,7 @@ enum { MEMORY_BYTES = 96 << 20, LOCAL_BYTES = 1024, ARGUMENT_BYTES = 256, MAX_GL
 
 /* Since the thread's latest launch. */
 static _Thread_local size_t local_bytes, argument_bytes;
-static _Thread_local bool spoil_next_read, fail_next_wait;
+static _Thread_local bool spoil_next_read, garble_next_read, stall_next_read, fail_next_wait;
 
 static cl_int count_event(cl_int code, const cl_event *event) {
     COUNT(live_events, code == CL_SUCCESS && event);
@@ -29,6 +31,8 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t bytes, void
         *code = CL_INVALID_HOST_PTR;
     else
         buffer = REAL(clCreateBuffer)(context, flags, bytes, host, code);
+    if (buffer && (flags & CL_MEM_USE_HOST_PTR))
+        note_lent(buffer, host, bytes);
     if (buffer)
         COUNT(buffers, 1);
     else
@@ -40,6 +44,7 @@ cl_int clReleaseMemObject(cl_mem buffer) {
     size_t bytes = 0;
     REAL(clGetMemObjectInfo)(buffer, CL_MEM_SIZE, sizeof bytes, &bytes, NULL);
     COUNT(live_bytes, -(int64_t)bytes);
+    note_released(buffer);
     return REAL(clReleaseMemObject)(buffer);
 }
 
@@ -59,7 +64,7 @@ static bool fault_is_due(cl_kernel kernel, const size_t *local) {
     REAL(clGetKernelInfo)(kernel, CL_KERNEL_FUNCTION_NAME, sizeof name, name, NULL);
     if (local)
         (void)snprintf(size, sizeof size, "%zux%zu", local[0], local[1]);
-    return getenv("STANDIN_FAULT") && fault_names(name) &&
+    return getenv("STANDIN_FAULT") && !getenv("STANDIN_FAULT_AT") && fault_names(name) &&
            (!getenv("STANDIN_FAULT_LOCAL") || setting_is("STANDIN_FAULT_LOCAL", size)) &&
            ++matches > setting("STANDIN_FAULT_AFTER", 0);
 }
@@ -87,6 +92,10 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
         suffer();
         if (setting_is("STANDIN_FAULT", "refuse"))
             return CL_OUT_OF_RESOURCES;
+        if (setting_is("STANDIN_FAULT", "idle"))
+            return event ? count_event(REAL(clEnqueueMarker)(queue, event), event) : CL_SUCCESS;
+        garble_next_read |= setting_is("STANDIN_FAULT", "garble");
+        stall_next_read |= setting_is("STANDIN_FAULT", "stall");
         fail_next_wait |= setting_is("STANDIN_FAULT", "late");
         spoil_next_read |= fail_next_wait || setting_is("STANDIN_FAULT", "wrong");
     }
@@ -119,20 +128,35 @@ static cl_int after_upload(cl_int code, size_t copied, const cl_event *event) {
     return count_event(code, event);
 }
 
-static cl_int after_read(cl_int code, cl_command_queue queue, unsigned char *host,
+static void stall(unsigned char *host, size_t bytes) {
+    COUNT(stalls, 1);
+    while (!COUNT(awake, 0))
+        usleep(1000);
+    memset(host, 0x55, bytes);
+    COUNT(late_writes, 1);
+}
+
+static cl_int after_read(cl_int code, cl_command_queue queue, unsigned char *host, size_t bytes,
                          const cl_event *event) {
     COUNT(reads, 1);
     if (code == CL_SUCCESS && spoil_next_read) {
         REAL(clFinish)(queue);
         host[0] ^= 0x55;
     }
-    spoil_next_read = false;
+    if (code == CL_SUCCESS && (garble_next_read || stall_next_read))
+        REAL(clFinish)(queue);
+    for (size_t i = 0; code == CL_SUCCESS && garble_next_read && i < bytes; i++)
+        host[i] ^= 1;
+    if (code == CL_SUCCESS && stall_next_read)
+        stall(host, bytes);
+    spoil_next_read = garble_next_read = stall_next_read = false;
     return count_event(code, event);
 }
 
 cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                             size_t bytes, const void *host, cl_uint waits,
                             const cl_event *wait_list, cl_event *event) {
+    note_use(buffer, queue);
     return after_upload(REAL(clEnqueueWriteBuffer)(queue, buffer, blocking, offset, bytes, host,
                                                    waits, wait_list, event),
                         bytes_copied(buffer, offset, bytes, host), event);
@@ -141,10 +165,11 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, size_t offset,
                            size_t bytes, void *host, cl_uint waits, const cl_event *wait_list,
                            cl_event *event) {
+    note_use(buffer, queue);
     COUNT(copied_bytes, bytes_copied(buffer, offset, bytes, host));
     return after_read(REAL(clEnqueueReadBuffer)(queue, buffer, blocking, offset, bytes, host, waits,
                                                 wait_list, event),
-                      queue, host, event);
+                      queue, host, bytes, event);
 }
 
 #define RECTANGLE_PARAMETERS(pointer)                                                        \
@@ -161,7 +186,7 @@ cl_int clEnqueueWriteBufferRect(RECTANGLE_PARAMETERS(const void *)) {
 
 cl_int clEnqueueReadBufferRect(RECTANGLE_PARAMETERS(void *)) {
     COUNT(copied_bytes, region[0] * region[1]);
-    return after_read(REAL(clEnqueueReadBufferRect)(RECTANGLE), queue, host, event);
+    return after_read(REAL(clEnqueueReadBufferRect)(RECTANGLE), queue, host, region[0], event);
 }
 
 cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
@@ -179,7 +204,7 @@ void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
                                           wait_list, event, code);
     COUNT(maps, 1);
     if (flags == CL_MAP_READ)
-        after_read(*code, queue, host, event);
+        after_read(*code, queue, host, bytes, event);
     else
         count_event(*code, event);
     return host;

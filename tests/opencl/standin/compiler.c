@@ -50,6 +50,11 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
                                           "(void)", ".even",   ".odd",    "static"};
     const char *source = source_of(program), *name = strstr(source, "__kernel");
     build_log[0] = '\0';
+    suffer_at("build");
+    if (setting_is("STANDIN_FAULT", "no-compiler"))
+        return CL_COMPILER_NOT_AVAILABLE;
+    if (setting_is("STANDIN_FAULT", "no-memory"))
+        return CL_OUT_OF_HOST_MEMORY;
     for (size_t i = 0; i < sizeof refused / sizeof refused[0]; i++)
         if (has_word(source, refused[i]))
             (void)snprintf(build_log, sizeof build_log, "error: syntax error at '%s'", refused[i]);

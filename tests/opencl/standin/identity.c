@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "inside.h"
@@ -42,15 +43,38 @@ bool fault_names(const char *kernel) {
     return !part || strstr(kernel, part);
 }
 
+/* A sanitiser's handler would turn the crash into an exit. */
 void suffer(void) {
     if (setting_is("STANDIN_FAULT", "exit"))
+        exit(1);
+    if (setting_is("STANDIN_FAULT", "vanish"))
         _exit(1);
     if (setting_is("STANDIN_FAULT", "crash")) {
-        (void)signal(SIGSEGV, SIG_DFL);
-        (void)raise(SIGSEGV);
+        if (dlsym(RTLD_DEFAULT, "__sanitizer_print_stack_trace"))
+            (void)signal(SIGSEGV, SIG_DFL);
+        *(volatile char *)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) = 0;
     }
-    while (setting_is("STANDIN_FAULT", "hang"))
+    if (!setting_is("STANDIN_FAULT", "hang"))
+        return;
+    if (setting("STANDIN_ANNOUNCE", 0))
+        (void)!write(STDERR_FILENO, "hanging\n", 8);
+    for (;;)
         sleep(1);
+}
+
+void suffer_at(const char *call) {
+    if (setting_is("STANDIN_FAULT_AT", call))
+        suffer();
+}
+
+__attribute__((destructor)) static void at_exit(void) {
+    while (setting("STANDIN_HANGS_AT_EXIT", 0))
+        sleep(1);
+}
+
+cl_int clReleaseContext(cl_context context) {
+    suffer_at("release");
+    return REAL(clReleaseContext)(context);
 }
 
 static cl_int answer(const void *data, size_t bytes, size_t room, void *to, size_t *needed) {
@@ -153,9 +177,7 @@ PASS(cl_int, clEnqueueUnmapMemObject, (cl_command_queue a, cl_mem b, void *c, cl
      const cl_event *e, cl_event *f), (a, b, c, d, e, f))
 PASS(cl_int, clGetEventProfilingInfo, (cl_event a, cl_profiling_info b, size_t c, void *d,
      size_t *e), (a, b, c, d, e))
-PASS(cl_int, clReleaseContext, (cl_context a), (a))
 PASS(cl_int, clReleaseCommandQueue, (cl_command_queue a), (a))
 PASS(cl_int, clReleaseKernel, (cl_kernel a), (a))
 PASS(cl_int, clFlush, (cl_command_queue a), (a))
-PASS(cl_int, clFinish, (cl_command_queue a), (a))
 // clang-format on

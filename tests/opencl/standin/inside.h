@@ -2,6 +2,7 @@
 #pragma once
 
 #define CL_TARGET_OPENCL_VERSION 110
+#define CL_USE_DEPRECATED_OPENCL_1_1_APIS
 #include <CL/cl.h>
 #include <stdbool.h>
 
@@ -18,4 +19,12 @@ size_t group_limit(void);
 bool fault_names(const char *kernel);
 /* Exits, crashes or hangs if that is the fault. */
 void suffer(void);
+/* The same, if the fault has been moved to this call. */
+void suffer_at(const char *call);
+
+/* lending.c: follows the buffers that lie in the host's memory. */
+void note_lent(cl_mem buffer, const void *host, size_t bytes);
+void note_released(cl_mem buffer);
+void note_use(cl_mem buffer, cl_command_queue queue);
+
 bool is_stale(cl_kernel kernel);

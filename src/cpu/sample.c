@@ -1,0 +1,56 @@
+/* Makes one band of a frame, to compare it with what another back end made. */
+#include <string.h>
+
+#include "cpu/plan.h"
+
+static bool is_needed_whole(const PxGraph *graph, uint32_t pass) {
+    for (const PxNode *node = graph->nodes; node; node = node->next)
+        for (uint32_t i = 0; node->pass == pass && i < node->output_count; i++)
+            if (node->out[i]->role == PX_PLANE_WHOLE ||
+                (node->out[i]->role == PX_PLANE_HOST && node->out[i]->readers > 0))
+                return true;
+    return false;
+}
+
+bool px_cpu_bands_stand_alone(const PxCpuPlan *plan) {
+    for (uint32_t pass = 0; pass < plan->graph->pass_count; pass++)
+        if (is_needed_whole(plan->graph, pass))
+            return false;
+    return true;
+}
+
+static bool same_row(const PxPlane *plane, uint32_t row, const pxl_frame *a, const pxl_frame *b) {
+    if (plane->role != PX_PLANE_OUTPUT || row == PX_NO_ROW)
+        return true;
+    const ptrdiff_t y = (ptrdiff_t)(plane->upside_down ? plane->height - 1 - row : row);
+    const uint32_t i = plane->index;
+    return memcmp(a->data[i] + y * a->stride[i], b->data[i] + y * b->stride[i], plane->row_bytes) ==
+           0;
+}
+
+static bool same_rows(const PxCpuPlan *plan, const PxSchedule *schedule, const pxl_frame *a,
+                      const pxl_frame *b) {
+    for (const uint16_t *word = schedule->words, *end = word + schedule->length; word < end;) {
+        const PxTask *task = &plan->tasks[word[0]];
+        word += 2 + task->in_rows;
+        for (size_t i = 0; i < task->out_rows; i++)
+            if (!same_row(task->node->out[i / task->node->group], *word++, a, b))
+                return false;
+    }
+    return true;
+}
+
+bool px_cpu_band_agrees(PxCpuPlan *plan, uint32_t band, const pxl_frame *input,
+                        const pxl_frame *scratch, const pxl_frame *other) {
+    px_bind_frames(plan, input, scratch);
+    plan->joining = false;
+    for (plan->pass = 0; plan->pass < plan->graph->pass_count; plan->pass++) {
+        const bool whole = is_needed_whole(plan->graph, plan->pass);
+        for (uint32_t i = 0; i < plan->options.bands; i++)
+            if (whole || i == band)
+                px_run_band(plan, i);
+        if (!same_rows(plan, &plan->bands[band].passes[plan->pass], scratch, other))
+            return false;
+    }
+    return true;
+}
