@@ -30,16 +30,20 @@ static void sort(double *values, uint32_t count) {
     }
 }
 
-/* The value that `share` of the timings lie below; 0 if there are none. */
-static double quantile(const float *ns, uint32_t count, double share) {
+/* The mean of the values at two places in the sorted timings. */
+static double mean_at(const float *ns, uint32_t count, uint32_t low, uint32_t high) {
     double sorted[PX_MAX_ROUNDS];
     if (count == 0)
         return 0;
     for (uint32_t i = 0; i < count; i++)
         sorted[i] = ns[i];
     sort(sorted, count);
-    const double place = share * (count - 1);
-    return (sorted[px_floor(place)] + sorted[px_ceil(place)]) / 2;
+    return (sorted[low] + sorted[high]) / 2;
+}
+
+/* 0 if there are none. */
+static double median_of(const float *ns, uint32_t count) {
+    return mean_at(ns, count, (count - 1) / 2, count / 2);
 }
 
 void px_series_add(PxSeries *series, double ns) {
@@ -48,7 +52,7 @@ void px_series_add(PxSeries *series, double ns) {
 }
 
 double px_series_median(const PxSeries *series) {
-    return quantile(series->ns, series->rounds, 0.5);
+    return median_of(series->ns, series->rounds);
 }
 
 double px_series_disturbed(const PxSeries *series) {
@@ -64,7 +68,7 @@ double px_median_ratio(const PxSeries *a, const PxSeries *b) {
     const uint32_t count = PX_MIN(a->rounds, b->rounds);
     for (uint32_t i = 0; i < count; i++)
         ratios[i] = a->ns[i] / b->ns[i];
-    return count > 0 ? quantile(ratios, count, 0.5) : 1;
+    return count > 0 ? median_of(ratios, count) : 1;
 }
 
 /* The quantile of Student's t that matches `z`, for 2 or more degrees of freedom. */
@@ -137,7 +141,7 @@ double px_odds_of_round(const PxSeries *const *series, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         const uint32_t earlier = series[i]->rounds - 1;
         const uint32_t recent = PX_MIN(earlier, (uint32_t)RECENT_ROUNDS);
-        const double ns = quantile(series[i]->ns + earlier - recent, recent, 0.5);
+        const double ns = median_of(series[i]->ns + earlier - recent, recent);
         if (!slowest || ns > most) {
             slowest = series[i];
             most = ns;
@@ -158,12 +162,25 @@ double px_odds_of_round(const PxSeries *const *series, uint32_t count) {
 }
 
 /* Other programs only add time, so the fastest timings are the least disturbed. The very fastest
- * are left out as luck. */
+ * are left out as luck, once there are many. */
 static double undisturbed(const PxSeries *series) {
-    return quantile(series->ns, series->rounds, 0.125);
+    return mean_at(series->ns, series->rounds, series->rounds / 16, series->rounds / 16);
 }
 
+/* A sign test: `a` exceeds `b` by the margin in clearly fewer than half of the rounds. */
+static bool seldom_exceeds(const PxSeries *a, const PxSeries *b) {
+    const uint32_t count = PX_MIN(a->rounds, b->rounds);
+    uint32_t above = 0;
+    for (uint32_t i = 0; i < count; i++)
+        above += a->ns[i] > MARGIN * b->ns[i];
+    const double lead = count - 2.0 * above - 1;
+    return lead > 0 && lead * lead > Z_ALIKE * Z_ALIKE * count;
+}
+
+/* The sign test needs fewer rounds where timings fall into two clusters, the interval elsewhere. */
 static bool are_alike(const PxSeries *a, const PxSeries *b) {
+    if (seldom_exceeds(a, b) && seldom_exceeds(b, a))
+        return true;
     const PxRatio ratio = px_ratio(a, b, Z_ALIKE);
     return ratio.high < MARGIN && ratio.low > 1 / MARGIN;
 }

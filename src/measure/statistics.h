@@ -6,7 +6,7 @@
 #include "pixlane.h"
 
 /* Timing goes on past the usual number of rounds only while more could still settle the matter. */
-enum { PX_MIN_ROUNDS = 8, PX_USUAL_ROUNDS = 40, PX_MAX_ROUNDS = 200 };
+enum { PX_MIN_ROUNDS = 8, PX_USUAL_ROUNDS = 40, PX_MAX_ROUNDS = 400 };
 
 /* One candidate's time in each round, above 0. */
 typedef struct PxSeries {

@@ -5,10 +5,12 @@
 #include "base/maths.h"
 
 enum {
-    LONG_ENOUGH_NS = 1000000, /* for the wall clock, with its system calls */
+    SHORT_TIMING_NS = 150000, /* for the wall clock, with its system calls */
+    LONG_TIMING_NS = 1000000, /* enough, however long it takes to start and await launches */
     TIMER_TICKS = 50,         /* for the device's timer */
     NEEDED_ROUNDS = 16,       /* for most verdicts */
-    JUDGED_EVERY = 4          /* rounds, after the usual number */
+    BUSY_ROUNDS = 32,
+    JUDGED_EVERY = 8 /* rounds, after the usual number */
 };
 
 _Static_assert(PX_MAX_ROUNDS % JUDGED_EVERY == 0, "the last round is judged");
@@ -16,8 +18,6 @@ _Static_assert(PX_MAX_ROUNDS % JUDGED_EVERY == 0, "the last round is judged");
 /* The typical gap between two timings of one size, and the share of disturbed timings, above which
  * the machine counts as busy. */
 static const double BUSY_NOISE = 0.05, BUSY_SHARE = 0.1;
-/* With more noise than this, even the most rounds cannot show that sizes lie within 5%. */
-static const double HOPELESS_NOISE = 0.15;
 
 typedef struct Run {
     PxWatchdog *watchdog;
@@ -25,6 +25,7 @@ typedef struct Run {
     const PxLauncher *launcher;
     PxSize *controlled; /* the size that the control repeats */
     PxRandom random;
+    double shortest_ns, overhead_ns; /* the least in the warm-up: of a launch, and around one */
     uint32_t common_repeats;
     double event_odds, wall_odds; /* that the sizes are not all the same */
 } Run;
@@ -155,20 +156,26 @@ static double typical_gap(const PxSeries *a, const PxSeries *b) {
     return ratios.rounds > 0 ? px_series_median(&ratios) - 1 : 0;
 }
 
-/* After judging, which chooses the timer. */
-static void measure_noise(const Run *run) {
-    PxSweep *sweep = run->sweep;
-    pxl_sweep *result = &sweep->result;
-    result->noise = typical_gap(series_of(&sweep->control, result->wall_clock),
-                                series_of(run->controlled, result->wall_clock));
+/* These two follow judging, which chooses the timer. */
+
+static bool is_often_disturbed(const PxSweep *sweep) {
+    const pxl_sweep *result = &sweep->result;
     double disturbed = 0;
     uint32_t timed = 0;
     for (const PxSize *size = sweep->size; size < sweep->size + result->size_count; size++) {
         timed += is_timed(size);
         disturbed += is_timed(size) ? px_series_disturbed(series_of(size, result->wall_clock)) : 0;
     }
-    sweep->busy = result->verdict == PXL_VERDICT_INCONCLUSIVE && timed > 1 &&
-                  (result->noise > BUSY_NOISE || disturbed > BUSY_SHARE * timed);
+    return disturbed > BUSY_SHARE * timed;
+}
+
+static void measure_noise(const Run *run) {
+    PxSweep *sweep = run->sweep;
+    pxl_sweep *result = &sweep->result;
+    result->noise = typical_gap(series_of(&sweep->control, result->wall_clock),
+                                series_of(run->controlled, result->wall_clock));
+    sweep->busy = result->verdict == PXL_VERDICT_INCONCLUSIVE &&
+                  (result->noise > BUSY_NOISE || is_often_disturbed(sweep));
 }
 
 /* ---- Timing ---- */
@@ -204,10 +211,9 @@ static bool launch(Run *run, PxSize *size, uint32_t repeats, PxLaunchTimes *time
     return true;
 }
 
-/* The first launch may compile, so there is a second. Returns the shortest of all. */
-static double warm_up(Run *run) {
+/* The first launch may compile, so there is a second. */
+static void warm_up(Run *run) {
     PxSweep *sweep = run->sweep;
-    double shortest = 0;
     for (PxSize *size = sweep->size; size < sweep->size + sweep->result.size_count; size++) {
         PxLaunchTimes times;
         size->repeats = size->event.rounds = size->wall.rounds = 0;
@@ -217,23 +223,29 @@ static double warm_up(Run *run) {
         size->repeats = 1;
         if (!launch(run, size, 1, &times))
             continue;
-        shortest = run->controlled ? PX_MIN(shortest, size->launch_ns) : size->launch_ns;
+        const double overhead_ns = (double)(times.wall_ns - times.event_ns);
+        if (!run->controlled || size->launch_ns < run->shortest_ns)
+            run->shortest_ns = size->launch_ns;
+        if (!run->controlled || overhead_ns < run->overhead_ns)
+            run->overhead_ns = overhead_ns;
         run->controlled = run->controlled ? run->controlled : size;
     }
-    return shortest;
 }
 
-/* Enough launches for the timer, at the fastest size. */
-static uint32_t common_repeats(const PxLauncher *launcher, double shortest_ns) {
-    const double target = PX_MAX(launcher->alone ? LONG_ENOUGH_NS : 0,
+/* Enough launches for the timers at the fastest size, and no more: short timings are interrupted
+ * less often, and leave time for more rounds. */
+static uint32_t common_repeats(const Run *run) {
+    const PxLauncher *launcher = run->launcher;
+    const double for_wall = PX_MIN(PX_MAX(4 * run->overhead_ns, SHORT_TIMING_NS), LONG_TIMING_NS);
+    const double target = PX_MAX(launcher->alone ? for_wall : 0,
                                  (double)launcher->device->timer_resolution_ns * TIMER_TICKS);
-    return (uint32_t)PX_MIN(1 + target / shortest_ns, launcher->alone ? 128 : 8);
+    return (uint32_t)PX_MIN(1 + target / run->shortest_ns, launcher->alone ? 128 : 8);
 }
 
 /* Before each round, so that a disturbed launch cannot set a size apart for good. */
-static void choose_repeats(Run *run, double shortest_ns) {
+static void choose_repeats(Run *run) {
     PxSweep *sweep = run->sweep;
-    const double best_ns = PX_MAX(shortest_ns, sweep->fastest_ns);
+    const double best_ns = PX_MAX(run->shortest_ns, sweep->fastest_ns);
     for (PxSize *size = sweep->size; size < sweep->size + sweep->result.size_count; size++)
         if (size->repeats > 0)
             size->repeats = px_repeats(run->common_repeats, size->launch_ns, best_ns);
@@ -277,29 +289,29 @@ static void narrow(Run *run) {
     }
 }
 
-static bool more_rounds_could_settle(const Run *run) {
+static bool needs_more_rounds(const Run *run) {
     const pxl_sweep *result = &run->sweep->result;
     uint32_t sizes = 0;
     for (uint32_t i = 0; i < result->size_count; i++)
         sizes += run->sweep->size[i].repeats > 0;
-    if (result->verdict != PXL_VERDICT_INCONCLUSIVE || result->rounds == PX_MAX_ROUNDS)
-        return false;
-    if (result->rounds < PX_USUAL_ROUNDS)
-        return true;
-    const double odds = result->wall_clock ? run->wall_odds : run->event_odds;
-    return sizes > 1 && (result->noise < HOPELESS_NOISE || odds > 1);
+    /* On a busy machine, the slowest size needs its chance of a few undisturbed timings. */
+    if (result->verdict == PXL_VERDICT_MATTERS)
+        return result->rounds < BUSY_ROUNDS && is_often_disturbed(run->sweep);
+    const bool extend = sizes > 1 && !run->launcher->brief;
+    return result->verdict == PXL_VERDICT_INCONCLUSIVE &&
+           result->rounds < (extend ? PX_MAX_ROUNDS : PX_USUAL_ROUNDS);
 }
 
-static void time_rounds(Run *run, double shortest_ns) {
+static void time_rounds(Run *run) {
     PxSweep *sweep = run->sweep;
     pxl_sweep *result = &sweep->result;
     bool narrowed = false;
     sweep->control.event.rounds = sweep->control.wall.rounds = result->rounds = 0;
-    run->common_repeats = common_repeats(run->launcher, shortest_ns);
+    run->common_repeats = common_repeats(run);
     for (bool more = true; more;) {
         const int64_t before = sweep->spent_ns;
         px_watchdog_tell(run->watchdog, "sweeping local sizes of", sweep->kernel);
-        choose_repeats(run, shortest_ns);
+        choose_repeats(run);
         more = time_round(run);
         if (more) {
             result->rounds++;
@@ -309,8 +321,7 @@ static void time_rounds(Run *run, double shortest_ns) {
         if (more && result->rounds > PX_USUAL_ROUNDS && result->rounds % JUDGED_EVERY != 0)
             continue;
         judge(run);
-        measure_noise(run);
-        more &= more_rounds_could_settle(run);
+        more &= needs_more_rounds(run);
         const double to_come =
             (double)(sweep->spent_ns - before) * (NEEDED_ROUNDS - (double)result->rounds);
         if (!narrowed && to_come > 0 && result->slowest_over_fastest > 2 &&
@@ -319,6 +330,7 @@ static void time_rounds(Run *run, double shortest_ns) {
             narrowed = true;
         }
     }
+    measure_noise(run);
 }
 
 void px_sweep_run(PxWatchdog *watchdog, PxSweep *sweep, const PxLauncher *launcher) {
@@ -326,9 +338,9 @@ void px_sweep_run(PxWatchdog *watchdog, PxSweep *sweep, const PxLauncher *launch
     Run run = {watchdog,        sweep,
                launcher,        .random = {(uint64_t)px_watchdog_now(watchdog)},
                .event_odds = 1, .wall_odds = 1};
-    const double shortest_ns = warm_up(&run);
+    warm_up(&run);
     if (run.controlled)
-        time_rounds(&run, shortest_ns);
+        time_rounds(&run);
     mark_ties(sweep);
     sweep->result.busy = sweep->busy;
     sweep->done = true;

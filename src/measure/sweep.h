@@ -44,6 +44,7 @@ typedef struct PxLauncher {
     bool alone; /* the wall time is this kernel's only, not a whole chain's */
     int64_t budget_ns;
     int64_t until; /* by the watchdog's clock, first launches included; 0 for no limit */
+    bool brief;    /* it stops after PX_USUAL_ROUNDS, even if budget is left */
 } PxLauncher;
 
 /* Times the sizes that the caller has listed (see sizes.h). There may be only one, and the driver's

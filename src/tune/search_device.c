@@ -89,8 +89,10 @@ static pxl_status weigh_kernels(const PxWorkload *workload, Kernels *kernels) {
 static PxLauncher limits_for(const PxSearch *search, double share) {
     const int64_t now = px_watchdog_now(&search->watchdog);
     const int64_t ns = (int64_t)(0.75 * share * (double)(search->until - now));
-    return (PxLauncher){
-        .device = &search->devices.info[search->device.index], .budget_ns = ns, .until = now + ns};
+    return (PxLauncher){.device = &search->devices.info[search->device.index],
+                        .budget_ns = ns,
+                        .until = now + ns,
+                        .brief = true};
 }
 
 static void note_skip(PxSearch *search, const char *why, const char *what) {

@@ -18,6 +18,7 @@ Simulation *simulate(Model model, bool with_device) {
         abort();
     simulation->model = model;
     simulation->now_ns = 1;
+    simulation->machine = (NoisyMachine){model.load, .period_ns = 50e6};
     if (!with_device)
         return simulation;
     void *layer = dlopen(TIMINGS_LIBRARY, RTLD_NOW);
@@ -59,9 +60,13 @@ void __wrap_px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *inp
     for (uint32_t i = 0; model->slow_blur && px_cpu_describe_step(plan, i, &step); i++)
         ns *= strcmp(step.kernel, "blur") == 0 ? 4 : 1;
     ns *= facts.backend == px_best_cpu_backend() ? 1 : 3;
-    ns *= facts.strip_rows == model->best_strip ? 0.75 : 1;
+    if (facts.strip_rows == model->best_strip)
+        ns *= model->strip_factor > 0 ? model->strip_factor : 0.75;
     ns *= model->uncached && strcmp(first.kernel, "copy") == 0 ? 0.5 : 1;
     ns /= facts.threads > 1 && model->thread_gain > 0 ? model->thread_gain : 1;
+    ns *= 1 + model->slowing * (double)simulation->now_ns / 1e9;
+    if (model->load != QUIET)
+        ns = noisy_duration(&simulation->machine, (double)simulation->now_ns, ns);
     const int64_t charged = with_noise(simulation, ns);
     simulation->now_ns += charged;
     simulation->cpu_ns += charged * facts.threads;

@@ -5,6 +5,7 @@
 
 #include <sys/types.h>
 
+#include "noise.h"
 #include "pixlane.h"
 
 typedef enum Fault { NO_FAULT, REFUSE, DO_NOTHING, CRASH, EXIT, HANG } Fault;
@@ -18,6 +19,9 @@ typedef struct Model {
     bool slow_blur;          /* a frame that the CPU blurs takes 4 times as long */
     double thread_gain;      /* how many times faster several threads are; 0 for no faster */
     uint32_t best_strip;     /* this strip height saves a quarter */
+    double strip_factor;     /* or, if this is set, multiplies the time by it */
+    Noise load;              /* on the CPU */
+    double slowing;          /* the CPU's time grows by this share in each second */
     bool uncached;           /* copying the input first halves the time */
     int64_t kernel_ns;       /* a launch, beyond LAUNCH_NS */
     int64_t small_kernel_ns; /* in its place, for fewer work-items than the probe's own have */
@@ -38,6 +42,7 @@ typedef struct Simulation {
     _Atomic int64_t now_ns, cpu_ns;
     _Atomic pid_t hanging; /* the process that hangs, or 0 */
     uint64_t seed;
+    NoisyMachine machine;
     uint32_t loads, launches;
 } Simulation;
 

@@ -77,9 +77,10 @@ START_TEST(a_sensitive_device_matters_whatever_its_events_say) {
 END_TEST
 
 START_TEST(a_noisy_flat_device_is_inconclusive) {
-    PROBE(device, ((Model){.kernel_ns = 2000000, .noise_percent = 40}), NULL);
+    PROBE(device, ((Model){.kernel_ns = 8000000, .noise_percent = 40}), NULL);
     ck_assert_int_eq(device->verdict, PXL_VERDICT_INCONCLUSIVE);
-    ck_assert(device->sweeps[0].noise > 0.1 && device->sweeps[0].rounds == 40);
+    ck_assert(device->sweeps[0].noise > 0.1 && device->sweeps[0].rounds > 40);
+    ck_assert(device->busy && device->sweeps[0].busy);
 }
 END_TEST
 

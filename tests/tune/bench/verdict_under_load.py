@@ -4,8 +4,8 @@
 Probes a flat driver, which is PoCL with every launch run at 64x1, under several loads. It must
 never be called `matters`, and without load it must be `no-effect` nine times in ten. Then the real
 drivers are probed without load, and each must be `matters`. Each probe and its load share a pair of
-cores, and the pairs work side by side. Run it on an otherwise idle machine with PoCL and a C
-compiler. The exit status is 1 if an aim is missed.
+cores, and under load the pairs work side by side. Run it on an otherwise idle machine with PoCL and
+a C compiler. The exit status is 1 if an aim is missed.
 """
 
 import argparse
@@ -134,7 +134,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         args.flat_driver = (args.flat_driver or build_flat_driver(Path(folder))).resolve()
         for load in args.load or LOADS:
-            verdicts = probe_flat(args, pairs, load)
+            verdicts = probe_flat(args, pairs[:1] if load == "none" else pairs, load)
             decisive = load != "none" or verdicts["no-effect"] >= 0.9 * args.probes
             met &= show(f"flat driver, load: {load}", verdicts,
                         decisive and verdicts["matters"] == 0)
