@@ -287,7 +287,9 @@ static void thin_out(PxSearch *search, Field *field) {
  * a final waits for those that do not even seem so. */
 static bool is_open(Field *field, bool is_final, uint32_t rounds) {
     const Contender *winner = find_winner(field);
-    bool open = winner && rounds <= FEWEST_ROUNDS;
+    if (!winner)
+        return false;
+    bool open = rounds <= FEWEST_ROUNDS;
     for (const Contender *rival = field->all; rival < field->all + field->count; rival++) {
         if (!rival->engine || rival == winner)
             continue;

@@ -29,7 +29,7 @@ typedef struct Model {
     uint32_t noise_percent;  /* each time varies by up to this; default 1 */
     int64_t read_back_ns;    /* a read or a map for reading */
     Events events;
-    bool ignores_size;
+    bool ignores_size, two_devices;
     const char *refused_text; /* a kernel with this in its source is too large */
     Fault fault;
     Place fault_place;

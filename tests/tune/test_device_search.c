@@ -115,6 +115,21 @@ START_TEST(with_slow_read_back_the_cpu_wins_unless_its_time_is_what_counts) {
 }
 END_TEST
 
+START_TEST(of_two_equal_devices_the_first_stays_and_both_reach_the_final) {
+    Model model = fast_flat;
+    model.two_devices = true;
+    options.local_size[0] = options.local_size[1] = 4;
+    TUNE(model, "blur=3");
+    const pxl_candidate *chosen = report->candidates, *way = chosen;
+    ck_assert_ptr_nonnull(strstr(chosen->settings, "device 0"));
+    while (!strstr(way->settings, "device 1"))
+        ck_assert(++way < chosen + report->candidate_count);
+    ck_assert_ptr_null(strstr(way->rejected, "another race"));
+    ck_assert_double_eq_tol(way->median_ms / chosen->median_ms, 1, 0.02);
+    follow("blur=3", true);
+}
+END_TEST
+
 START_TEST(a_named_opencl_back_end_is_tuned_though_it_is_slower) {
     options.backend = PXL_BACKEND_OPENCL;
     TUNE(((Model){.cpu_ns = 2000000, .kernel_ns = 4000000}), "blur=3");
@@ -191,6 +206,7 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, on_a_sensitive_device_each_kernel_gets_its_best_size, 0, 2);
     tcase_add_loop_test(tests, with_slow_read_back_the_cpu_wins_unless_its_time_is_what_counts, 0,
                         2);
+    tcase_add_test(tests, of_two_equal_devices_the_first_stays_and_both_reach_the_final);
     tcase_add_test(tests, a_named_opencl_back_end_is_tuned_though_it_is_slower);
     tcase_add_loop_test(tests, a_stage_without_a_usable_kernel_goes_to_the_cpu, 0, 2);
     tcase_add_loop_test(tests, a_local_size_that_fails_costs_only_itself, REFUSE, HANG + 1);
