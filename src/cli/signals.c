@@ -9,7 +9,7 @@
 
 /* timeout(1) and a closing terminal send their signal twice. That still ends the process, but
  * leaves it time to close its outputs. */
-enum { ECHO_MS = 100, GRACE_S = 3 };
+enum { ECHO_MS = 100, GRACE_S = 5 };
 
 static pxl_job *_Atomic running;
 static atomic_bool stopping;

@@ -41,3 +41,13 @@ pxl_status px_choice_of_options(const pxl_pipeline_options *options, PxChoice *c
     };
     return PXL_OK;
 }
+
+pxl_status px_guard_of_options(const pxl_pipeline_options *options, PxGuardOptions *guard) {
+    enum { DEFAULT_S = 15, LONGEST_S = 24 * 60 * 60 };
+    const double timeout_s = options->driver_timeout_s;
+    if (!(timeout_s >= 0 && timeout_s <= LONGEST_S))
+        return px_fail(PXL_ERROR_USAGE, "the driver's timeout is from 0 to the limit of %d seconds",
+                       LONGEST_S);
+    *guard = (PxGuardOptions){timeout_s > 0 ? timeout_s : DEFAULT_S};
+    return PXL_OK;
+}

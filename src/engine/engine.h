@@ -34,6 +34,7 @@ typedef struct PxEngine PxEngine;
 
 /* The choice that the options' back end, threads, device, local size and transfer ask for. */
 pxl_status px_choice_of_options(const pxl_pipeline_options *options, PxChoice *choice);
+pxl_status px_guard_of_options(const pxl_pipeline_options *options, PxGuardOptions *guard);
 
 /* Builds and checks the device's programs too. PXL_ERROR_UNAVAILABLE: no such device, or a node
  * has no usable kernel (try a cut). PXL_ERROR_DEVICE: wrong pixels, or a failure. PXL_ERROR_USAGE:

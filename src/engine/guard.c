@@ -12,13 +12,19 @@
 #include "base/thread.h"
 #include "opencl/device.h"
 
-/* Waking a sleeper takes about as long as a short piece of work: spin first. */
-enum { SPIN_NS = 50000, LOOKS_IN_TIMEOUT = 16 };
+/* Waking a sleeper takes about as long as a short piece of work, so both threads spin first. Where
+ * short pieces follow each other without a pause and cores are to spare, they never sleep: a fast
+ * GPU would wait for them half the time. A job that a camera paces never gets that far. */
+enum { SPIN_NS = 50000, BRISK_NS = 2000000, BRISK_PIECES = 16, BRISK_CORES = 4 };
+enum { LOOKS_IN_TIMEOUT = 16 };
 
 struct PxGuard {
     PxClWatch watch;
     double timeout_s;
-    int64_t spin_ns;
+    uint32_t cores;
+    uint32_t brisk_pieces; /* in a row, each of which ended soon after the one before */
+    int64_t last_end;
+    atomic_uint spin_ns;
     pthread_t thread;
     bool given_up;
 
@@ -57,10 +63,7 @@ static void admit_crashes(void) {
     pthread_sigmask(SIG_UNBLOCK, &set, NULL);
 }
 
-static void *serve(void *argument) {
-    PxGuard *guard = argument;
-    admit_crashes();
-    px_cl_watch_thread(&guard->watch);
+static void do_work(PxGuard *guard) {
     for (;;) {
         if (!spin_until(guard, true)) {
             pthread_mutex_lock(&guard->lock);
@@ -69,13 +72,26 @@ static void *serve(void *argument) {
             pthread_mutex_unlock(&guard->lock);
         }
         if (!guard->work)
-            return NULL;
+            return;
         px_cl_set_build_log("");
         guard->status = guard->work(guard->context);
         guard->reason = pxl_reason();
         guard->build_log = pxl_opencl_build_log();
         hand_over(guard, false);
     }
+}
+
+/* LLVM's compilers replace the thread's signal stack, and AddressSanitizer expects to find its own.
+ */
+static void *serve(void *argument) {
+    PxGuard *guard = argument;
+    stack_t signal_stack = {.ss_flags = SS_DISABLE};
+    sigaltstack(NULL, &signal_stack);
+    admit_crashes();
+    px_cl_watch_thread(&guard->watch);
+    do_work(guard);
+    sigaltstack(&signal_stack, NULL);
+    return NULL;
 }
 
 static void free_guard(PxGuard *guard) {
@@ -98,7 +114,7 @@ pxl_status px_guard_create(PxGuardOptions options, PxGuard **created) {
         return px_out_of_memory();
     guard->watch.trace = options.trace;
     px_guard_set_timeout(guard, options.timeout_s);
-    guard->spin_ns = px_allowed_cores() > 1 ? SPIN_NS : 0;
+    guard->cores = px_allowed_cores();
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
     pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
@@ -156,6 +172,16 @@ static void await_work(PxGuard *guard) {
     }
 }
 
+static void choose_spin(PxGuard *guard) {
+    const int64_t now = px_now_ns();
+    guard->brisk_pieces = now - guard->last_end < BRISK_NS ? guard->brisk_pieces + 1 : 0;
+    guard->last_end = now;
+    if (guard->cores >= BRISK_CORES && guard->brisk_pieces >= BRISK_PIECES)
+        guard->spin_ns = BRISK_NS;
+    else
+        guard->spin_ns = guard->cores > 1 ? SPIN_NS : 0;
+}
+
 pxl_status px_guard_run(PxGuard *guard, PxGuardedWork *work, void *context) {
     PX_TRY(px_cl_check_alive());
     if (!guard)
@@ -165,6 +191,7 @@ pxl_status px_guard_run(PxGuard *guard, PxGuardedWork *work, void *context) {
     hand_over(guard, true);
     if (!spin_until(guard, false))
         await_work(guard);
+    choose_spin(guard);
     if (guard->given_up)
         return px_cl_check_alive();
     if (guard->build_log[0] != '\0')

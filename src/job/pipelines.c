@@ -6,13 +6,20 @@
 #include "image/desc.h"
 #include "pipeline/pipeline.h"
 
+/* Tuning takes any number, so one that a pipeline would refuse is left out. */
+static double timeout_of_tuning(const pxl_tune_options *tuning) {
+    const pxl_pipeline_options options = {.driver_timeout_s = tuning->timeout_s};
+    PxGuardOptions guard;
+    return px_guard_of_options(&options, &guard) == PXL_OK ? tuning->timeout_s : 0;
+}
+
 void px_pipelines_init(PxPipelines *pipelines, const PxSetup *setup, const PxStages *stages) {
     *pipelines = (PxPipelines){.setup = setup, .stages = stages};
     pthread_mutex_init(&pipelines->blocks.lock, NULL);
     for (uint32_t i = 0; i < setup->output_count; i++) {
         pipelines->options[i] = px_output_options(setup, i);
         if (pipelines->options[i].driver_timeout_s == 0)
-            pipelines->options[i].driver_timeout_s = PX_MAX(setup->options.tuning.timeout_s, 0);
+            pipelines->options[i].driver_timeout_s = timeout_of_tuning(&setup->options.tuning);
     }
 }
 

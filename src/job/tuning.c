@@ -66,7 +66,11 @@ static pxl_status tune_part(PxPipelines *pipelines, PxPart *part, const PxFrame 
     pxl_tune_report_free(part->tuning);
     part->tuning = NULL;
     const PxRequest request = px_part_request(pipelines, part, frame);
-    if (status == PXL_OK)
+    /* Without a child, the tuner would look for the entry's device unguarded. */
+    bool driver_is_lost = false;
+    if (status == PXL_OK && to_run && !options.isolate)
+        status = px_entry_driver_is_lost(&request, &driver_is_lost);
+    if (status == PXL_OK && !driver_is_lost)
         status = px_tune(&request, follows ? &handed : px_chain_input(part, frame), &options,
                          to_run ? &unsaved : NULL, &part->tuning);
     if (status == PXL_OK && unsaved.has_entry)

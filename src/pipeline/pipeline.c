@@ -3,17 +3,11 @@
 
 #include <stdlib.h>
 
-enum { DRIVER_TIMEOUT_S = 15, LONGEST_TIMEOUT_S = 24 * 60 * 60 };
-
 static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request, const PxText *unsaved) {
     PxChoice choice;
     PX_TRY(px_choice_of_options(&request->options, &choice));
-    const double timeout_s = request->options.driver_timeout_s;
-    if (!(timeout_s >= 0 && timeout_s <= LONGEST_TIMEOUT_S))
-        return px_fail(PXL_ERROR_USAGE, "the driver's timeout is from 0 to the limit of %d seconds",
-                       LONGEST_TIMEOUT_S);
-    pipeline->timeout_s = timeout_s > 0 ? timeout_s : DRIVER_TIMEOUT_S;
-    request->guard = (PxGuardOptions){pipeline->timeout_s};
+    PX_TRY(px_guard_of_options(&request->options, &request->guard));
+    pipeline->timeout_s = request->guard.timeout_s;
     const bool automatic = request->options.backend == PXL_BACKEND_AUTO;
     pipeline->chosen_by = automatic ? PXL_CHOSEN_BY_DEFAULT : PXL_CHOSEN_BY_FLAG;
     request->survive_device = automatic;

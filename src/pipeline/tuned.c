@@ -142,6 +142,7 @@ static pxl_status find_entry(Follower *follower, const PxText *unsaved) {
     if (!found->path)
         PX_TRY(look_up(follower, px_profile_look_up));
     if (follower->request->options.tune && !follower->crashed &&
+        !(found->path && pxl_opencl_has_hung()) &&
         (!found->path || found->entry.optimize != PXL_OPTIMIZE_TIME))
         PX_TRY(tune_now(follower));
     return found->path ? PXL_OK : look_up(follower, px_profile_look_near);
@@ -172,4 +173,17 @@ pxl_status px_follow_profile(const PxRequest *request, const PxText *unsaved, Px
                    follower.crashed ? "the tuned device's driver crashed" : found->entry.evidence,
                    found->path);
     return PXL_OK;
+}
+
+pxl_status px_entry_driver_is_lost(const PxRequest *request, bool *lost) {
+    PxRequest guarded = *request;
+    PxTuned tuned = {0};
+    const PxChoice asked = {.opencl = false};
+    Follower follower = {.request = &guarded, .asked = &asked, .tuned = &tuned};
+    PX_TRY(px_guard_of_options(&request->options, &guarded.guard));
+    px_profile_path(request->options.profile, follower.path);
+    const pxl_status status = look_up(&follower, px_profile_look_up);
+    px_record_close(tuned.record);
+    *lost = follower.crashed || (follower.found.path && pxl_opencl_has_hung());
+    return status;
 }

@@ -23,3 +23,6 @@ typedef struct PxTuned {
  */
 pxl_status px_follow_profile(const PxRequest *request, const PxText *unsaved, PxChoice *choice,
                              PxTuned *tuned);
+/* Whether the request's entry chose a driver that has crashed or hung. It loads that driver in the
+ * way that a pipeline does, so that a crash now is remembered. */
+pxl_status px_entry_driver_is_lost(const PxRequest *request, bool *lost);

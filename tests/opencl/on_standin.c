@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 
-const pxl_pipeline_options ON_DEVICE = {.backend = PXL_BACKEND_OPENCL};
+const pxl_pipeline_options ON_DEVICE = {.backend = PXL_BACKEND_OPENCL, .driver_timeout_s = 600};
 const pxl_pipeline_options ON_SCALAR = {.backend = PXL_BACKEND_SCALAR};
 
 static const char path[] = PIXLANE_BUILD_DIR "/libvivante_standin.so";

@@ -4,6 +4,7 @@ import json
 import re
 import resource
 import signal
+import tempfile
 import time
 
 import drivers
@@ -36,9 +37,15 @@ def dump_no_core():
 
 
 class Outliving(drivers.DriverTest):
+    @classmethod
+    def setUpClass(cls):
+        cls.kernels = tempfile.TemporaryDirectory(prefix="pixlane-")
+        cls.addClassCleanup(cls.kernels.cleanup)
+
     def setUp(self):
         super().setUp()
-        self.env.update(self.pocl(), PIXLANE_OPENCL_LIBRARY=str(drivers.STANDIN))
+        self.env.update(self.pocl(), PIXLANE_OPENCL_LIBRARY=str(drivers.STANDIN),
+                        POCL_CACHE_DIR=self.kernels.name)
         self.profile = self.cache / "pixlane/profile"
 
     def tune(self, job=JOB, version=None):

@@ -290,6 +290,36 @@ START_TEST(after_a_death_in_the_driver_the_cpu_runs_the_job_until_it_is_tuned_ag
 }
 END_TEST
 
+static pxl_status run_job_that_tunes(void) {
+    const pxl_job_options options = {
+        .inputs = (const char *[]){"test:bars"},
+        .input_count = 1,
+        .source = {.format = GRAY.format, .width = GRAY.width, .height = GRAY.height},
+        .outputs = &(pxl_job_output){.name = "null:", .stages = BLUR},
+        .output_count = 1,
+        .frames = 2,
+        .pipeline = {.tune = true, .profile = profile.text}};
+    pxl_job *job = NULL;
+    PX_TRY(pxl_job_create(&options, &job));
+    const pxl_status status = pxl_job_run(job);
+    pxl_job_destroy(job);
+    return status;
+}
+
+START_TEST(a_job_that_would_tune_itself_dies_only_once) {
+    if (!prepare_children())
+        SKIP_MISSING("PoCL");
+    set("STANDIN_FAULT", "vanish");
+    set("STANDIN_FAULT_AT", "platform");
+    if (fork() == 0)
+        _exit(run_job_that_tunes() == PXL_OK ? 0 : 2);
+    int how = 0;
+    ck_assert(wait(&how) > 0 && WIFEXITED(how) && WEXITSTATUS(how) == 1);
+    REQUIRE_OK(run_job_that_tunes());
+    ck_assert(!px_cl_is_loaded());
+}
+END_TEST
+
 /* A record has the hash of the boot's identity in its second eight bytes. */
 static void pretend_another_boot(void) {
     const Path folder = path_in(&cache, "pixlane/runs");
@@ -321,9 +351,16 @@ START_TEST(neither_a_kill_nor_a_power_cut_is_the_drivers_fault) {
 }
 END_TEST
 
+/* Otherwise each test would spend most of its time compiling the same kernel. */
+static void share_pocls_cache(void) {
+    const Path folder = temp_folder();
+    set("POCL_CACHE_DIR", folder.text);
+}
+
 Suite *make_suite(void) {
     Suite *suite = suite_create("takeover");
     TCase *cases = tcase_create("takeover");
+    tcase_add_unchecked_fixture(cases, share_pocls_cache, NULL);
     tcase_add_loop_test(cases, a_hang_loses_no_frame_and_a_late_write_spoils_none, 0, 7);
     tcase_add_test(cases, a_hang_ends_every_use_of_the_driver);
     tcase_add_loop_test(cases, a_hang_in_an_update_or_at_the_end_is_left_too, 0, 2);
@@ -332,6 +369,7 @@ Suite *make_suite(void) {
     tcase_add_test(cases, spot_checks_keep_to_their_share_of_the_time);
     tcase_add_loop_test(
         cases, after_a_death_in_the_driver_the_cpu_runs_the_job_until_it_is_tuned_again, 0, 4);
+    tcase_add_test(cases, a_job_that_would_tune_itself_dies_only_once);
     tcase_add_loop_test(cases, neither_a_kill_nor_a_power_cut_is_the_drivers_fault, 0, 2);
     suite_add_tcase(suite, cases);
     return suite;
