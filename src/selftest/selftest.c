@@ -184,11 +184,15 @@ static pxl_status open_backend(Selftest *test, pxl_pipeline **held) {
     return PXL_OK;
 }
 
+/* The caller cannot raise it, and a board's compiler may be slow. */
+enum { DRIVER_TIMEOUT_S = 600 };
+
 pxl_status pxl_selftest(pxl_backend backend, uint32_t cl_device, pxl_selftest_report *report) {
     PX_REQUIRE(report);
     *report = (pxl_selftest_report){.hash = PX_HASH_START};
     Selftest test = {.options = {.backend = backend == PXL_BACKEND_AUTO ? PXL_BACKEND_CPU : backend,
-                                 .cl_device = cl_device},
+                                 .cl_device = cl_device,
+                                 .driver_timeout_s = DRIVER_TIMEOUT_S},
                      .report = report};
     PX_TRY(px_guarded_create(&test.memory));
     pxl_pipeline *held = NULL;
