@@ -172,6 +172,9 @@ pxl_status px_search(PxSearch *search, int64_t start) {
     PX_TRY(search_cpu(search, choice, with_opencl ? start + cpu_share : until));
     if (!with_opencl)
         return finish_on_cpu(search, until);
+    /* A slow device may use up the rest of the budget. */
+    if (asked == PXL_BACKEND_AUTO)
+        PX_TRY(finish_on_cpu(search, start + cpu_share));
     search->watchdog.deadline = start + (int64_t)budget_ns;
     PX_TRY(search_devices(search, choice, until));
     if (asked == PXL_BACKEND_OPENCL && !search->best->choice.opencl)

@@ -130,6 +130,15 @@ START_TEST(of_two_equal_devices_the_first_stays_and_both_reach_the_final) {
 }
 END_TEST
 
+START_TEST(a_slow_device_does_not_take_the_time_for_the_cpus_final) {
+    how.budget_s = 5;
+    TUNE(((Model){.cpu_ns = 2000000, .kernel_ns = 100000000}), "blur=3");
+    ck_assert(has_note("the budget ran out"));
+    for (uint32_t rank = 1; rank < 5; rank++)
+        ck_assert_ptr_null(strstr(report->candidates[rank].rejected, "another race"));
+}
+END_TEST
+
 START_TEST(a_named_opencl_back_end_is_tuned_though_it_is_slower) {
     options.backend = PXL_BACKEND_OPENCL;
     TUNE(((Model){.cpu_ns = 2000000, .kernel_ns = 4000000}), "blur=3");
@@ -207,6 +216,7 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, with_slow_read_back_the_cpu_wins_unless_its_time_is_what_counts, 0,
                         2);
     tcase_add_test(tests, of_two_equal_devices_the_first_stays_and_both_reach_the_final);
+    tcase_add_test(tests, a_slow_device_does_not_take_the_time_for_the_cpus_final);
     tcase_add_test(tests, a_named_opencl_back_end_is_tuned_though_it_is_slower);
     tcase_add_loop_test(tests, a_stage_without_a_usable_kernel_goes_to_the_cpu, 0, 2);
     tcase_add_loop_test(tests, a_local_size_that_fails_costs_only_itself, REFUSE, HANG + 1);
