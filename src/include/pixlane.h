@@ -972,7 +972,7 @@ typedef struct pxl_candidate {
     pxl_backend backend;
     const char *settings; /* for people */
     bool is_default;
-    double median_ms, cpu_ms; /* per frame; 0 if it was not timed */
+    double median_ms, cpu_ms; /* per frame, on the scale of the chosen one; 0 if not timed */
     const char *rejected;     /* why, or NULL for the one chosen */
     uint64_t reserved[8];
 } pxl_candidate;
