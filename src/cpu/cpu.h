@@ -19,6 +19,9 @@ pxl_status px_cpu_plan(PxGraph *graph, const PxCpuOptions *options, PxCpuPlan **
 void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
                 const pxl_frame *output);
 
+/* For a plan whose bands only ever run one at a time: the pages of their own rings stay untouched.
+ */
+pxl_status px_cpu_share_rings(PxCpuPlan *plan);
 /* Makes one band's rows of the output in `scratch`, without running hooks, and says whether `other`
  * has the same bytes there. */
 bool px_cpu_band_agrees(PxCpuPlan *plan, uint32_t band, const pxl_frame *input,

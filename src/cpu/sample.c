@@ -19,6 +19,42 @@ bool px_cpu_bands_stand_alone(const PxCpuPlan *plan) {
     return true;
 }
 
+/* Raises each plane's count to the slots that the schedule writes, and notes who needs the most. */
+static void count_slots(const PxCpuPlan *plan, uint32_t band, const PxSchedule *schedule,
+                        uint32_t *slots, uint32_t *owners) {
+    for (const uint16_t *word = schedule->words, *end = word + schedule->length; word < end;) {
+        const PxTask *task = &plan->tasks[word[0]];
+        word += 2 + task->in_rows;
+        for (size_t i = 0; i < task->out_rows; i++, word++) {
+            const uint32_t id = task->node->out[i / task->node->group]->id;
+            if (*word != PX_NO_ROW && *word >= slots[id]) {
+                slots[id] = *word + 1U;
+                owners[id] = band;
+            }
+        }
+    }
+}
+
+pxl_status px_cpu_share_rings(PxCpuPlan *plan) {
+    PxGraph *graph = plan->graph;
+    uint32_t *slots = px_graph_alloc(graph, graph->plane_count, sizeof *slots);
+    uint32_t *owners = px_graph_alloc(graph, graph->plane_count, sizeof *owners);
+    if (!slots || !owners)
+        return px_out_of_memory();
+    for (uint32_t band = 0; band < plan->options.bands; band++)
+        for (uint32_t pass = 0; pass < graph->pass_count; pass++)
+            count_slots(plan, band, &plan->bands[band].passes[pass], slots, owners);
+    for (PxBand *band = plan->bands; band < plan->bands + plan->options.bands; band++) {
+        band->unwanted = plan->bands->unwanted;
+        band->scratch = plan->bands->scratch;
+        band->staging = plan->bands->staging;
+        for (const PxPlane *plane = graph->planes; plane; plane = plane->next)
+            if (px_is_ring(plane))
+                band->storage[plane->id] = plan->bands[owners[plane->id]].storage[plane->id];
+    }
+    return PXL_OK;
+}
+
 static bool same_row(const PxPlane *plane, uint32_t row, const pxl_frame *a, const pxl_frame *b) {
     if (plane->role != PX_PLANE_OUTPUT || row == PX_NO_ROW)
         return true;

@@ -4,7 +4,7 @@
 
 #include "base/cpu_features.h"
 
-enum { BAND_ROWS = 16, MOST_BANDS = 64, MOST_RING_BYTES = 4 << 20, MOST_TURNS = 256 };
+enum { BAND_ROWS = 16, MOST_BANDS = 64 };
 
 bool px_spot_is_due(const PxSpotPace *pace) {
     if (pace->frames >= PX_SPOT_MOST_FRAMES && !pace->is_costly)
@@ -66,15 +66,7 @@ pxl_status px_spot_plan(PxSpotCheck *check, const PxSpotSubject *subject, const 
     PX_TRY(
         px_cpu_plan(graph, &(PxCpuOptions){px_best_cpu_backend(), check->bands, 1}, &check->plan));
     check->pace.is_costly = !px_cpu_bands_stand_alone(check->plan);
-
-    /* Each band has its own rings, which take memory only once they are used. */
-    pxl_plan facts = {0};
-    px_cpu_describe(check->plan, &facts);
-    check->turns =
-        facts.ring_bytes <= MOST_RING_BYTES
-            ? MOST_TURNS
-            : (uint32_t)PX_MAX((uint64_t)check->bands * MOST_RING_BYTES / facts.ring_bytes, 4U);
-    return PXL_OK;
+    return px_cpu_share_rings(check->plan);
 }
 
 static void borrow_constants(const PxSpotCheck *check, const PxSpotSubject *subject) {
@@ -92,7 +84,7 @@ static void borrow_constants(const PxSpotCheck *check, const PxSpotSubject *subj
 pxl_status px_spot_compare(PxSpotCheck *check, const PxSpotSubject *subject, const pxl_frame *input,
                            const pxl_frame *output) {
     /* Steps of the golden ratio spread any few bands in a row over the whole frame. */
-    const uint32_t fraction = check->turn++ % check->turns * 0x9e3779b9U;
+    const uint32_t fraction = check->turn++ * 0x9e3779b9U;
     const uint32_t band = (uint32_t)((uint64_t)fraction * check->bands >> 32);
     borrow_constants(check, subject);
     if (px_cpu_band_agrees(check->plan, band, input, &check->scratch, output))

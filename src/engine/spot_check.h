@@ -35,7 +35,7 @@ typedef struct PxSpotCheck {
     PxCpuPlan *plan; /* of a twin of the subject; NULL when that has to be made anew */
     PxNode **nodes;
     PxPlane *planes;
-    uint32_t node_count, bands, turns, turn;
+    uint32_t node_count, bands, turn;
     pxl_frame scratch;
     PxSpotPace pace;
     uint32_t unmarked_frames;

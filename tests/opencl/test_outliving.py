@@ -73,8 +73,9 @@ class Outliving(drivers.DriverTest):
     def test_a_hang_loses_no_frame(self):
         """A slow build may be taken for the hang here, which must end in the same way."""
         shared = f"{SOURCE} {STAGES},blur=5,motion -o a.y4m {STAGES},blur=5,motion,sobel -o b.y4m"
+        twins = f"{SOURCE} {STAGES} -o a.y4m -o b.y4m"
         for job, env in ((f"{shared} --threads 3", {"STANDIN_FAULT_AFTER": "30"}),
-                         (f"{SOURCE} {STAGES} -o a.y4m -o b.y4m", {"STANDIN_FAULT_AT": "platform"})):
+                         (twins, {"STANDIN_FAULT_AT": "platform"})):
             def recordings(flags, env=None):
                 result = self.pixlane(f"run {job} --frames 40 {flags}", env=env)
                 return [(self.folder / name).read_bytes() for name in ("a.y4m", "b.y4m")], result
