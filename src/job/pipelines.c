@@ -29,10 +29,11 @@ void px_pipelines_allow_overlap(PxPipelines *pipelines) {
 }
 
 static void drop_pipeline(PxPipelines *pipelines, PxPart *part) {
-    if (part->on_device && !px_engine_device(part->pipeline->engine))
-        pipelines->device_failed |= part->share.outputs;
-    if (part->pipeline)
+    if (part->pipeline) {
+        if (part->on_device && !px_engine_device(part->pipeline->engine))
+            pipelines->device_failed |= part->share.outputs;
         px_block_pool_flush(&pipelines->blocks);
+    }
     pxl_pipeline_destroy(part->pipeline);
     part->pipeline = NULL;
     part->notes_said = 0;
