@@ -22,6 +22,7 @@ bool stop_requested(void) {
 
 /* The first process of a container ignores a signal that it does not handle. */
 static void end_by(int number) {
+    pxl_opencl_note_stop(); // NOLINT(bugprone-signal-handler): it only touches atomics
     sigset_t set;
     sigemptyset(&set);
     sigaddset(&set, number);

@@ -144,6 +144,9 @@ void px_guard_destroy(PxGuard *guard) {
     free_guard(guard);
 }
 
+/* A board's compiler can be slow, and a build that is given up is never cached. */
+enum { TIMEOUTS_IN_BUILD = 8 };
+
 /* False if the work is still going on after a share of the timeout. */
 static bool wait_a_while(PxGuard *guard) {
     const int64_t end = px_now_ns() + (int64_t)(guard->timeout_s * 1e9 / LOOKS_IN_TIMEOUT);
@@ -166,9 +169,10 @@ static void await_work(PxGuard *guard) {
         const uint32_t state = guard->watch.state;
         looks = state == seen ? looks + 1 : 0;
         seen = state;
-        if (px_cl_is_in_driver(state) ? looks >= LOOKS_IN_TIMEOUT
+        const uint32_t timeouts = px_cl_where(state) == PX_CL_IN_BUILD ? TIMEOUTS_IN_BUILD : 1;
+        if (px_cl_is_in_driver(state) ? looks >= timeouts * LOOKS_IN_TIMEOUT
                                       : state != 0 && pxl_opencl_has_hung())
-            guard->given_up = px_cl_give_up(&guard->watch, state, guard->timeout_s);
+            guard->given_up = px_cl_give_up(&guard->watch, state, timeouts * guard->timeout_s);
     }
 }
 

@@ -294,6 +294,9 @@ bool pxl_opencl_has_hung(void);
 /* For a program's handler of SIGSEGV and its kin, where it is safe. If a tuned pipeline is in a
  * call of the driver, its job runs on the CPU from the next start until it is tuned again. */
 void pxl_opencl_note_crash(void);
+/* For a program that is about to end at once because its user asked, so that the driver does not
+ * get the blame. It is safe in a signal handler. */
+void pxl_opencl_note_stop(void);
 
 /* ---- Pipelines ---- */
 
@@ -323,7 +326,8 @@ typedef struct pxl_pipeline_options {
     uint32_t cl_device;     /* from 0, GPUs first */
     uint32_t local_size[2]; /* of every OpenCL kernel; creation fails if one refuses it */
     pxl_transfer transfer;
-    double driver_timeout_s; /* an OpenCL call that takes this long has hung; default 15 */
+    /* An OpenCL call that takes this long has hung; default 15. A build gets 8 times as long. */
+    double driver_timeout_s;
     /* The program calls pxl_opencl_note_crash when it crashes. Without this, being killed during a
      * short call of the driver looks the same as a crash of the driver. */
     bool notes_crashes;

@@ -58,7 +58,7 @@ WATCH(CALL, cl_program, CreateProgramWithSource,
 WATCH(CALL, cl_program, CreateProgramWithBinary,
       (cl_context a, cl_uint b, const cl_device_id *c, const size_t *d, const unsigned char **e,
        cl_int *f, cl_int *g), (a, b, c, d, e, f, g))
-WATCH(CALL, cl_int, BuildProgram,
+WATCH(BUILD, cl_int, BuildProgram,
       (cl_program a, cl_uint b, const cl_device_id *c, const char *d, BuildListener e, void *f),
       (a, b, c, d, e, f))
 WATCH(CALL, cl_kernel, CreateKernel, (cl_program a, const char *b, cl_int *c), (a, b, c))

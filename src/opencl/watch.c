@@ -9,7 +9,7 @@
 enum { MOST_TRACES = 256 };
 
 /* A watched thread is outside only with the state 0, so this is free. */
-enum { GIVEN_UP = PX_CL_WHERE_COUNT + PX_CL_OUTSIDE };
+enum { GIVEN_UP = PX_CL_WHERE_SPAN + PX_CL_OUTSIDE };
 
 typedef struct Kept {
     struct Kept *next;
@@ -30,7 +30,7 @@ void px_cl_enter(PxClWhere where) {
     PxClWatch *watch = own;
     if (!watch)
         return;
-    const uint32_t state = ++watch->calls * PX_CL_WHERE_COUNT + where;
+    const uint32_t state = ++watch->calls * PX_CL_WHERE_SPAN + where;
     if (watch->trace)
         atomic_store_explicit(&watch->trace->state, state, memory_order_relaxed);
     atomic_store_explicit(&watch->state, state, memory_order_release);
@@ -89,6 +89,14 @@ void pxl_opencl_note_crash(void) {
         PxClTrace *trace = traces[i];
         if (trace && px_cl_is_in_driver(trace->state))
             trace->ending = PX_CL_ENDING_BY_DRIVER;
+    }
+}
+
+void pxl_opencl_note_stop(void) {
+    for (size_t i = 0; i < MOST_TRACES && tracer == getpid(); i++) {
+        PxClTrace *trace = traces[i];
+        if (trace && trace->ending == PX_CL_ENDING_UNSEEN)
+            trace->ending = PX_CL_ENDING_STOPPED;
     }
 }
 

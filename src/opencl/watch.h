@@ -12,12 +12,15 @@ typedef enum PxClWhere {
     PX_CL_OUTSIDE,
     PX_CL_BEHIND_LOCK, /* which another thread may hold while it is in the driver */
     PX_CL_IN_WAIT,     /* for the device or for a transfer, where a job spends much of its time */
-    PX_CL_IN_CALL,     /* any other */
-    PX_CL_WHERE_COUNT
+    PX_CL_IN_CALL,     /* any other but a build */
+    PX_CL_IN_BUILD
 } PxClWhere;
 
+/* A power of two, so that the number of the call may wrap round. */
+enum { PX_CL_WHERE_SPAN = 8 };
+
 static inline PxClWhere px_cl_where(uint32_t state) {
-    return (PxClWhere)(state % PX_CL_WHERE_COUNT);
+    return (PxClWhere)(state % PX_CL_WHERE_SPAN);
 }
 
 static inline bool px_cl_is_in_driver(uint32_t state) {
@@ -27,7 +30,8 @@ static inline bool px_cl_is_in_driver(uint32_t state) {
 typedef enum PxClEnding {
     PX_CL_ENDING_UNSEEN,
     PX_CL_ENDING_EXIT, /* the process called exit, and not from this thread's call of the driver */
-    PX_CL_ENDING_BY_DRIVER
+    PX_CL_ENDING_BY_DRIVER,
+    PX_CL_ENDING_STOPPED /* the user would not wait */
 } PxClEnding;
 
 /* What a dead process leaves behind, if this lies in a mapped file. */

@@ -80,20 +80,24 @@ static void read_content(int file, const Content *now, Content *old) {
         memset(old, 0, sizeof *old);
 }
 
-/* The call that the process died in, or 0. A new boot means that the power was cut. */
+/* The call that the process died in, or 0 if the cause lies elsewhere. A new boot means that the
+ * power was cut. */
 static uint32_t state_at_death(const Content *old, const Content *now) {
     const bool same_boot = old->boot == now->boot && now->boot != 0;
-    return same_boot && px_cl_is_in_driver(old->trace.state) ? old->trace.state : 0;
+    if (!same_boot || old->trace.ending == PX_CL_ENDING_STOPPED)
+        return 0;
+    return px_cl_is_in_driver(old->trace.state) ? old->trace.state : 0;
 }
 
 /* SIGKILL leaves the same trace as a crash that nobody saw. It rarely lands in a short call, and
- * hardly ever twice running in the very same one. */
+ * hardly ever twice running in the very same one. Two kills in a build count too: that is how a
+ * compiler that exhausts the board's memory ends. */
 static bool blames_driver(const Content *old, const Content *now) {
     const uint32_t state = state_at_death(old, now);
     if (state == 0)
         return false;
     return state == old->state_at_last_death ||
-           (px_cl_where(state) == PX_CL_IN_CALL && !old->notes_crashes &&
+           (px_cl_where(state) >= PX_CL_IN_CALL && !old->notes_crashes &&
             old->trace.ending == PX_CL_ENDING_UNSEEN);
 }
 

@@ -137,6 +137,27 @@ class Outliving(drivers.DriverTest):
                 time.sleep(0.05)
         self.require_device()
 
+    def test_an_impatient_user_is_no_crash_even_twice_in_one_call(self):
+        self.tune()
+        for _ in range(2):
+            process = self.start(f"run {JOB} --frames 40 {PATIENT}", env={
+                "STANDIN_FAULT": "hang", "STANDIN_FAULT_AT": "platform", "STANDIN_ANNOUNCE": "1"})
+            self.assertEqual(process.stderr.readline(), b"hanging\n")
+            while process.poll() is None:
+                process.send_signal(signal.SIGTERM)
+                time.sleep(0.2)
+        self.require_device()
+
+    def test_a_build_gets_longer_than_other_calls(self):
+        """On a slow machine a short timeout ends an earlier call, so a longer one is tried."""
+        env = {"STANDIN_FAULT": "hang", "STANDIN_FAULT_AT": "build", "STANDIN_ANNOUNCE": "1"}
+        for seconds in (0.5, 2, 8):
+            result = self.pixlane(f"run {JOB} --backend opencl --driver-timeout {seconds}",
+                                  status=1, env=env)
+            if "hanging" in result.stderr:
+                break
+        self.assertIn(f"no answer for {8 * seconds:g} s", result.stderr)
+
     def test_a_device_that_stops_writing_is_caught(self):
         self.tune()
         expected = self.pixlane(f"run {JOB} --frames 150 --backend scalar").stdout
