@@ -20,7 +20,7 @@ static void print_drivers_choice(const pxl_kernel_findings *kernel, const pxl_si
                      drivers->median_us / best->median_us);
 }
 
-static void print_bandwidth(const pxl_probed_device *device) {
+static void print_bandwidth(const pxl_probed_device *device, bool launch_bound) {
     const pxl_kernel_findings *kernel = device->kernel;
     const double rate = kernel->sweep->bytes_per_second, copy = device->copy_bytes_per_second;
     (void)printf("    Bandwidth: %.2f GB/s at best, counting %" PRIu64 " bytes a launch.",
@@ -30,7 +30,7 @@ static void print_bandwidth(const pxl_probed_device *device) {
     (void)putchar('\n');
     if (copy > 0 && rate > copy)
         (void)puts("    It beats the copy, so its data fits in a cache or it skips part of it.");
-    else if (copy > 0 && rate > copy / 2)
+    else if (copy > 0 && rate > copy / 2 && !launch_bound)
         (void)puts("    That is near the limit: only moving fewer bytes can gain much.");
 }
 
@@ -85,8 +85,9 @@ void print_kernel_advice(const pxl_probed_device *device) {
     const pxl_size_timing *best = find_timing(kernel->sweep, best_size);
     if (best) {
         print_drivers_choice(kernel, best);
-        print_bandwidth(device);
-        if (best->median_us < device->launch_us)
+        const bool launch_bound = best->median_us < device->launch_us;
+        print_bandwidth(device, launch_bound);
+        if (launch_bound)
             (void)puts(
                 "    It takes less than the smallest launch does, so giving each launch more "
                 "work gains most.");
@@ -110,6 +111,11 @@ void print_kernel_warnings(const pxl_kernel_findings *kernel) {
             "get_local_id or get_local_size\n"
             "  where the image's width or get_global_id was meant, a tile of fixed size, "
             "or a missing barrier or bounds check.");
+    if (kernel->faults_at_some_sizes)
+        (void)puts("\n  WARNING: THE KERNEL FAILS AT SOME LOCAL SIZES, so it may be wrong at the "
+                   "others too. The table says how.\n"
+                   "  Look for an index that depends on the group's size, or a missing bounds "
+                   "check.");
     if (kernel->output_varies)
         (void)puts("\n  WARNING: the output changes between two launches at the same size. "
                    "Work-items may be racing for one\n"

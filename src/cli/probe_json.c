@@ -44,6 +44,8 @@ static void json_findings(Json *json, const pxl_kernel_findings *kernel) {
     json_close(json);
     json_bool(json, "output_depends_on_size", kernel->output_depends_on_size);
     json_bool(json, "output_varies", kernel->output_varies);
+    json_bool(json, "faults_at_some_sizes", kernel->faults_at_some_sizes);
+    json_bool(json, "arguments_guessed", kernel->arguments_guessed);
     json_bool(json, "writes_output", kernel->writes_output);
     json_bool(json, "size_is_forced", kernel->size_is_forced);
     json_bool(json, "size_is_required", kernel->size_is_required);

@@ -104,7 +104,9 @@ static void print_users_kernel(const pxl_probed_device *device, const char *simu
         (void)putchar(' ');
         print_text(stdout, kernel->arguments[i], '?');
     }
-    (void)puts(kernel->argument_count > 0 ? "" : " none");
+    (void)puts(kernel->argument_count == 0 ? " none"
+               : kernel->arguments_guessed ? " (guessed; give others with --arg)"
+                                           : "");
     if (kernel->status != PXL_OK)
         return;
     print_kernel_advice(device);

@@ -900,6 +900,8 @@ typedef struct pxl_kernel_findings {
     bool writes_output;           /* it changed some buffer */
     bool output_depends_on_size;  /* usually a bug: see each size's `differing_bytes` */
     bool output_varies;           /* even between two launches at one size */
+    bool faults_at_some_sizes;    /* it overran a buffer, crashed or hung: see each `failure` */
+    bool arguments_guessed;
     /* If the global size has few divisors, as a prime has: a slightly smaller one that has many,
      * its best local size, and how many times faster a work-item is there (0 if not timed). */
     uint32_t trimmed_global[3], trimmed_best[3];

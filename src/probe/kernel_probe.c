@@ -214,6 +214,7 @@ static pxl_status check_sizes(Run *run) {
         if (status != PXL_OK)
             px_line_set(size->failure, "%s%s", is_padded(run, size) ? "padded, " : "",
                         pxl_reason());
+        probe->result.faults_at_some_sizes |= status == PXL_ERROR_DATA; /* a small overrun */
         probe->spoilt = status == PXL_ERROR_DEVICE;
         if (probe->spoilt)
             return status;
@@ -350,6 +351,7 @@ pxl_status px_kernel_probe_run(PxWatchdog *watchdog, PxKernelProbe *probe,
             return status;
         if (patience <= 0)
             return px_fail_in(status, "too many launches failed");
+        probe->result.faults_at_some_sizes = true;
         patience -= status == PXL_ERROR_TIMEOUT ? COST_OF_HANG
                     : has_run(probe)            ? COST_OF_CRASH
                                                 : COST_OF_EARLY_CRASH;

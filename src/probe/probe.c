@@ -163,6 +163,7 @@ static const pxl_kernel_findings *report_kernel(PxReport *report, const PxKernel
     findings->sweep = sweep;
     findings->arguments = arguments;
     findings->argument_count = users->arguments.count;
+    findings->arguments_guessed = users->arguments.guessed;
     for (uint32_t i = 0; i < findings->argument_count; i++)
         arguments[i] = px_report_text(report, users->arguments.argument[i].text);
     return findings;

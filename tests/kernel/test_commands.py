@@ -57,6 +57,7 @@ class OnPocl(KernelTest):
         return report["opencl"][0]["kernels"][-1]
 
     def assert_sound(self, kernel):
+        self.assertFalse(kernel["faults_at_some_sizes"])
         self.assertEqual([size for size in kernel["sizes"] if size["failure"]], [])
         self.assertEqual([kernel[key] for key in ("output_depends_on_size", "output_varies",
                                                   "writes_output")], [False, False, True])
@@ -150,12 +151,17 @@ class OnPocl(KernelTest):
         unchecked = "kernels.cl:unchecked --global 6 --arg in:6"
         self.assertIn("past the end of argument 2 (out:5)",
                       self.probe(f"{unchecked} --arg out:5", status=1).stderr)
+        self.assertIn("WARNING: THE KERNEL FAILS AT SOME LOCAL SIZES",
+                      self.probe(f"{unchecked} --arg out:6 --pad").stdout.decode())
         sizes = self.kernel(f"{unchecked} --arg out:6 --pad")["sizes"]
         self.assertEqual([size["asked"] for size in sizes if size["failure"]], [[4], [8]])
 
     def test_a_crash_costs_only_its_size(self):
         crashes = "kernels.cl:crashes --global 6 --arg out:6"
-        sizes = self.kernel(f"{crashes} --arg int:1")["sizes"]
+        kernel = self.kernel(f"{crashes} --arg int:1")
+        self.assertTrue(kernel["faults_at_some_sizes"])
+        self.assertFalse(kernel["arguments_guessed"])
+        sizes = kernel["sizes"]
         failures = {size["asked"][0]: size["failure"] for size in sizes[1:]}
         self.assertIn("crashed", failures.pop(1))
         self.assertEqual(failures, {2: None, 3: None, 6: None})
@@ -174,5 +180,6 @@ class OnPocl(KernelTest):
         kernel = self.kernel("halve.cl --global 100x200", env=gc2000)
         self.assert_sound(kernel)
         self.assertEqual((kernel["max_group"], kernel["preferred_multiple"]), (176, 16))
+        self.assertTrue(kernel["arguments_guessed"])
         self.assertIn("the global size is too large for the device",
                       self.probe("halve.cl --global 65537", env=gc2000, status=1).stderr)
