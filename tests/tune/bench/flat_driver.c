@@ -4,7 +4,6 @@
  * With FLAT_TRACE set to a file, each timing of a probe adds a line to it: the work-items, the size
  * asked for, the launches, and the start, the event time and the wall time in microseconds. With
  * FLAT_OBEY set, sizes are passed on, so that a real driver can be traced. */
-#define _GNU_SOURCE
 #define CL_TARGET_OPENCL_VERSION 110
 #include <CL/cl.h>
 #include <dlfcn.h>

@@ -77,7 +77,8 @@ def probe(program: Path, cores: list[int], *options: str, **settings: str) -> li
 
 def build_flat_driver(folder: Path) -> Path:
     library = folder / "flat_driver.so"
-    subprocess.run(["cc", "-O2", "-shared", "-fPIC", str(Path(__file__).with_name("flat_driver.c")),
+    subprocess.run(["cc", "-O2", "-shared", "-fPIC", "-D_GNU_SOURCE",
+                    str(Path(__file__).with_name("flat_driver.c")),
                     "-o", str(library), "-Wl,--no-as-needed", "-l:libOpenCL.so.1", "-ldl"],
                    check=True)
     return library
