@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "base/hash.h"
 
 enum { MAX_FILES = 512, MAX_BINARY_BYTES = 64 << 20, ABANDONED_SECONDS = 600 };
@@ -27,13 +28,7 @@ static Header header_for(uint64_t key, const uint8_t *binary, size_t bytes) {
 }
 
 static bool path_of(char path[PATH_MAX], const char *name) {
-    const char *root = secure_getenv("XDG_CACHE_HOME"), *below = "";
-    if (!root || root[0] != '/') {
-        root = secure_getenv("HOME");
-        below = "/.cache";
-    }
-    return root && root[0] == '/' &&
-           snprintf(path, PATH_MAX, "%s%s/pixlane/programs/%s", root, below, name) < PATH_MAX;
+    return px_cache_path(path, "programs", name);
 }
 
 static bool path_of_key(char path[PATH_MAX], uint64_t key) {
@@ -74,11 +69,7 @@ bool px_cl_cache_is_writable(void) {
     char path[PATH_MAX];
     if (!path_of(path, ""))
         return false;
-    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(path, 0700);
-        *slash = '/';
-    }
+    px_make_folders(path, 1, 0700);
     return access(path, W_OK) == 0;
 }
 

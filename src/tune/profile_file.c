@@ -9,6 +9,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "base/hash.h"
 #include "tune/profile_record.h"
 
@@ -189,16 +190,8 @@ static pxl_status cannot_save(const char *path, const char *cause) {
                    path, cause);
 }
 
-static void make_folders(const char *path) {
-    PxPath folder;
-    for (const char *slash = strchr(path, '/'); slash; slash = strchr(slash + 1, '/')) {
-        (void)snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        mkdir(folder, 0777);
-    }
-}
-
 static pxl_status open_to_write(const char *path, int *file, struct stat *facts) {
-    make_folders(path);
+    px_make_folders(path, 0, 0777);
     *file = open(path, O_RDWR | O_CREAT | O_CLOEXEC | O_NONBLOCK | O_NOCTTY, 0666);
     if (*file < 0)
         return cannot_save(path, strerror(errno));
@@ -218,7 +211,7 @@ static pxl_status check_folder_of(const char *file, const char *path) {
 /* A file is replaced, so its folder must be writable too. */
 pxl_status px_profile_check_writable(const char *path) {
     PxPath real;
-    make_folders(path);
+    px_make_folders(path, 0, 0777);
     if (!realpath(path, real))
         return check_folder_of(path, path);
     int file = -1;

@@ -8,9 +8,9 @@
 #include <string.h>
 #include <sys/file.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/folders.h"
 #include "base/hash.h"
 
 /* Pipelines that follow one entry at once each take the first file that is free. */
@@ -52,16 +52,12 @@ static bool name_files(Place place, const char *profile, const PxProfileKey *key
         return false;
     const uint64_t job = hash_text(
         hash_text(hash_text(hash_text(PX_HASH_START, real), key->job), key->kernels), key->version);
-    const char *root = secure_getenv("XDG_CACHE_HOME"), *below = "/pixlane/";
-    if (place == BESIDE_PROFILE) {
-        root = real;
-        below = ".";
-    } else if (!root || root[0] != '/') {
-        root = secure_getenv("HOME");
-        below = "/.cache/pixlane/";
-    }
-    return root && root[0] == '/' &&
-           snprintf(stem, sizeof(PxPath), "%s%sruns/%016" PRIx64, root, below, job) < PATH_MAX - 8;
+    char name[32];
+    (void)snprintf(name, sizeof name, "%016" PRIx64, job);
+    const bool named = place == IN_CACHE
+                           ? px_cache_path(stem, "runs", name)
+                           : snprintf(stem, sizeof(PxPath), "%s.runs/%s", real, name) < PATH_MAX;
+    return named && strlen(stem) < PATH_MAX - 8;
 }
 
 static void name_file(const char *stem, uint32_t number, PxPath path) {
@@ -122,16 +118,8 @@ static bool any_crashed(const char *stem, const Content *now) {
     return crashed;
 }
 
-static void make_folders(const char *stem) {
-    PxPath folder;
-    for (const char *slash = strchr(stem + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        (void)snprintf(folder, sizeof folder, "%.*s", (int)(slash - stem), stem);
-        mkdir(folder, 0777);
-    }
-}
-
 static int lock_free_file(const char *stem) {
-    make_folders(stem);
+    px_make_folders(stem, 1, 0777);
     for (uint32_t number = 0; number < MOST_FILES; number++) {
         const int file = open_file(stem, number, O_RDWR | O_CREAT);
         if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0)

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
+#include "base/folders.h"
 #include "base/maths.h"
 #include "io/path.h"
 
@@ -173,11 +174,6 @@ bool px_pattern_names(const PxPattern *pattern, PxNameValues values, uint64_t fi
     return false;
 }
 
-void px_pattern_make_folders(const PxPattern *pattern, char *path) {
-    char *slash = path + PX_MIN(pattern->fixed_length, strlen(path));
-    for (; (slash = strchr(slash, '/')); slash++) {
-        *slash = '\0';
-        (void)mkdir(path, 0777); /* opening the file tells of a failure */
-        *slash = '/';
-    }
+void px_pattern_make_folders(const PxPattern *pattern, const char *path) {
+    px_make_folders(path, PX_MIN(pattern->fixed_length, strlen(path)), 0777);
 }

@@ -28,4 +28,4 @@ pxl_status px_pattern_skip_existing(const PxPattern *pattern, PxNameValues *valu
 bool px_pattern_names(const PxPattern *pattern, PxNameValues values, uint64_t first, uint64_t last,
                       const char *path);
 /* Makes the folders of `path` that the pattern's fields name. */
-void px_pattern_make_folders(const PxPattern *pattern, char *path);
+void px_pattern_make_folders(const PxPattern *pattern, const char *path);
