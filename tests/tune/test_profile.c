@@ -8,6 +8,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "profiles.h"
 #include "support/support.h"
 #include "tune/profile.h"
 
@@ -19,41 +20,6 @@ static const PxProfileKey cpu_key = {"yuyv 1280x720 > resize > i420 640x360", "5
                                      EXAMPLE_CPU, "0.1.0"};
 static const PxProfileKey gpu_key = {"rggb10 1920x1080 > isp,blur > rgb24 1920x1080, batch 4",
                                      "0123456789abcdef", EXAMPLE_CPU, "0.1.0"};
-
-static PxText text_of_file(const char *path) {
-    PxText text = {0};
-    text.data = (char *)read_file(path, &text.bytes);
-    return text;
-}
-
-static PxRequest request_for(const char *stages) {
-    return (PxRequest){stages, desc_of(PXL_FORMAT_YUYV, 640, 360)};
-}
-
-static PxEntry entry_for(const char *stages, uint32_t threads) {
-    const PxRequest request = request_for(stages);
-    PxEntry entry = {.choice.cpu = {PXL_BACKEND_SCALAR, threads, 1}, .evidence = "a test"};
-    REQUIRE_OK(px_profile_key(&request, &entry.key));
-    return entry;
-}
-
-static void save(const Path *path, PxEntry entry) {
-    PxNote note;
-    REQUIRE_OK(px_profile_save(path->text, &entry, note));
-    ck_assert_str_eq(note, "");
-}
-
-static PxLookup look_up(const Path *path, const char *stages) {
-    const PxRequest request = request_for(stages);
-    PxLookup found;
-    REQUIRE_OK(px_profile_look_up(path->text, "", &request, NULL, &found));
-    return found;
-}
-
-static Path new_path(void) {
-    const Path folder = temp_folder();
-    return path_in(&folder, "profile");
-}
 
 START_TEST(format_1_is_read_as_it_was_written) {
     const PxText text = text_of_file(FROZEN);
