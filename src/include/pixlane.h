@@ -459,7 +459,9 @@ typedef struct pxl_step {
     uint32_t max_group, group_multiple; /* the kernel's own limit and preference, in work-items */
     uint64_t bytes;                     /* of the planes that it reads and writes, for one frame */
     int64_t time_ns;                    /* by the device's events, in the latest timed run */
-    uint64_t reserved[16];
+    uint32_t item_rows;                 /* each of item_pixels pixels */
+    bool quads;                         /* it works on four pixels at a time, as a GC2000 does */
+    uint64_t reserved[15];
 } pxl_step;
 
 void pxl_pipeline_plan(const pxl_pipeline *pipeline, pxl_plan *plan);

@@ -132,7 +132,8 @@ void px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step) {
                        .max_group = launch->kernel.max_group,
                        .group_multiple = launch->kernel.group_multiple,
                        .bytes = launch->bytes,
-                       .time_ns = launch->time_ns};
+                       .time_ns = launch->time_ns,
+                       .item_rows = px_cl_root(launch)->group};
 }
 
 void px_cl_reset_times(PxClPlan *plan) {

@@ -17,6 +17,7 @@ typedef struct PxClOptions {
     uint32_t device;
     uint32_t item_pixels; /* at most: 1 (lean), 2, 4, 8 or 16 */
     bool tiles;           /* windows are read through local memory */
+    bool quads;           /* vectors of four pixels, where a kernel has that form; else lean */
     bool no_fusion;       /* each node is a launch */
     pxl_transfer transfer;
     PxClLocalSize local;                             /* of every kernel */
