@@ -67,6 +67,8 @@ static void take_working_rows(PxCpuPlan *plan, PxBand *band) {
             widest = PX_MAX(widest, ring_stride(node->out[i]));
         taps = PX_MAX(taps, plan->tasks[node->id].in_rows);
         scratch = PX_MAX(scratch, ((size_t)node->width + 64 + 128) * node->kernel->scratch_bytes);
+        if (node->kernel->generated)
+            scratch = PX_MAX(scratch, node->kernel->generated->scratch_bytes);
         staging = PX_MAX(staging, px_staging_bytes(&plan->tasks[node->id]));
     }
     band->in = px_graph_alloc(graph, taps, sizeof *band->in);

@@ -29,7 +29,8 @@ static const uint16_t *run_joined(const PxTask *task, PxBand *band, const PxSche
         const size_t rows = PX_MIN(left - 1, (size_t)MOST_ROWS);
         const size_t count = px_round_up(rows * node->width, task->variant->block);
         find_rows(task, band, word + 2);
-        task->variant->run(&(PxRows){node, band->in, band->out, .count = count});
+        task->variant->run(
+            &(PxRows){node, band->in, band->out, .count = count, .scratch = band->scratch});
         band->calls[0]++;
         word += rows * call_words;
         left -= rows;

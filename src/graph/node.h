@@ -2,16 +2,18 @@
  * Every back end runs the same nodes with the same constants. */
 #pragma once
 
+#include <stdio.h>
+
 #include "kernel_constants.h"
 #include "pixlane.h"
 
 enum {
-    PX_MAX_PORTS = 4,
+    PX_MAX_PORTS = 8,
     PX_MAX_GROUP = 16,
     PX_MAX_HALO = 16,         /* samples to the left or right */
     PX_MAX_BLOCK_BYTES = 512, /* of one port */
     PX_NODE_SHAPES = 4,
-    PX_NODE_VALUES = 16,
+    PX_NODE_VALUES = 17,
     PX_NODE_TABLES = 3
 };
 
@@ -90,12 +92,24 @@ typedef struct PxVariant {
     void (*run)(const PxRows *rows);
 } PxVariant;
 
+/* What a kernel has besides its variants when a stage made it from a user's program. */
+typedef struct PxGenerated {
+    const char *statements;  /* OpenCL, as a file of kernels/ would hold them */
+    uint32_t values, tables; /* how many of its node's they read */
+    uint32_t instructions;   /* that they take for one pixel on a small GPU, at most */
+    size_t scratch_bytes;    /* for a call on the CPU, of any length */
+    uint64_t identity;       /* of the program, without the values that can be updated */
+    /* Writes lines that tell a person how the program is computed. */
+    void (*explain)(const PxNode *node, FILE *to);
+} PxGenerated;
+
 typedef struct PxKernel {
     const char *name; /* also names its OpenCL source */
     PxVariant scalar;
     const PxVariant *vector[2];
     uint32_t scratch_bytes;
-    bool pointwise; /* it reads one row of each port and uses no halo, position or scratch */
+    bool pointwise; /* it reads one row of each port, and uses no halo, position or scratch_bytes */
+    const PxGenerated *generated; /* NULL for the project's own kernels */
 } PxKernel;
 
 /* Defines px_NAME_kernel from a scalar function; PX_VEC_VARIANT defines the rest. */

@@ -12,6 +12,9 @@ enum {
     /* Past these a wide work-item runs out of registers, or takes long to compile. */
     MAX_ITEM_READS = 800,
     MAX_ITEM_BYTES = 64,
+    MAX_ITEM_INSTRUCTIONS = 2400,
+    /* Generated instructions that count as much as one sample that is read. */
+    INSTRUCTIONS_PER_READ = 12,
     /* Past this, the stores of neighbouring work-items lie too far apart to be merged. */
     MAX_STORE_BYTES = 32
 };
@@ -74,7 +77,7 @@ static uint32_t pixels_taken(const PxClLaunch *launch, const PxNode *node, uint3
 
 /* A rough measure of a step's code: the samples that it reads and the bytes that it writes. */
 static uint32_t weight_of(const PxNode *node, uint32_t pixels) {
-    uint32_t weight = 0;
+    uint32_t weight = px_cl_generated_size(node) / INSTRUCTIONS_PER_READ;
     for (const PxPort *port = node->in; port < node->in + node->input_count; port++)
         weight += port->access == PX_ACCESS_STREAM ? port->taps * (1 + port->left + port->right)
                                                    : ROW_READ_WEIGHT;
@@ -130,6 +133,7 @@ static bool fits_an_item(const PxClMember *member, uint32_t steps) {
     const PxNode *node = member->node;
     const uint32_t pixels = member->pixels * steps;
     bool fits = pixels <= node->width, reads_rows = false;
+    fits &= pixels * px_cl_generated_size(node) <= MAX_ITEM_INSTRUCTIONS;
     for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
         fits &= pixels * port->taps * (1 + port->left + port->right) <= MAX_ITEM_READS &&
                 pixels * port->bits <= 8 * MAX_ITEM_BYTES;
@@ -155,6 +159,8 @@ static void count_traffic(PxClLaunch *launch) {
     const PxNode *root = px_cl_root(launch);
     for (uint32_t m = 0; m < launch->member_count; m++) {
         const PxNode *node = launch->member[m].node;
+        launch->call_cost +=
+            (uint64_t)node->width * (px_cl_generated_size(node) / INSTRUCTIONS_PER_READ);
         for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
             const PxView *view = &port->view;
             const uint64_t rows = PX_MIN((uint64_t)px_node_calls(node) * port->taps,

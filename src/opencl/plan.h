@@ -177,6 +177,11 @@ static inline bool px_cl_is_used(const PxNode *node, uint32_t output) {
     return node->used_outputs >> output & 1;
 }
 
+/* The instructions for one pixel of a user's program; 0 for the project's own kernels. */
+static inline uint32_t px_cl_generated_size(const PxNode *node) {
+    return node->kernel->generated ? node->kernel->generated->instructions : 0;
+}
+
 static inline bool px_cl_is_in_frames(const PxPlane *plane) {
     return plane->role == PX_PLANE_INPUT || plane->role == PX_PLANE_OUTPUT;
 }

@@ -29,6 +29,16 @@ static void write_constants(PxClWriter *writer, const PxNode *node, const PxClFi
     }
 }
 
+/* Its source is NULL if the node has no OpenCL kernel. */
+static PxClFile file_of(const PxNode *node) {
+    const PxGenerated *generated = node->kernel->generated;
+    if (generated)
+        return (PxClFile){node->kernel->name, generated->statements, (uint8_t)generated->values,
+                          (uint8_t)generated->tables};
+    const PxClFile *file = px_cl_file(node->kernel->name);
+    return file ? *file : (PxClFile){0};
+}
+
 static uint32_t step_count(const PxClLaunch *launch) {
     return (px_cl_root(launch)->width + launch->member[0].pixels - 1) / launch->member[0].pixels;
 }
@@ -59,14 +69,14 @@ static void write_members(PxClWriter *writer, uint32_t steps) {
     writer->steps = steps;
     for (uint32_t m = writer->launch->member_count; m-- > 0;) {
         const PxClMember *member = &writer->launch->member[m];
-        const PxClFile *file = px_cl_file(member->node->kernel->name);
+        const PxClFile file = file_of(member->node);
         const size_t mark = writer->text->length;
         each_end(writer, m, false, px_cl_write_loads);
         each_end(writer, m, true, px_cl_write_results);
         each_end(writer, m, false, px_cl_write_reads);
         each_end(writer, m, true, px_cl_write_writes);
-        write_constants(writer, member->node, file);
-        write_units(writer, member, file->source);
+        write_constants(writer, member->node, &file);
+        write_units(writer, member, file.source);
         each_end(writer, m, true, px_cl_write_stores);
         px_cl_undefine_since(writer, mark);
     }
@@ -153,14 +163,31 @@ static bool arguments_fit(const PxClWriter *writer) {
            bytes <= writer->plan->executor->device->info.argument_bytes;
 }
 
+/* A GC2000 takes long to build a kernel that is past its 512 instructions, and then refuses it.
+ * The rest of them are for the code that finds the work-item's place. */
+static pxl_status check_generated_size(const PxClPlan *plan, const PxClLaunch *launch) {
+    enum { MOST_INSTRUCTIONS = 480 };
+    uint32_t instructions = 0;
+    for (const PxClMember *member = launch->member; member < launch->member + launch->member_count;
+         member++)
+        instructions += px_cl_generated_size(member->node) * member->pixels * launch->item_steps;
+    if (plan->executor->device->info.embedded_profile && instructions > MOST_INSTRUCTIONS)
+        return px_fail(PXL_ERROR_UNAVAILABLE,
+                       "the program needs about %u instructions, and this GPU has room for %d; "
+                       "split it into several stages, or leave it to the CPU",
+                       instructions, MOST_INSTRUCTIONS);
+    return PXL_OK;
+}
+
 pxl_status px_cl_write_source(PxClPlan *plan, PxClLaunch *launch, char function[160]) {
     PxClExecutor *executor = plan->executor;
     (void)snprintf(function, 160, "px_%s", launch->name);
     for (char *plus = function; (plus = strchr(plus, '+')) != NULL;)
         *plus = '_';
     for (uint32_t m = 0; m < launch->member_count; m++)
-        if (!px_cl_file(launch->member[m].node->kernel->name))
+        if (!file_of(launch->member[m].node).source)
             return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL kernel for %s", launch->name);
+    PX_TRY(check_generated_size(plan, launch));
 
     executor->body.length = executor->source.length = 0;
     executor->body.out_of_memory = executor->source.out_of_memory = false;

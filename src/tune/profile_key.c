@@ -18,6 +18,8 @@ static uint64_t hash_work(const PxGraph *graph) {
         hash = px_hash(hash, node->kernel->name, strlen(node->kernel->name));
         hash = hash_words(hash, (uint32_t[]){node->width, node->height, node->pass}, 3);
         hash = px_hash(hash, node->shape, sizeof node->shape);
+        if (node->kernel->generated)
+            hash = px_hash(hash, &node->kernel->generated->identity, sizeof(uint64_t));
         for (const PxPort *port = node->in; port < node->in + node->input_count; port++)
             hash = hash_words(hash, (uint32_t[]){port->taps, port->bits, port->view.height}, 3);
     }
