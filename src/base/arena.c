@@ -68,11 +68,34 @@ char *px_arena_string(PxArena *arena, const char *text) {
     return copy ? memcpy(copy, text, bytes) : NULL;
 }
 
+typedef struct PxArenaHold {
+    struct PxArenaHold *next;
+    void (*release)(void *object);
+    void *object;
+} Hold;
+
+bool px_arena_hold(PxArena *arena, void (*release)(void *object), void *object) {
+    Hold *hold = PX_NEW(arena, Hold, 1);
+    if (!hold) {
+        release(object);
+        return false;
+    }
+    *hold = (Hold){arena->holds, release, object};
+    arena->holds = hold;
+    return true;
+}
+
+void px_arena_let_go(PxArena *arena) {
+    for (; arena->holds; arena->holds = arena->holds->next)
+        arena->holds->release(arena->holds->object);
+}
+
 bool px_arena_reserve(PxArena *arena, size_t bytes) {
     return add_block(arena, bytes) != NULL;
 }
 
 void px_arena_reset(PxArena *arena) {
+    px_arena_let_go(arena);
     for (Block *block = arena->blocks; block; block = block->next) {
         ASAN_POISON_MEMORY_REGION((uint8_t *)block + PX_CACHE_LINE, block->used);
         block->used = 0;
@@ -81,6 +104,7 @@ void px_arena_reset(PxArena *arena) {
 }
 
 void px_arena_free(PxArena *arena) {
+    px_arena_let_go(arena);
     while (arena->blocks) {
         Block *next = arena->blocks->next;
         free(arena->blocks);

@@ -40,3 +40,5 @@ void px_set_reason(const char *format, ...) PX_PRINTF(1, 2);
 pxl_status px_check_zero(const void *reserved, size_t bytes, const char *type);
 
 #define px_out_of_memory() px_fail(PXL_ERROR_MEMORY, "out of memory")
+#define px_too_many_bytes(name, most_bytes) \
+    px_fail(PXL_ERROR_LIMIT, "%s is past the limit of %zu bytes", name, most_bytes)

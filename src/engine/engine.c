@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/cpu_features.h"
+#include "engine/files.h"
 #include "engine/state.h"
 #include "image/desc.h"
 
@@ -179,6 +180,10 @@ static pxl_status build_graph(PxEngine *engine, PxVersion *version) {
 }
 
 static void make_current(PxEngine *engine, PxVersion *version) {
+    /* A file that is no longer named is read anew if it is named again. */
+    if (engine->current)
+        px_arena_let_go(&engine->current->arena);
+    px_arena_let_go(&engine->spot.arena);
     engine->current = version;
     engine->request.stages = version->stages;
     engine->spot.plan = NULL;
@@ -209,6 +214,7 @@ pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status) {
 
 static pxl_status set_up(PxEngine *engine) {
     pxl_pipeline_options *options = &engine->request.options;
+    PX_TRY(px_use_store(options));
     if (options->batch > PXL_MAX_BATCH)
         return px_fail(PXL_ERROR_USAGE, "a batch of %u frames is past the limit of %d",
                        options->batch, PXL_MAX_BATCH);
@@ -274,6 +280,7 @@ void px_engine_destroy(PxEngine *engine) {
     px_arena_free(&engine->versions[1].arena);
     px_arena_free(&engine->memory.arena);
     free(engine->saved);
+    px_store_release(engine->request.options.file_store);
     free(engine);
 }
 
@@ -304,7 +311,11 @@ pxl_status px_engine_update(PxEngine *engine, const char *stages) {
         return px_fail(PXL_ERROR_USAGE, "collect the submitted frames before an update");
     for (;;) {
         PxVersion *next = spare_version(engine);
-        PX_TRY(prepare_update(engine, next, stages));
+        const pxl_status prepared = prepare_update(engine, next, stages);
+        if (prepared != PXL_OK) {
+            px_arena_let_go(&next->arena);
+            return prepared;
+        }
         const pxl_status status = plan_version(engine, next);
         if (status == PXL_OK) {
             make_current(engine, next);

@@ -22,7 +22,8 @@ typedef struct PxChoice {
 typedef struct PxRequest {
     const char *stages;
     pxl_desc input;
-    /* Of these an engine reads accept, no_fusion, max_pixels, batch and overlap. */
+    /* Of these an engine reads accept, no_fusion, max_pixels, batch, overlap and those for files.
+     */
     pxl_pipeline_options options;
     bool survive_device;     /* the CPU checks the device, and takes over if it fails */
     int64_t (*now_ns)(void); /* for timed runs; NULL is px_now_ns */

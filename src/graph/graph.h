@@ -26,6 +26,7 @@ typedef struct PxMemory {
 typedef struct PxGraph {
     PxArena *arena;
     PxMemory *memory;
+    struct PxFileStore *files; /* see graph/files.h */
     bool fuse;
     uint64_t max_pixels;
 

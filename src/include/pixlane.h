@@ -310,7 +310,16 @@ typedef struct pxl_accept {
     uint32_t reserved[6];
 } pxl_accept;
 
-/* Only `accept` affects the output's bytes; the rest changes speed or limits. */
+/* What stands in for a file that stage text names. Set either `picture` or `data`. */
+typedef struct pxl_supplied_file {
+    const char *name;         /* exactly as the stage text has it, without any @ */
+    const pxl_frame *picture; /* for a stage that reads a picture, such as an overlay */
+    const void *data;         /* for one that reads anything else, such as a calibration */
+    size_t bytes;             /* of `data` */
+    uint64_t reserved[4];
+} pxl_supplied_file;
+
+/* Only `accept` and `supplied` affect the output's bytes; the rest changes speed or limits. */
 typedef struct pxl_pipeline_options {
     pxl_backend backend;
     uint32_t threads;    /* default: the cores allowed, fewer for small frames */
@@ -331,7 +340,19 @@ typedef struct pxl_pipeline_options {
     /* The program calls pxl_opencl_note_crash when it crashes. Without this, being killed during a
      * short call of the driver looks the same as a crash of the driver. */
     bool notes_crashes;
-    uint64_t reserved[14];
+    /* A file that the stages name is read once, at creation or by the update that first names it.
+     * `supplied` is copied at creation, and is looked in before any file. */
+    union {
+        const pxl_supplied_file *supplied;
+        uint64_t room_for_supplied;
+    };
+    uint32_t supplied_count;
+    bool no_files; /* stages may name only what is supplied: set this for text from strangers */
+    union {
+        void *file_store; /* private; in a pxl_route it gives other calls the job's own files */
+        uint64_t room_for_file_store;
+    };
+    uint64_t reserved[11];
 } pxl_pipeline_options;
 
 /* Plans `stages` (NULL or "" for none) for frames described by `input`, and takes all the memory

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "engine/files.h"
 #include "io/read/inputs.h"
 #include "job/workers.h"
 
@@ -32,9 +33,13 @@ static pxl_status check_options(const pxl_job_options *options) {
     return px_choice_of_options(&options->pipeline, &unused);
 }
 
-static pxl_status set_up(pxl_job *job, const pxl_job_options *options) {
-    PX_TRY(px_stages_read(&job->stages, options->first, options->outputs, options->output_count));
-    PX_TRY(px_setup_open(&job->setup, options, &job->events));
+static pxl_status set_up(pxl_job *job, const pxl_job_options *given) {
+    pxl_job_options options = *given;
+    PX_TRY(px_use_store(&options.pipeline));
+    job->files = options.pipeline.file_store;
+    PX_TRY(px_stages_read(&job->stages, &options.pipeline, options.first, options.outputs,
+                          options.output_count));
+    PX_TRY(px_setup_open(&job->setup, &options, &job->events));
     px_updates_init(&job->updates, &job->setup, &job->stages);
     px_intake_init(&job->intake, &job->setup, &job->updates, job->delivery.queues);
     px_pipelines_init(&job->pipelines, &job->setup, &job->stages);
@@ -74,6 +79,7 @@ void pxl_job_destroy(pxl_job *job) {
     }
     px_setup_close(&job->setup);
     px_stages_free(&job->stages);
+    px_store_release(job->files);
     pthread_mutex_destroy(&job->events.lock);
     free(job);
 }

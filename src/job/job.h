@@ -8,6 +8,7 @@
 struct pxl_job {
     PxEvents events;
     PxSetup setup;
+    struct PxFileStore *files; /* that the stages name */
     PxStages stages;
     PxUpdates updates;
     PxIntake intake;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "engine/files.h"
 #include "plan/planner.h"
 
 static const char *copy_text(PxStages *stages, const char *text) {
@@ -10,7 +11,8 @@ static const char *copy_text(PxStages *stages, const char *text) {
 }
 
 /* `first` has been checked alone, so no quote of it can reach into the output's text. */
-static pxl_status read_output(PxStages *stages, uint32_t output, const char *text) {
+static pxl_status read_output(PxStages *stages, const pxl_pipeline_options *options,
+                              uint32_t output, const char *text) {
     const char *first = stages->first, *own = stages->own[output] = copy_text(stages, text);
     const size_t bytes = own ? strlen(first) + strlen(own) + 2 : 0;
     char *whole = own ? PX_NEW(&stages->arena, char, bytes) : NULL;
@@ -24,11 +26,11 @@ static pxl_status read_output(PxStages *stages, uint32_t output, const char *tex
     for (uint32_t i = 0; i < chain.count; i++)
         if (chain.stage[i].op->traits & PX_DETECTS_MOTION)
             stages->detecting_motion |= 1U << output;
-    return PXL_OK;
+    return px_hold_files(options, &chain, &stages->arena);
 }
 
-pxl_status px_stages_read(PxStages *stages, const char *first, const pxl_job_output *outputs,
-                          uint32_t count) {
+pxl_status px_stages_read(PxStages *stages, const pxl_pipeline_options *options, const char *first,
+                          const pxl_job_output *outputs, uint32_t count) {
     *stages = (PxStages){0};
     pxl_status status = pxl_stages_check(first);
     if (status != PXL_OK)
@@ -37,7 +39,7 @@ pxl_status px_stages_read(PxStages *stages, const char *first, const pxl_job_out
     if (!stages->first)
         return px_out_of_memory();
     for (uint32_t i = 0; i < count; i++) {
-        status = read_output(stages, i, outputs[i].stages);
+        status = read_output(stages, options, i, outputs[i].stages);
         if (status != PXL_OK)
             return count > 1 && outputs[i].name ? px_fail_in(status, outputs[i].name) : status;
     }

@@ -12,10 +12,11 @@ typedef struct PxStages {
     PxOutputSet detecting_motion;      /* by what their operations declare */
 } PxStages;
 
-/* Copies the texts, any of which may be NULL. Of `outputs` it reads the names, stages and `when`.
- * The stages must be freed afterwards, whether or not this succeeds. */
-pxl_status px_stages_read(PxStages *stages, const char *first, const pxl_job_output *outputs,
-                          uint32_t count);
+/* Copies the texts, any of which may be NULL, and holds their files in the store of `options`. Of
+ * `outputs` it reads the names, stages and `when`. The stages must be freed afterwards, whether or
+ * not this succeeds. */
+pxl_status px_stages_read(PxStages *stages, const pxl_pipeline_options *options, const char *first,
+                          const pxl_job_output *outputs, uint32_t count);
 void px_stages_free(PxStages *stages);
 
 /* What an output would get of such an input. False, with a reason, if its stages refuse it. */

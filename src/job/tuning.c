@@ -29,7 +29,8 @@ static pxl_status make_handover(const PxPipelines *pipelines, const PxPart *part
     PxRequest request = px_part_request(pipelines, part, frame);
     request.span = (PxSpan){0, part->share.span.begin};
     request.options = (pxl_pipeline_options){PXL_BACKEND_CPU, .threads = 1,
-                                             .max_pixels = request.options.max_pixels};
+                                             .max_pixels = request.options.max_pixels,
+                                             .file_store = request.options.file_store};
     pxl_pipeline *pipeline = NULL;
     PX_TRY(px_pipeline_create(request, &pipeline));
     pxl_status status = pxl_frame_alloc(handed, pxl_pipeline_output(pipeline));

@@ -37,7 +37,8 @@ static pxl_status make_next(const PxUpdates *updates, uint32_t output, const cha
         outputs[i] = setup->outputs[i].options;
         outputs[i].stages = i == output ? text : last->own[i];
     }
-    PX_TRY(px_stages_read(next, output == PXL_FIRST_STAGES ? text : last->first, outputs,
+    PX_TRY(px_stages_read(next, &setup->options.pipeline,
+                          output == PXL_FIRST_STAGES ? text : last->first, outputs,
                           setup->output_count));
     for (uint32_t i = 0; i < setup->output_count && updates->latest.format; i++)
         if (strcmp(next->text[i], last->text[i]) != 0)

@@ -10,6 +10,8 @@ typedef enum PxParamKind {
     PX_PARAM_PLAIN,  /* one of `words`, or numbers */
     PX_PARAM_FORMAT, /* a pixel format */
     PX_PARAM_COLOUR, /* RRGGBB, as three numbers */
+    PX_PARAM_STILL,  /* the name of a picture, for px_graph_still */
+    PX_PARAM_FILE,   /* the name of any other file, for px_graph_file */
     PX_PARAM_TEXT
 } PxParamKind;
 
@@ -25,6 +27,8 @@ typedef struct PxParam {
     uint32_t short_form; /* how many numbers will do as well, if any */
     double min, max;
     double step; /* numbers are min + k * step; 0 for any real */
+    /* The most that a PX_PARAM_FILE may hold. Any other kind that sets this takes @NAME as well. */
+    size_t most_bytes;
 } PxParam;
 
 typedef struct PxValue {
@@ -35,6 +39,7 @@ typedef struct PxValue {
     pxl_format format;
     pxl_range format_range; /* what the format's name implies */
     const char *text;       /* as written, without quotes */
+    const char *file;       /* the file that it names, without any @; or NULL */
 } PxValue;
 
 /* What an operation declares about itself. Every one takes 8-bit gray, YUV and RGB. Whether a stage

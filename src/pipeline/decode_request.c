@@ -1,4 +1,5 @@
 /* What a decoder may leave out, read off the graph of the full request. */
+#include "engine/files.h"
 #include "plan/planner.h"
 
 static bool reads_chroma(const PxGraph *graph) {
@@ -11,10 +12,10 @@ static bool reads_chroma(const PxGraph *graph) {
 pxl_status pxl_plan_decode(const char *stages, const pxl_desc *stored,
                            const pxl_pipeline_options *options, pxl_decode_request *request) {
     PX_REQUIRE(stored && request);
-    static const pxl_pipeline_options defaults = {0};
+    pxl_pipeline_options own = options ? *options : (pxl_pipeline_options){0};
+    PX_TRY(px_use_store(&own));
     PxDraft draft;
-    const pxl_status status =
-        px_draft_graph(&draft, stages, PX_WHOLE_CHAIN, stored, options ? options : &defaults);
+    const pxl_status status = px_draft_graph(&draft, stages, PX_WHOLE_CHAIN, stored, &own);
     const PxGraph *graph = draft.graph;
     if (status == PXL_OK) {
         const pxl_format_info *info = pxl_format_get(stored->format);
@@ -26,5 +27,6 @@ pxl_status pxl_plan_decode(const char *stages, const pxl_desc *stored,
         };
     }
     px_draft_free(&draft);
+    px_store_release(own.file_store);
     return status;
 }

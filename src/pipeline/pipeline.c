@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "engine/files.h"
+
 static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request, const PxText *unsaved) {
     PxChoice choice;
     PX_TRY(px_choice_of_options(&request->options, &choice));
@@ -28,7 +30,11 @@ pxl_status px_pipeline_create_with(PxRequest request, const PxText *unsaved,
     pxl_pipeline *created = calloc(1, sizeof *created);
     if (!created)
         return px_out_of_memory();
-    const pxl_status status = set_up(created, &request, unsaved);
+    PxArena files = {0};
+    pxl_status status = px_use_store_for(&request.options, request.stages, &files);
+    if (status == PXL_OK)
+        status = set_up(created, &request, unsaved);
+    px_arena_free(&files);
     if (status == PXL_OK)
         *pipeline = created;
     else

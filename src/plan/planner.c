@@ -164,6 +164,7 @@ pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain
         return px_out_of_memory();
     graph->arena = arena;
     graph->memory = memory;
+    graph->files = options->file_store;
     graph->fuse = !options->no_fusion;
     graph->max_pixels = options->max_pixels;
     graph->input = px_desc_resolve(input);

@@ -15,8 +15,8 @@ typedef struct PxSpan {
 #define PX_WHOLE_CHAIN ((PxSpan){0, 0})
 
 /* Builds the graph in `arena`. `input` is that of the chain's first stage, whatever the span. Of
- * the options it reads accept, no_fusion and max_pixels. PXL_ERROR_UNAVAILABLE if the chain cannot
- * be cut at the span's ends. */
+ * the options it reads accept, no_fusion, max_pixels and file_store. PXL_ERROR_UNAVAILABLE if the
+ * chain cannot be cut at the span's ends. */
 pxl_status px_build_graph(PxArena *arena, PxMemory *memory, const PxChain *chain, PxSpan span,
                           const pxl_desc *input, const pxl_pipeline_options *options,
                           PxGraph **built);

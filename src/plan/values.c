@@ -146,10 +146,10 @@ static void describe_numbers(const PxParam *param, char *text, size_t bytes) {
 }
 
 void px_describe_values(const PxParam *param, char *text, size_t bytes) {
-    static const char *const by_kind[] = {[PX_PARAM_PLAIN] = "",
-                                          [PX_PARAM_FORMAT] = "a pixel format",
-                                          [PX_PARAM_COLOUR] = "RRGGBB",
-                                          [PX_PARAM_TEXT] = "text"};
+    static const char *const by_kind[] = {
+        [PX_PARAM_PLAIN] = "",        [PX_PARAM_FORMAT] = "a pixel format",
+        [PX_PARAM_COLOUR] = "RRGGBB", [PX_PARAM_STILL] = "a picture file",
+        [PX_PARAM_FILE] = "a file",   [PX_PARAM_TEXT] = "text"};
     (void)snprintf(text, bytes, "%s", by_kind[param->kind]);
     Words words;
     const int32_t count = split_words(param, words);
@@ -162,10 +162,19 @@ void px_describe_values(const PxParam *param, char *text, size_t bytes) {
     }
     if (numbers)
         describe_numbers(param, text, bytes);
+    if (param->most_bytes > 0 && param->kind != PX_PARAM_FILE)
+        append(text, bytes, ", or @FILE");
 }
 
 pxl_status px_parse_value(const PxParam *param, const char *text, PxValue *value) {
     *value = (PxValue){.present = true, .word = -1, .text = text};
+    if (param->kind == PX_PARAM_STILL || param->kind == PX_PARAM_FILE ||
+        (param->most_bytes > 0 && *text == '@')) {
+        value->file = text + (*text == '@');
+        return *value->file != '\0'
+                   ? PXL_OK
+                   : px_fail(PXL_ERROR_USAGE, "%s needs the name of a file", param->name);
+    }
     if (param->kind == PX_PARAM_FORMAT)
         return pxl_format_parse(text, &value->format, &value->format_range);
     if (param->kind == PX_PARAM_TEXT ||

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/cpu_features.h"
+#include "engine/files.h"
 #include "measure/machine.h"
 #include "measure/report.h"
 #include "measure/sizes.h"
@@ -266,9 +267,11 @@ pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
     PX_TRY(px_watchdog_create(options, DEFAULT_BUDGET_S, sizeof(Probe), &watchdog));
     Probe *probe = (Probe *)watchdog;
     PxWorkload workload = {0};
-    const PxRequest request =
-        px_request_of(stages, sample ? &sample->desc : &(pxl_desc){0}, pipeline);
+    PxRequest request = px_request_of(stages, sample ? &sample->desc : &(pxl_desc){0}, pipeline);
+    PxArena files = {0};
     pxl_status status = px_choice_of_options(&request.options, &probe->choice);
+    if (status == PXL_OK && sample)
+        status = px_use_store_for(&request.options, stages, &files);
     if (status == PXL_OK && sample) {
         probe->workload = &workload;
         status = px_workload_open(&workload, watchdog, &request, sample);
@@ -276,6 +279,7 @@ pxl_status pxl_probe(const char *stages, const pxl_frame *sample,
     if (status == PXL_OK)
         status = make_report(probe, report);
     px_workload_close(&workload);
+    px_arena_free(&files);
     px_watchdog_destroy(watchdog);
     return status;
 }

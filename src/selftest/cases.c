@@ -6,6 +6,16 @@
 
 #include "plan/values.h"
 
+#define MADE_UP "made-up-"
+
+/* The gray one has the size of the upright frame, as a mask must. */
+static const struct {
+    const char *name;
+    pxl_format format;
+} PICTURES[] = {{MADE_UP "gray", PXL_FORMAT_GRAY},
+                {MADE_UP "rgba", PXL_FORMAT_RGBA},
+                {MADE_UP "i420", PXL_FORMAT_I420}};
+
 static PX_PRINTF(2, 3) void append(PxCase *to, const char *format, ...) {
     const size_t used = strlen(to->stages);
     va_list arguments;
@@ -122,11 +132,15 @@ static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
          param++) {
         if (param->fallback && px_random_below(random, param == op->params ? 8 : 2) == 0)
             continue;
+        if (param->kind == PX_PARAM_FILE) /* what such a file must hold is its stage's secret */
+            continue;
         append(to, ":%s=", param->name);
         if (param->kind == PX_PARAM_FORMAT)
             append(to, "%s", pxl_format_get(any_format(random))->name);
         else if (param->kind == PX_PARAM_COLOUR)
             append(to, "%06x", px_random_below(random, 1 << 24));
+        else if (param->kind == PX_PARAM_STILL)
+            append(to, "%s", PICTURES[px_random_below(random, PX_COUNT(PICTURES))].name);
         else if (param->kind == PX_PARAM_TEXT) /* the year is the same in every time zone */
             append(to, "'%%Y, Ag~%u'", px_random_below(random, 1000));
         else
@@ -143,4 +157,27 @@ void px_invent_case(PxRandom *random, const PxOp *first, uint32_t count, PxCase 
     for (uint32_t i = 0; i < count; i++)
         append_stage(random, i == 0 && first ? first : px_op(px_random_below(random, ops)),
                      invented);
+}
+
+void px_supply_case(const PxCase *given, PxCaseFiles *files, pxl_pipeline_options *options) {
+    options->no_files = true;
+    if (!strstr(given->stages, MADE_UP))
+        return;
+    PxRandom random = {given->seed};
+    for (size_t i = 0; i < sizeof files->pixels; i++) /* a third are 0 or 255, as alpha often is */
+        files->pixels[i] = (uint8_t)px_clamp((int32_t)px_random_below(&random, 384) - 64, 0, 255);
+    const pxl_desc *frame = &given->input;
+    const bool turned = frame->orientation >= 5;
+    for (size_t i = 0; i < PX_COUNT(PICTURES); i++) {
+        pxl_desc desc = {PICTURES[i].format, any_side(&random, 80), any_side(&random, 16)};
+        if (desc.format == PXL_FORMAT_GRAY &&
+            (uint64_t)frame->width * frame->height <= sizeof files->pixels) {
+            desc.width = turned ? frame->height : frame->width;
+            desc.height = turned ? frame->width : frame->height;
+        }
+        (void)pxl_frame_wrap(&files->pictures[i], &desc, files->pixels, 0, 0, NULL);
+        files->files[i] = (pxl_supplied_file){PICTURES[i].name, &files->pictures[i]};
+    }
+    options->supplied = files->files;
+    options->supplied_count = PX_COUNT(PICTURES);
 }

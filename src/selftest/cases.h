@@ -11,6 +11,15 @@ typedef struct PxCase {
     char stages[640];
 } PxCase;
 
+/* The made-up pictures that a case may name. */
+typedef struct PxCaseFiles {
+    pxl_supplied_file files[3];
+    pxl_frame pictures[3];
+    uint8_t pixels[8192];
+} PxCaseFiles;
+
 /* `count` stages, 1 to 4. The first is `first` unless that is NULL. Each value is within its
  * table's bounds, but the planner may still refuse the request as a whole. */
 void px_invent_case(PxRandom *random, const PxOp *first, uint32_t count, PxCase *invented);
+/* Forbids files in `options`, and makes them supply the case's pictures, which live in `files`. */
+void px_supply_case(const PxCase *given, PxCaseFiles *files, pxl_pipeline_options *options);

@@ -21,6 +21,7 @@ typedef struct Selftest {
     pxl_selftest_report *report;
     PxGuardedMemory memory;
     PxRandom placement;
+    PxCaseFiles files;
 } Selftest;
 
 static const pxl_pipeline_options REFERENCE = {.backend = PXL_BACKEND_SCALAR,
@@ -106,7 +107,8 @@ static pxl_status compare(Selftest *test, const PxCase *given, pxl_pipeline *ref
 
 /* Wrong results go to the report. Only running out of memory ends the test. */
 static pxl_status run_case(Selftest *test, const PxCase *given, pxl_pipeline *reference) {
-    const pxl_pipeline_options options = any_way_to_run(test, given->seed);
+    pxl_pipeline_options options = any_way_to_run(test, given->seed);
+    px_supply_case(given, &test->files, &options);
     pxl_pipeline *tested = NULL;
     pxl_status status = pxl_pipeline_create(given->stages, &given->input, &options, &tested);
     if (status == PXL_OK)
@@ -130,6 +132,7 @@ static pxl_status try_case(Selftest *test, const PxCase *given, uint32_t *accept
     const bool on_device = test->options.backend == PXL_BACKEND_OPENCL;
     pxl_pipeline_options options = REFERENCE;
     options.no_fusion = !on_device;
+    px_supply_case(given, &test->files, &options);
     pxl_pipeline *reference = NULL;
     pxl_status status = pxl_pipeline_create(given->stages, &given->input, &options, &reference);
     if (status == PXL_ERROR_USAGE || status == PXL_ERROR_LIMIT)

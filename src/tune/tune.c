@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "engine/files.h"
 #include "measure/machine.h"
 #include "measure/report.h"
 #include "tune/profile.h"
@@ -241,8 +242,13 @@ pxl_status pxl_tune(const char *stages, const pxl_frame *sample,
         *report = NULL;
     if (!sample)
         return px_fail(PXL_ERROR_USAGE, "tuning needs a sample frame, or at least its description");
-    const PxRequest request = px_request_of(stages, &sample->desc, pipeline);
-    return px_tune(&request, sample, options, NULL, report);
+    PxRequest request = px_request_of(stages, &sample->desc, pipeline);
+    PxArena files = {0};
+    pxl_status status = px_use_store_for(&request.options, stages, &files);
+    if (status == PXL_OK)
+        status = px_tune(&request, sample, options, NULL, report);
+    px_arena_free(&files);
+    return status;
 }
 
 void pxl_tune_report_free(pxl_tune_report *report) {

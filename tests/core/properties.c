@@ -75,8 +75,11 @@ static bool require_random_chain(pxl_backend backend, uint32_t seed) {
         given.input.width = random_between(&random, 2, 400);
         given.input.height = random_between(&random, 2, 100);
     }
-    const pxl_pipeline_options scalar = {
-        .backend = PXL_BACKEND_SCALAR, .threads = 1, .no_fusion = true, .max_pixels = MOST_PIXELS};
+    const pxl_pipeline_options scalar = {.backend = PXL_BACKEND_SCALAR,
+                                         .threads = 1,
+                                         .no_fusion = true,
+                                         .max_pixels = MOST_PIXELS,
+                                         .no_files = true};
     pxl_pipeline *pipeline = NULL;
     const pxl_status status = pxl_pipeline_create(given.stages, &given.input, &scalar, &pipeline);
     if (status == PXL_ERROR_USAGE || status == PXL_ERROR_LIMIT)

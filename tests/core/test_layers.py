@@ -25,6 +25,7 @@ def allowed_modules():
         below = below | set(layer)
     allowed["vec"] |= {"base", "graph"}  # graph declares what a kernel's variant is
     allowed["job"] |= {"io"}
+    allowed["engine"] |= {"io"}  # it reads the files that stages name, and hands the reader down
     return allowed
 
 

@@ -18,7 +18,9 @@ END_TEST
 
 static pxl_status create(void *context) {
     const PxCase *given = context;
-    const pxl_pipeline_options options = {.threads = 2, .max_pixels = 1 << 20};
+    pxl_pipeline_options options = {.threads = 2, .max_pixels = 1 << 20};
+    PxCaseFiles files;
+    px_supply_case(given, &files, &options);
     pxl_pipeline *pipeline = NULL;
     const pxl_status status =
         pxl_pipeline_create(given->stages, &given->input, &options, &pipeline);

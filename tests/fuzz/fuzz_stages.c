@@ -18,7 +18,8 @@ static void require_one_line(void) {
 
 /* The hash of the result, or 0 if the request is refused. */
 static uint64_t run(const char *stages, const pxl_frame *input, pxl_backend backend) {
-    const pxl_pipeline_options options = {.backend = backend, .threads = 1, .max_pixels = 1 << 13};
+    const pxl_pipeline_options options = {
+        .backend = backend, .threads = 1, .max_pixels = 1 << 13, .no_files = true};
     pxl_pipeline *pipeline = NULL;
     const pxl_status status = pxl_pipeline_create(stages, &input->desc, &options, &pipeline);
     if (status != PXL_OK) {

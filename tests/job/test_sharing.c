@@ -12,8 +12,10 @@ enum { CHAINS = TEST_EMULATED || TEST_SANITISED ? 500 : 3000, JOBS = CHAINS / 2 
 
 static pxl_pipeline *span_of(const PxCase *given, PxSpan span, pxl_backend backend) {
     pxl_pipeline *pipeline = NULL;
-    const PxRequest request = {
+    PxRequest request = {
         given->stages, given->input, {backend, .max_pixels = MOST_PIXELS}, .span = span};
+    PxCaseFiles files;
+    px_supply_case(given, &files, &request.options);
     (void)px_pipeline_create(request, &pipeline);
     return pipeline;
 }

@@ -1,0 +1,20 @@
+/* The files that stage text names, as operations get them. A name is read once, and every later
+ * plan that names it sees the same contents. What these calls give lives as long as the graph, and
+ * is shared, so it must not be changed. Their reasons begin with the name.
+ *
+ * Declare the parameter as one that names a file (see PxParam) and pass its value's `file`: that
+ * is how a job knows to read it at creation, before there is a frame to plan for. */
+#pragma once
+
+#include "graph/builder.h"
+
+/* The bytes, followed by a zero that is not counted. PXL_ERROR_LIMIT for a larger file, and for
+ * anything but a regular one. */
+pxl_status px_graph_file(PxGraph *graph, const char *path, size_t most_bytes, PxTable *contents);
+
+/* Any readable still, decoded and upright, in the format that it came in. Its planes are unpadded
+ * and follow each other. */
+pxl_status px_graph_still(PxGraph *graph, const char *path, const pxl_frame **still);
+/* The same, converted as the format stage would. Gray comes in full range. */
+pxl_status px_graph_still_as(PxGraph *graph, const char *path, pxl_format format,
+                             const pxl_frame **still);
