@@ -23,7 +23,7 @@ void px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
  */
 pxl_status px_cpu_share_rings(PxCpuPlan *plan);
 /* Makes one band's rows of the output in `scratch`, without running hooks, and says whether `other`
- * has the same bytes there. */
+ * has the same bytes there. Its rows of the next state are compared with those in the store. */
 bool px_cpu_band_agrees(PxCpuPlan *plan, uint32_t band, const pxl_frame *input,
                         const pxl_frame *scratch, const pxl_frame *other);
 /* False if that takes all the bands of an earlier pass. */

@@ -82,8 +82,10 @@ void px_bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame *ou
             continue;
         const pxl_frame *frame = plane->role == PX_PLANE_INPUT ? input : output;
         PxStorage storage = {frame->data[plane->index], frame->stride[plane->index]};
-        if (plane->role == PX_PLANE_HOST)
+        if (plane->role == PX_PLANE_HOST || plane->role == PX_PLANE_STATE)
             storage = (PxStorage){plane->host, (ptrdiff_t)plane->row_bytes};
+        if (plane->role == PX_PLANE_CONSTANT) /* no node writes it */
+            storage = (PxStorage){plane->host, plane->constant_stride};
         if (plane->upside_down)
             storage = (PxStorage){storage.base + (ptrdiff_t)(plane->height - 1) * storage.stride,
                                   -storage.stride};

@@ -56,6 +56,10 @@ pxl_status px_cpu_share_rings(PxCpuPlan *plan) {
 }
 
 static bool same_row(const PxPlane *plane, uint32_t row, const pxl_frame *a, const pxl_frame *b) {
+    if (plane->role == PX_PLANE_STATE && row != PX_NO_ROW) {
+        const size_t at = (size_t)row * plane->row_bytes;
+        return memcmp(plane->host + at, px_state_on_host(plane) + at, plane->row_bytes) == 0;
+    }
     if (plane->role != PX_PLANE_OUTPUT || row == PX_NO_ROW)
         return true;
     const ptrdiff_t y = (ptrdiff_t)(plane->upside_down ? plane->height - 1 - row : row);

@@ -45,6 +45,21 @@ static pxl_status split(PxGraph *graph, uint32_t count, PxGraph *first, PxGraph 
     return first->out_of_memory ? px_out_of_memory() : PXL_OK;
 }
 
+/* A state that the CPU touches lives on the host, and the device moves it like any host plane. */
+static void keep_state_on_host(const PxGraph *cpu_side) {
+    for (const PxNode *node = cpu_side->nodes; node; node = node->next) {
+        for (uint32_t i = 0; i < node->input_count + node->output_count; i++) {
+            const PxPlane *plane =
+                i < node->input_count ? node->in[i].view.plane : node->out[i - node->input_count];
+            if (plane->state)
+                plane->state->on_host = true;
+        }
+    }
+    for (PxPlane *plane = cpu_side->planes; plane; plane = plane->next)
+        if (plane->state && plane->state->on_host)
+            plane->role = PX_PLANE_HOST;
+}
+
 pxl_status px_cut_graph(PxClExecutor *executor, PxGraph *graph, PxCut cut, PxGraph **device_side,
                         PxGraph **cpu_side) {
     uint32_t on_device = 0;
@@ -61,6 +76,8 @@ pxl_status px_cut_graph(PxClExecutor *executor, PxGraph *graph, PxCut cut, PxGra
         return px_out_of_memory();
     *device_side = &sides[cut == PX_CUT_CPU_FIRST];
     *cpu_side = &sides[cut == PX_CUT_GPU_FIRST];
-    return split(graph, cut == PX_CUT_GPU_FIRST ? on_device : graph->node_count - on_device,
-                 &sides[0], &sides[1]);
+    PX_TRY(split(graph, cut == PX_CUT_GPU_FIRST ? on_device : graph->node_count - on_device,
+                 &sides[0], &sides[1]));
+    keep_state_on_host(*cpu_side);
+    return PXL_OK;
 }

@@ -57,21 +57,6 @@ static bool readies_takeover(const PxEngine *engine) {
     return request->survive_device || request->options.backend == PXL_BACKEND_AUTO;
 }
 
-/* State is saved before each frame so that the CPU can redo it. */
-static pxl_status reserve_saved_state(PxEngine *engine) {
-    size_t bytes = 0;
-    for (size_t i = 0; i < PX_COUNT(engine->memory.states); i++)
-        bytes += engine->memory.states[i].bytes;
-    if (!readies_takeover(engine) || bytes <= engine->saved_capacity)
-        return PXL_OK;
-    uint8_t *saved = realloc(engine->saved, bytes);
-    if (!saved)
-        return px_out_of_memory();
-    engine->saved = saved;
-    engine->saved_capacity = bytes;
-    return PXL_OK;
-}
-
 typedef struct Planning {
     PxEngine *engine;
     PxVersion *version;
@@ -99,6 +84,7 @@ static pxl_status plan_on_device(void *context) {
 }
 
 static pxl_status plan_version(PxEngine *engine, PxVersion *version) {
+    PX_TRY(px_state_reserve(version->graph));
     if (!engine->choice.opencl)
         return plan_on_cpu(engine, version, version->graph);
     if (!engine->guard)
@@ -107,7 +93,6 @@ static pxl_status plan_version(PxEngine *engine, PxVersion *version) {
         PX_TRY(px_spot_subject(version->graph, &version->chain, &version->subject));
     Planning planning = {engine, version};
     PX_TRY(px_guard_run(engine->guard, plan_on_device, &planning));
-    PX_TRY(reserve_saved_state(engine));
     return planning.cpu_side ? plan_on_cpu(engine, version, planning.cpu_side) : PXL_OK;
 }
 
@@ -121,17 +106,11 @@ static pxl_status destroy_executor(void *executor) {
     return PXL_OK;
 }
 
-/* A driver that has hung may wake, and then use any memory that it was given. */
-static void abandon_arena(PxArena *arena) {
-    px_cl_keep_for_ever(arena->blocks);
-    *arena = (PxArena){0};
-}
-
 static void forget_plans(PxEngine *engine, PxVersion *version) {
     if (version->cl)
         (void)px_guard_run(engine->guard, release_plan, version->cl);
     if (engine->choice.opencl && pxl_opencl_has_hung())
-        abandon_arena(&version->arena);
+        px_abandon_arena(&version->arena);
     version->cl = NULL;
     version->cpu = NULL;
 }
@@ -144,21 +123,6 @@ static void release_device(PxEngine *engine) {
     px_arena_free(&engine->spot.arena);
     engine->executor = NULL;
     engine->guard = NULL;
-}
-
-/* Takes what the stages remember out of a hung driver's reach. */
-static pxl_status move_memory(PxMemory *memory) {
-    abandon_arena(&memory->arena);
-    for (PxState *state = memory->states; state < memory->states + PX_COUNT(memory->states);
-         state++) {
-        if (state->bytes == 0)
-            continue;
-        void *data = px_arena_pixels(&memory->arena, 1, state->bytes);
-        if (!data)
-            return px_out_of_memory();
-        state->data = memcpy(data, state->data, state->bytes);
-    }
-    return PXL_OK;
 }
 
 static PxVersion *spare_version(PxEngine *engine) {
@@ -192,22 +156,24 @@ static void make_current(PxEngine *engine, PxVersion *version) {
 pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status) {
     if (!engine->request.survive_device || !engine->choice.opencl)
         return status;
-    char note[sizeof engine->failure_note];
-    (void)snprintf(note, sizeof note, "%.900s; the CPU takes over", pxl_reason());
+    char reason[PX_REASON_BYTES];
+    (void)snprintf(reason, sizeof reason, "%s", pxl_reason());
+    const bool lost_state = !px_rescue_state(engine);
     PxVersion *next = spare_version(engine);
     PX_TRY(parse(engine, next, engine->request.stages));
-    if (pxl_opencl_has_hung())
-        PX_TRY(move_memory(&engine->memory));
     PX_TRY(build_graph(engine, next));
+    PX_TRY(px_state_reserve(next->graph));
     PX_TRY(plan_on_cpu(engine, next, next->graph));
 
     forget_plans(engine, engine->current);
     release_device(engine);
     if (pxl_opencl_has_hung())
-        abandon_arena(&engine->current->arena);
+        px_abandon_arena(&engine->current->arena);
     engine->choice.opencl = false;
     engine->choice.cut = PX_CUT_NONE;
-    (void)snprintf(engine->failure_note, sizeof engine->failure_note, "%s", note);
+    (void)snprintf(engine->failure_note, sizeof engine->failure_note,
+                   "%.800s; the CPU takes over%s", reason,
+                   lost_state ? ", and stages that remember earlier frames start afresh" : "");
     make_current(engine, next);
     return PXL_OK;
 }
@@ -271,15 +237,14 @@ void px_engine_destroy(PxEngine *engine) {
     forget_plans(engine, &engine->versions[1]);
     release_device(engine);
     if (engine->choice.opencl && pxl_opencl_has_hung()) {
-        abandon_arena(&engine->versions[0].arena);
-        abandon_arena(&engine->versions[1].arena);
-        abandon_arena(&engine->memory.arena);
+        px_abandon_arena(&engine->versions[0].arena);
+        px_abandon_arena(&engine->versions[1].arena);
+        px_abandon_arena(&engine->memory.arena);
     }
     px_pool_destroy(engine->pool);
     px_arena_free(&engine->versions[0].arena);
     px_arena_free(&engine->versions[1].arena);
     px_arena_free(&engine->memory.arena);
-    free(engine->saved);
     px_store_release(engine->request.options.file_store);
     free(engine);
 }

@@ -31,16 +31,19 @@ static void run_on_cpu(const PxEngine *engine, const PxClWork *work) {
         work->timing->kernels_ns += work->now_ns() - start;
 }
 
+static void run_all_on_cpu(const PxEngine *engine, const PxClWork *work) {
+    px_state_begin(engine->current->graph);
+    run_on_cpu(engine, work);
+    px_state_commit(engine->current->graph, false);
+}
+
 /* Hooks may have run before the device fails, and must not count the frame twice. */
-static void move_saved_state(PxEngine *engine, bool restore) {
-    size_t at = 0;
-    for (size_t i = 0; engine->saved && i < PX_COUNT(engine->memory.states); i++) {
-        uint8_t *state = engine->memory.states[i].data;
-        const size_t bytes = PX_MIN(engine->memory.states[i].bytes, engine->saved_capacity - at);
-        if (bytes > 0)
-            memcpy(restore ? state : engine->saved + at, restore ? engine->saved + at : state,
-                   bytes);
-        at += bytes;
+static void save_hook_state(PxEngine *engine, bool restore) {
+    const PxVersion *version = engine->current;
+    for (uint32_t i = 0; version->graph->hooks_remember && i <= version->chain.count; i++) {
+        PxHookState *state = &engine->memory.hooks[i];
+        memcpy(restore ? state->now : state->before, restore ? state->before : state->now,
+               sizeof state->now);
     }
 }
 
@@ -70,6 +73,10 @@ static pxl_status use_device(PxEngine *engine, uint32_t set, const PxClWork *to_
     return status;
 }
 
+static pxl_status copy_state(void *plan) {
+    return px_cl_copy_state(plan);
+}
+
 /* For work that has just ended. */
 static pxl_status spot_check(PxEngine *engine, const PxClWork *work) {
     PxSpotCheck *spot = &engine->spot;
@@ -81,7 +88,12 @@ static pxl_status spot_check(PxEngine *engine, const PxClWork *work) {
     if (!spot->plan)
         PX_TRY(px_spot_plan(spot, subject, &engine->request, &engine->memory));
     const uint32_t last = work->count - 1;
-    PX_TRY(px_spot_compare(spot, subject, &work->inputs[last], &work->outputs[last]));
+    if (engine->current->graph->states)
+        PX_TRY(px_guard_run(engine->guard, copy_state, engine->current->cl));
+    if (px_spot_compare(spot, subject, &work->inputs[last], &work->outputs[last]) != PXL_OK) {
+        px_state_lose_all(&engine->memory);
+        return PXL_ERROR_DEVICE;
+    }
     spot->pace = (PxSpotPace){.cost_ns = px_now_ns() - start, .is_costly = spot->pace.is_costly};
     return PXL_OK;
 }
@@ -96,16 +108,20 @@ static pxl_status run_on_device(PxEngine *engine, const PxClWork *work) {
     return spot_check(engine, work);
 }
 
+/* Work on a graph with state is one frame. */
 static pxl_status run_work(PxEngine *engine, const PxClWork *work) {
     if (engine->current->cl) {
-        move_saved_state(engine, false);
+        save_hook_state(engine, false);
+        px_state_begin(engine->current->graph);
         const pxl_status status = run_on_device(engine, work);
-        if (status == PXL_OK)
+        if (status == PXL_OK) {
+            px_state_commit(engine->current->graph, true);
             return PXL_OK;
+        }
         PX_TRY(px_engine_leave_device(engine, status));
-        move_saved_state(engine, true);
+        save_hook_state(engine, true);
     }
-    run_on_cpu(engine, work);
+    run_all_on_cpu(engine, work);
     return PXL_OK;
 }
 
@@ -146,7 +162,7 @@ static pxl_status redo_submitted(PxEngine *engine, pxl_status status) {
     for (uint32_t i = 0; i < engine->submitted_count; i++) {
         PxSubmitted *frame = &engine->submitted[(engine->oldest_submitted + i) % PXL_MAX_IN_FLIGHT];
         const PxClWork work = work_of(frame);
-        run_on_cpu(engine, &work);
+        run_all_on_cpu(engine, &work);
         frame->done = true;
     }
     return PXL_OK;
@@ -176,6 +192,7 @@ pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame 
 static pxl_status await_submitted(PxEngine *engine, uint32_t index) {
     const PxClWork work = work_of(&engine->submitted[index]);
     PX_TRY(use_device(engine, index, NULL, true));
+    px_state_commit(engine->current->graph, true);
     return spot_check(engine, &work);
 }
 

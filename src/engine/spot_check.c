@@ -32,10 +32,14 @@ pxl_status px_spot_subject(PxGraph *graph, const PxChain *chain, PxSpotSubject *
     return subject->nodes ? PXL_OK : px_out_of_memory();
 }
 
+static bool is_on_host(const PxPlane *plane) {
+    return plane->role == PX_PLANE_HOST || plane->role == PX_PLANE_STATE;
+}
+
 /* The twin shares the stages' memory, so whatever it writes for the host goes elsewhere. */
 static pxl_status take_scratch(PxSpotCheck *check, PxGraph *graph) {
     for (PxPlane *plane = graph->planes; plane; plane = plane->next) {
-        if (plane->role != PX_PLANE_HOST || !plane->producer)
+        if (!is_on_host(plane) || !plane->producer)
             continue;
         plane->host = px_arena_pixels(&check->arena, plane->height, plane->row_bytes);
         if (!plane->host)
@@ -77,7 +81,7 @@ static void borrow_constants(const PxSpotCheck *check, const PxSpotSubject *subj
     }
     const PxPlane *plane = subject->planes;
     for (PxPlane *twin = check->planes; twin; twin = twin->next, plane = plane->next)
-        if (twin->role == PX_PLANE_HOST && !twin->producer)
+        if (is_on_host(twin) && !twin->producer)
             twin->host = plane->host;
 }
 

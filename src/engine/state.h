@@ -35,9 +35,6 @@ struct PxEngine {
 
     PxSubmitted submitted[PXL_MAX_IN_FLIGHT];
     uint32_t oldest_submitted, submitted_count;
-    /* The stages' memory as it was before the frame in hand, for a redo on the CPU. */
-    uint8_t *saved;
-    size_t saved_capacity;
     char failure_note[PX_REASON_BYTES];
 };
 
@@ -46,6 +43,12 @@ pxl_status px_engine_make(const PxRequest *request, const PxChoice *choice, bool
 /* Gives up the device, which has just failed with `status`, and plans the job for the CPU.
  * Gives `status` back if the request does not allow that. */
 pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status);
+
+/* Brings the state planes to the host, as far as the driver still answers. False if some are lost.
+ */
+bool px_rescue_state(PxEngine *engine);
+/* Empties the arena without freeing its memory. */
+void px_abandon_arena(PxArena *arena);
 
 /* Cuts the graph where the usable kernels end. `cpu_side` is NULL if the device takes it all. */
 pxl_status px_cut_graph(PxClExecutor *executor, PxGraph *graph, PxCut cut, PxGraph **device_side,

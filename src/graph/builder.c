@@ -12,22 +12,16 @@ void *px_graph_alloc(PxGraph *graph, uint64_t count, uint64_t size) {
     return memory;
 }
 
-void *px_graph_state(PxGraph *graph, PxStateKind kind, size_t bytes) {
+void px_graph_remember(PxGraph *graph) {
     if (!graph->remembers)
         graph->first_remembering = graph->stage_index;
     graph->remembers = true;
-    PxState *state = &graph->memory->states[graph->stage_index * PX_STATE_KINDS + kind];
-    if (state->bytes < bytes) {
-        /* An old piece stays in the arena, so growth is in big steps. */
-        bytes = PX_MAX(bytes, state->bytes / 2 * 3);
-        void *data = px_arena_array(&graph->memory->arena, 1, bytes);
-        if (!data) {
-            graph->out_of_memory = true;
-            return NULL;
-        }
-        *state = (PxState){data, bytes};
-    }
-    return state->data;
+}
+
+void *px_hook_state(PxGraph *graph) {
+    px_graph_remember(graph);
+    graph->hooks_remember = true;
+    return graph->memory->hooks[graph->stage_index].now;
 }
 
 void px_graph_note(PxGraph *graph, const char *format, ...) {
@@ -94,6 +88,14 @@ PxView px_write(PxGraph *graph, PxNode *node, uint32_t bits) {
     const uint32_t index = next_port(&node->output_count);
     node->out[index] = plane;
     node->out_bits[index] = bits;
+    return px_view_of(plane);
+}
+
+PxView px_constant_plane(PxGraph *graph, const uint8_t *data, uint32_t row_bytes, uint32_t height,
+                         ptrdiff_t stride) {
+    PxPlane *plane = px_add_plane(graph, PX_PLANE_CONSTANT, row_bytes, height);
+    plane->constant = data;
+    plane->constant_stride = stride;
     return px_view_of(plane);
 }
 

@@ -7,9 +7,10 @@
 
 /* Zeroed, or NULL. */
 void *px_graph_alloc(PxGraph *graph, uint64_t count, uint64_t size);
-/* The current stage's memory between frames. Asking for it declares that the stage remembers. It
- * is zeroed at first and whenever it has to grow. NULL if memory runs out. */
-void *px_graph_state(PxGraph *graph, PxStateKind kind, size_t bytes);
+/* Declares that the current stage's result depends on earlier frames. Asking for state does so. */
+void px_graph_remember(PxGraph *graph);
+/* The bytes that the current stage's hooks keep between frames; zeroed at first. */
+void *px_hook_state(PxGraph *graph);
 void px_graph_note(PxGraph *graph, const char *format, ...) PX_PRINTF(2, 3);
 
 PxPlane *px_add_plane(PxGraph *graph, PxRole role, uint32_t row_bytes, uint32_t height);
@@ -22,6 +23,22 @@ PxPort *px_read(PxNode *node, PxView view, uint32_t bits);
 PxPort *px_read_window(PxNode *node, PxView view, uint32_t radius);
 /* A new plane with `bits` for each pixel of the node. */
 PxView px_write(PxGraph *graph, PxNode *node, uint32_t bits);
+
+/* Pixels that do not change while the plan lives, and that outlive it. A device gets them once. */
+PxView px_constant_plane(PxGraph *graph, const uint8_t *data, uint32_t row_bytes, uint32_t height,
+                         ptrdiff_t stride);
+
+/* The current stage's state plane `index`, below PX_MAX_STATE_PLANES, as the previous frame left
+ * it; zeros where there is none. Any of the stage's nodes may read it, and one must write it. */
+PxView px_read_state(PxGraph *graph, uint32_t index, uint32_t row_bytes, uint32_t height);
+/* Adds an output that the next frame gets as `previous`, whose height must be the node's. A kernel
+ * must not read what it has written there: a band that only needs the node's other outputs sends
+ * all such rows to one place. */
+void px_write_state(PxGraph *graph, PxNode *node, uint32_t bits, PxView previous);
+/* The node's value is set to 1 for a frame that starts the stage's state afresh, and else to 0. */
+void px_flag_first_frame(PxGraph *graph, PxNode *node, uint32_t value_index);
+/* An update starts the stage's state afresh if it changes `identity`, or any state plane's size. */
+void px_state_means(PxGraph *graph, uint64_t identity);
 
 /* A node from one plane of bytes to another of its size; its output is px_view_of(node->out[0]). */
 PxNode *px_add_filter(PxGraph *graph, const PxKernel *kernel, PxView view, uint32_t radius);

@@ -3,27 +3,27 @@
 
 #include "base/arena.h"
 #include "graph/node.h"
+#include "graph/state.h"
 
 enum { PX_MAX_NOTES = 8 };
 
-/* A stage can keep two things between frames. The balance is apart because any stage may have isp
- * applied to its input and still need state of its own. */
-typedef enum PxStateKind { PX_STATE_OWN, PX_STATE_BALANCE, PX_STATE_KINDS } PxStateKind;
-
-typedef struct PxState {
-    void *data;
-    size_t bytes;
-} PxState;
+/* The few bytes that a stage's hooks keep between frames. */
+typedef struct PxHookState {
+    _Alignas(8) uint8_t now[32];
+    uint8_t before[32]; /* the frame in hand, which the CPU may have to do again */
+} PxHookState;
 
 /* What outlives a plan: it is kept when parameters change or another back end takes over. */
-typedef struct PxMemory {
-    PxArena arena;
-    /* By stage and then kind. The output's own conversion counts as one more stage. */
-    PxState states[(PXL_MAX_STAGES + 1) * PX_STATE_KINDS];
+struct PxMemory {
+    PxArena arena; /* of the stores' blocks */
+    /* By stage. The output's own conversion counts as one more. */
+    PxHookState hooks[PXL_MAX_STAGES + 1];
+    PxStateStore stores[PXL_MAX_STAGES];
+    uint64_t frames; /* that were committed */
     pxl_measures measures;
-} PxMemory;
+};
 
-typedef struct PxGraph {
+struct PxGraph {
     PxArena *arena;
     PxMemory *memory;
     struct PxFileStore *files; /* see graph/files.h */
@@ -32,6 +32,7 @@ typedef struct PxGraph {
 
     PxNode *nodes, *last_node;
     PxPlane *planes;
+    PxStageState *states;
     uint32_t node_count, plane_count, pass_count;
     pxl_desc input, output;
     pxl_mapping mapping;
@@ -39,6 +40,7 @@ typedef struct PxGraph {
     bool remembers;             /* a result depends on earlier frames */
     uint32_t first_remembering; /* the index of the first stage that does, if any */
     uint32_t traits;            /* every PxTrait of the stages that it runs */
+    bool hooks_remember;        /* px_hook_state was called */
     bool hooks_read_input;      /* a hook reads pixels from the caller's frame */
     const char *notes[PX_MAX_NOTES];
     uint32_t note_count;
@@ -49,7 +51,7 @@ typedef struct PxGraph {
     bool out_of_memory;
     PxNode spare_node;
     PxPlane spare_plane;
-} PxGraph;
+};
 
 /* Run the hooks of the nodes: `prepare` before a frame, `finish` after each pass. */
 void px_graph_prepare(const PxGraph *graph, const pxl_frame *input);

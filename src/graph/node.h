@@ -18,13 +18,16 @@ enum {
 };
 
 typedef struct PxNode PxNode;
+typedef struct PxStageState PxStageState;
 
 typedef enum PxRole {
     PX_PLANE_STREAMED, /* only a few rows need exist at a time */
     PX_PLANE_WHOLE,    /* complete before anything reads it: a barrier */
     PX_PLANE_INPUT,    /* plane `index` of the caller's frames */
     PX_PLANE_OUTPUT,
-    PX_PLANE_HOST /* memory that an operation's hooks read or write */
+    PX_PLANE_HOST,     /* memory that an operation's hooks read or write */
+    PX_PLANE_CONSTANT, /* the same for every frame of a plan */
+    PX_PLANE_STATE     /* what the previous frame left or, with a producer, what this one leaves */
 } PxRole;
 
 typedef struct PxPlane {
@@ -36,7 +39,13 @@ typedef struct PxPlane {
     uint32_t readers;
     uint32_t index;
     bool upside_down; /* an output whose row 0 is the frame's last */
-    uint8_t *host;    /* rows without padding; a hook may move it between frames */
+    union {
+        uint8_t *host;           /* rows without padding; a hook may move it between frames */
+        const uint8_t *constant; /* rows that are `constant_stride` apart */
+    };
+    ptrdiff_t constant_stride;
+    PxStageState *state;   /* whose state it is, if any */
+    uint32_t state_offset; /* in the state's block */
 } PxPlane;
 
 /* A rectangle of a plane. Its row y is the plane's (first_row + y * row_step) >> row_shift, so

@@ -25,10 +25,22 @@ static void lay_out_plane(PxClPlan *plan, const PxPlane *plane) {
                                            (plan->batch > 1 ? layout->bytes : 0));
         return;
     }
-    place->stride = plane->role == PX_PLANE_HOST
-                        ? plane->row_bytes
-                        : (uint32_t)px_round_up(plane->row_bytes, ROW_ALIGNMENT);
-    place->pitch = place->stride * plane->height;
+    if (place->stride != 0)
+        return;
+    const bool is_devices_own = plane->role == PX_PLANE_STREAMED || plane->role == PX_PLANE_WHOLE;
+    place->stride =
+        is_devices_own ? (uint32_t)px_round_up(plane->row_bytes, ROW_ALIGNMENT) : plane->row_bytes;
+    place->pitch = is_devices_own ? place->stride * plane->height : 0;
+    if (plane->role == PX_PLANE_STATE)
+        place->offset = plane->state_offset;
+    if (plane->role == PX_PLANE_CONSTANT) {
+        /* It starts at a whole number of rows, as a copy of a rectangle needs. */
+        const uint64_t unit = (uint64_t)place->stride * PX_CL_WIDEST_ACCESS;
+        const uint64_t offset = (plan->table_bytes + unit - 1) / unit * unit;
+        place->offset = (uint32_t)offset;
+        plan->table_bytes =
+            offset + (plane->height + PX_CL_WIDEST_ACCESS - 1) / PX_CL_WIDEST_ACCESS * unit;
+    }
     place->alignment = px_cl_alignment(place->stride);
 }
 
@@ -59,7 +71,10 @@ void px_cl_lay_out(PxClPlan *plan) {
 
 static const PxPlane *work_plane(const PxClArgument *argument) {
     const bool is_buffer = argument->kind == PX_CL_SOURCE || argument->kind == PX_CL_TARGET;
-    return is_buffer && !px_cl_is_in_frames(argument->plane) ? argument->plane : NULL;
+    const PxPlane *plane = argument->plane;
+    if (!is_buffer || px_cl_is_in_frames(plane))
+        return NULL;
+    return plane->role == PX_PLANE_CONSTANT || plane->role == PX_PLANE_STATE ? NULL : plane;
 }
 
 typedef struct Pool {
@@ -102,7 +117,7 @@ static pxl_status share_work_buffers(PxClPlan *plan, Pool *pool) {
     return PXL_OK;
 }
 
-static pxl_status grow(PxClDevice *device, PxClBuffer *buffer, cl_mem_flags flags, uint64_t bytes) {
+pxl_status px_cl_grow(PxClDevice *device, PxClBuffer *buffer, cl_mem_flags flags, uint64_t bytes) {
     if (bytes <= buffer->bytes)
         return PXL_OK;
     cl_mem larger = NULL;
@@ -131,7 +146,8 @@ static pxl_status reserve_transfer(const PxClPlan *plan, PxClTransfer *transfer,
     const uint64_t bytes = (uint64_t)layout->bytes * plan->batch;
     if (layout->used_bytes == 0)
         return PXL_OK;
-    PX_TRY(grow(device, &transfer->buffer, mapped && shared ? CL_MEM_ALLOC_HOST_PTR : 0, bytes));
+    PX_TRY(
+        px_cl_grow(device, &transfer->buffer, mapped && shared ? CL_MEM_ALLOC_HOST_PTR : 0, bytes));
     if (!px_cl_stages(plan->executor, direction) || bytes <= transfer->staging_bytes)
         return PXL_OK;
     if (!mapped)
@@ -161,19 +177,22 @@ pxl_status px_cl_reserve(PxClPlan *plan) {
     Pool pool = {0};
     PX_TRY(share_work_buffers(plan, &pool));
     executor->plan_in_tables = 0;
-    PX_TRY(grow(executor->device, &executor->tables, CL_MEM_READ_ONLY, plan->table_bytes));
+    PX_TRY(px_cl_grow(executor->device, &executor->tables, CL_MEM_READ_ONLY, plan->table_bytes));
     for (uint32_t i = 0; i < (plan->is_serial ? 1 : executor->set_count); i++) {
         PxClBufferSet *set = &executor->sets[i];
         for (PxClDirection way = PX_CL_IN; way <= PX_CL_OUT; way++)
             PX_TRY(reserve_transfer(plan, &set->transfers[way], way));
         for (size_t work = 0; work < PX_CL_WORK_BUFFERS; work++)
-            PX_TRY(grow(executor->device, &set->work[work], 0, pool.bytes[work]));
+            PX_TRY(px_cl_grow(executor->device, &set->work[work], 0, pool.bytes[work]));
     }
+    PX_TRY(px_cl_reserve_state(plan));
     return start_copiers(plan);
 }
 
 uint64_t px_cl_device_bytes(const PxClExecutor *executor) {
     uint64_t bytes = executor->tables.bytes;
+    for (size_t stage = 0; stage < PX_COUNT(executor->states); stage++)
+        bytes += executor->states[stage][0].bytes + executor->states[stage][1].bytes;
     for (const PxClBufferSet *set = executor->sets; set < executor->sets + executor->set_count;
          set++) {
         bytes += set->transfers[PX_CL_IN].buffer.bytes + set->transfers[PX_CL_OUT].buffer.bytes;

@@ -66,6 +66,8 @@ void px_cl_executor_destroy(PxClExecutor *executor) {
     for (uint32_t i = 0; i < executor->set_count; i++)
         release_set(executor->device, &executor->sets[i]);
     px_cl_release_buffer(&executor->tables.memory);
+    for (size_t i = 0; i < 2 * PX_COUNT(executor->states); i++)
+        px_cl_release_buffer(&executor->states[i / 2][i % 2].memory);
     px_cl_device_close(executor->device);
     px_pool_destroy(executor->copiers);
     free(executor->body.data);

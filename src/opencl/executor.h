@@ -51,12 +51,17 @@ typedef struct PxClWork {
     bool marked; /* put a mark in the device's output first, and fail if it is still there after */
 } PxClWork;
 
-/* Whether hooks or host planes make the plan take one frame at a time. */
+/* Whether hooks, host planes or state make the plan take one frame at a time. */
 bool px_cl_is_serial(const PxClPlan *plan);
 uint32_t px_cl_batch(const PxClPlan *plan);
 /* After a failure of either, the set is free and the device no longer touches the frames. */
 pxl_status px_cl_start(PxClPlan *plan, uint32_t set, const PxClWork *work);
 pxl_status px_cl_wait(PxClPlan *plan, uint32_t set);
+
+/* Copies both blocks of each state to the host, for a look at a frame that is not committed yet. */
+pxl_status px_cl_copy_state(PxClPlan *plan);
+/* Moves each latest state from the device to the host, until one of them is lost. */
+pxl_status px_cl_fetch_state(PxClExecutor *executor, PxMemory *memory);
 
 void px_cl_describe(const PxClPlan *plan, pxl_plan *description);
 uint32_t px_cl_step_count(const PxClPlan *plan);

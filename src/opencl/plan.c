@@ -32,6 +32,7 @@ static pxl_status new_plan(PxClExecutor *executor, PxGraph *graph, PxClPlan **ma
         plan->nodes[node->id] = node;
         plan->is_serial |= has_host_side(node);
     }
+    plan->is_serial |= graph->states != NULL;
     plan->batch = plan->is_serial ? 1 : executor->batch;
     px_cl_lay_out(plan);
     *made = plan;

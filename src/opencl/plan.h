@@ -154,7 +154,9 @@ struct PxClExecutor {
     uint32_t batch, set_count;
     bool shields_outputs;
     PxClBufferSet sets[PXL_MAX_IN_FLIGHT];
-    PxClBuffer tables;
+    PxClBuffer tables;                       /* and constant planes */
+    PxClBuffer states[PXL_MAX_STAGES][2];    /* by stage and block */
+    uint8_t seal_found[PX_CL_WIDEST_ACCESS]; /* not on a stack, where a hung driver could reach */
     uint64_t plans_made, plan_in_tables;
     /* One core copies far more slowly than a bus to a card carries. */
     PxThreadPool *copiers;
@@ -211,6 +213,12 @@ size_t px_cl_tile_bytes(const PxClArgument *tile, const uint32_t local[2]);
 void px_cl_lay_out(PxClPlan *plan);
 PxTable px_cl_table(const PxNode *node, uint32_t index);
 uint64_t px_cl_device_bytes(const PxClExecutor *executor);
+/* What the buffer held is gone if it has to grow. */
+pxl_status px_cl_grow(PxClDevice *device, PxClBuffer *buffer, cl_mem_flags flags, uint64_t bytes);
+
+/* state.c: makes the buffers; and starts to upload each state that the device does not have. */
+pxl_status px_cl_reserve_state(const PxClPlan *plan);
+pxl_status px_cl_send_state(const PxClPlan *plan, PxClBufferSet *set);
 
 /* transfer.c: chooses how the work's frames travel and points their planes at the right buffers;
  * starts them on their way; and, once the queue has ended, completes the output's journey. */
@@ -222,6 +230,8 @@ void px_cl_give_back_frames(PxClDevice *device, PxClBufferSet *set);
 /* Starts a copy between a buffer and the host. */
 pxl_status px_cl_move(PxClBufferSet *set, PxClDirection direction, cl_mem buffer, size_t offset,
                       size_t bytes, void *host);
+/* Starts to upload a constant plane to its place among the tables. */
+pxl_status px_cl_send_constant(const PxClPlan *plan, PxClBufferSet *set, const PxPlane *plane);
 
 /* mark.c: once the output is routed, and once it is delivered. */
 pxl_status px_cl_mark_output(const PxClPlan *plan, PxClBufferSet *set);

@@ -33,6 +33,10 @@ static int32_t number_of(const PxClArgument *argument, const PxClPlace *place,
 
 static cl_mem buffer_of(const PxClPlan *plan, const PxClBufferSet *set, const PxPlane *plane) {
     const PxClPlace *place = &plan->places[plane->id];
+    if (plane->role == PX_PLANE_CONSTANT)
+        return plan->executor->tables.memory;
+    if (plane->role == PX_PLANE_STATE)
+        return plan->executor->states[plane->state->stage][px_state_block(plane)].memory;
     return px_cl_is_in_frames(plane) ? place->buffer : set->work[place->work].memory;
 }
 
@@ -171,6 +175,9 @@ static pxl_status prepare_set(PxClPlan *plan, PxClBufferSet *set) {
         return PXL_OK;
     for (const PxNode *node = plan->graph->nodes; node; node = node->next)
         PX_TRY(upload_tables(plan, set, node));
+    for (const PxPlane *plane = plan->graph->planes; plane; plane = plane->next)
+        if (plane->role == PX_PLANE_CONSTANT && plan->places[plane->id].stride != 0)
+            PX_TRY(px_cl_send_constant(plan, set, plane));
     PX_TRY(drain(set)); /* the other set reads them too */
     executor->plan_in_tables = plan->serial_number;
     return PXL_OK;
@@ -187,6 +194,7 @@ static pxl_status enqueue_work(PxClPlan *plan, PxClBufferSet *set) {
     PX_TRY(px_cl_route(plan, set, PX_CL_OUT));
     PX_TRY(px_cl_mark_output(plan, set));
     PX_TRY(px_cl_send(plan, set, PX_CL_IN));
+    PX_TRY(px_cl_send_state(plan, set));
     PX_TRY(end_phase(set, UPLOAD));
     for (PxClLaunch *launch = plan->launches, *end = launch + plan->launch_count; launch < end;
          launch++) {
@@ -240,7 +248,10 @@ static pxl_status complete_work(PxClPlan *plan, PxClBufferSet *set) {
     PX_TRY(drain(set));
     PX_TRY(px_cl_deliver(plan, set, true));
     px_cl_give_back_frames(plan->executor->device, set);
-    PX_TRY(px_cl_check_marks(plan, set));
+    if (px_cl_check_marks(plan, set) != PXL_OK) {
+        px_state_lose_all(plan->graph->memory);
+        return PXL_ERROR_DEVICE;
+    }
     PX_TRY(end_phase(set, READ_BACK));
     px_graph_finish(plan->graph, px_cl_root(&plan->launches[plan->launch_count - 1])->pass);
     return set->in_hand.timing ? collect_times(plan, &set->in_hand) : PXL_OK;

@@ -33,12 +33,12 @@ pxl_status px_cl_move(PxClBufferSet *set, PxClDirection direction, cl_mem buffer
                        actions[direction]);
 }
 
-static pxl_status move_plane(PxClBufferSet *set, PxClDirection direction, size_t offset,
-                             size_t row_bytes, size_t rows, uint8_t *host, ptrdiff_t stride) {
-    cl_mem buffer = set->transfers[direction].buffer.memory;
+static pxl_status move_plane(PxClBufferSet *set, PxClDirection direction, cl_mem buffer,
+                             size_t offset, size_t row_bytes, size_t rows, uint8_t *host,
+                             ptrdiff_t stride) {
     if (stride == (ptrdiff_t)row_bytes || rows == 1)
         return px_cl_move(set, direction, buffer, offset, row_bytes * rows, host);
-    if (stride < 0) {
+    if (stride < (ptrdiff_t)row_bytes) {
         for (size_t y = 0; y < rows; y++)
             PX_TRY(px_cl_move(set, direction, buffer, offset + y * row_bytes, row_bytes,
                               host + (ptrdiff_t)y * stride));
@@ -54,6 +54,11 @@ static pxl_status move_plane(PxClBufferSet *set, PxClDirection direction, size_t
                                                          region, row_bytes, 0, (size_t)stride, 0,
                                                          host, 0, NULL, event_for(set)),
                        actions[direction]);
+}
+
+pxl_status px_cl_send_constant(const PxClPlan *plan, PxClBufferSet *set, const PxPlane *plane) {
+    return move_plane(set, PX_CL_IN, plan->executor->tables.memory, plan->places[plane->id].offset,
+                      plane->row_bytes, plane->height, plane->host, plane->constant_stride);
 }
 
 /* Whether the frames lie on the host as they do on the device. */
@@ -88,9 +93,9 @@ static pxl_status move_frames(const PxClFrameLayout *layout, PxClBufferSet *set,
     for (uint32_t frame = 0; frame < set->in_hand.count; frame++)
         for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
             if (layout->plane[i])
-                PX_TRY(move_plane(set, direction, frame * layout->bytes + layout->offset[i],
-                                  layout->row_bytes[i], layout->rows[i], frames[frame].data[i],
-                                  frames[frame].stride[i]));
+                PX_TRY(move_plane(set, direction, set->transfers[direction].buffer.memory,
+                                  frame * layout->bytes + layout->offset[i], layout->row_bytes[i],
+                                  layout->rows[i], frames[frame].data[i], frames[frame].stride[i]));
     return PXL_OK;
 }
 

@@ -43,7 +43,7 @@ typedef struct PxValue {
 } PxValue;
 
 /* What an operation declares about itself. Every one takes 8-bit gray, YUV and RGB. Whether a stage
- * remembers earlier frames can depend on its values, so px_graph_state declares that. */
+ * remembers earlier frames can depend on its values, so px_graph_remember declares it. */
 typedef enum PxTrait {
     PX_SCALE_FREE = 1 << 0,    /* it works alike on a picture that was decoded at a smaller scale */
     PX_TAKES_DEEP = 1 << 1,    /* otherwise deep gray is scaled to 8 bits first */

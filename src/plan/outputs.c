@@ -57,7 +57,7 @@ static void drop_unused_nodes(PxGraph *graph) {
 
 void px_bind_outputs(PxGraph *graph, const PxView *outputs, uint32_t count) {
     for (PxPlane *plane = graph->planes; plane; plane = plane->next)
-        if (plane->role == PX_PLANE_HOST)
+        if (plane->role == PX_PLANE_HOST || plane->role == PX_PLANE_STATE)
             need(plane);
     for (uint32_t i = 0; i < count; i++) {
         outputs[i].plane->readers++;

@@ -86,23 +86,11 @@ START_TEST(each_frame_counts_once_across_a_cut) {
 }
 END_TEST
 
-START_TEST(the_tuner_pays_for_the_memory_that_auto_saves) {
-    NEED_STANDIN(counts);
-    const pxl_pipeline_options options = {.backend = _i ? PXL_BACKEND_OPENCL : PXL_BACKEND_AUTO};
-    pxl_pipeline *pipeline = NULL;
-    REQUIRE_OK(create_chosen("motion", desc_of(PXL_FORMAT_GRAY, 32, 16), options, (PxChoice){0},
-                             false, &pipeline));
-    ck_assert_int_eq(pipeline->engine->saved_capacity >= (size_t)32 * 16, !_i);
-    pxl_pipeline_destroy(pipeline);
-}
-END_TEST
-
 Suite *make_suite(void) {
     Suite *suite = suite_create("hooks");
     TCase *cases = tcase_create("hooks");
     tcase_add_loop_test(cases, each_frame_counts_once_even_if_it_is_redone, 0, 3 * MANNERS);
     tcase_add_loop_test(cases, each_frame_counts_once_across_a_cut, 0, 2);
-    tcase_add_loop_test(cases, the_tuner_pays_for_the_memory_that_auto_saves, 0, 2);
     suite_add_tcase(suite, cases);
     return suite;
 }

@@ -25,11 +25,15 @@ static void try_frames(Bench *bench, const PxCase *given, PxThreadPool *pool) {
     PxCpuPlan *plan = NULL;
     Random random = {given->seed};
     REQUIRE_OK(px_spot_subject(graph, &bench->draft.chain, &bench->subject));
+    REQUIRE_OK(px_state_reserve(graph));
     REQUIRE_OK(px_cpu_plan(graph, &(PxCpuOptions){px_best_cpu_backend(), 1, 1}, &plan));
     REQUIRE_OK(px_spot_plan(&bench->check, &bench->subject,
                             &(PxRequest){given->stages, given->input}, &bench->draft.memory));
     for (uint32_t frame = 0; frame < 2; frame++) {
         frame_fill_random(&bench->input, given->seed + frame);
+        if (frame > 0)
+            px_state_commit(graph, false);
+        px_state_begin(graph);
         px_cpu_run(plan, pool, &bench->input, &bench->output);
         REQUIRE(!any_band_objects(bench), "%s: a right frame is refused", given->stages);
     }

@@ -64,8 +64,8 @@ static void wake_driver(void) {
         usleep(1000);
 }
 
-/* The driver hangs in the read of `motion`'s previous frame or of the output, and fills that with
- * junk when it wakes. */
+/* The driver hangs in the read of `motion`'s counts or of the output, and fills that with junk when
+ * it wakes. The frame before is lost with the device, so `motion` starts afresh. */
 START_TEST(a_hang_loses_no_frame_and_a_late_write_spoils_none) {
     const char *stages = _i % 2 ? "blur=3,motion" : BLUR;
     set("STANDIN_DISCRETE", _i == 6 ? "1" : "0");
@@ -87,11 +87,12 @@ START_TEST(a_hang_loses_no_frame_and_a_late_write_spoils_none) {
             wake_driver();
         require_same_frames(&expected, &output, stages);
         ck_assert_double_eq_tol(pxl_pipeline_measures(pipeline)->changed,
-                                pxl_pipeline_measures(scalar)->changed, 1e-12);
+                                i == 2 ? 0 : pxl_pipeline_measures(scalar)->changed, 1e-12);
         frame_free(&input);
         frame_free(&expected);
     }
     require_cpu_with_note(pipeline, "the driver hung");
+    ck_assert_int_eq(strstr(pxl_pipeline_note(pipeline, 0), "start afresh") != NULL, _i % 2);
     ck_assert(pxl_opencl_has_hung() && plan_of(pipeline).device_failed);
     pxl_pipeline_destroy(pipeline);
     pxl_pipeline_destroy(scalar);

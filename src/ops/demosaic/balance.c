@@ -17,6 +17,7 @@ typedef struct Light {
     bool known;
     double red, blue;
 } Light;
+_Static_assert(sizeof(Light) <= sizeof(PxHookState){0}.now, "the light fits a hook's state");
 
 typedef struct PxMeter {
     Light *light;
@@ -97,7 +98,7 @@ void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *
     const int32_t white = (int32_t)px_white(input);
     const int32_t black = px_round((double)levels->black * white / px_white(&picture->desc));
     *meter = (PxMeter){
-        .light = px_graph_state(graph, PX_STATE_BALANCE, sizeof(Light)),
+        .light = px_hook_state(graph),
         .to_stored = pxl_mapping_invert(picture->from_stored),
         .cells_across = picture->desc.width / 2,
         .cells_down = picture->desc.height / 2,

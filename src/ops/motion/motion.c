@@ -21,13 +21,9 @@ static void changes_row(const PxRows *rows) {
 }
 PX_KERNEL(changes, changes_row, 1, 0);
 
-/* What is kept between frames. The luma starts on the next cache line. */
-typedef struct History {
-    uint32_t width, height; /* 0 before the first frame */
-} History;
+enum { IS_FIRST_FRAME = PX_CHANGES_WIDTH + 1 }; /* a value that only the hook reads */
 
 typedef struct Detector {
-    History *history;
     pxl_measures *measures;
     double least; /* the fraction that fires */
 } Detector;
@@ -50,15 +46,13 @@ static size_t count_words(const PxNode *node) {
 
 static void finish(PxNode *node) {
     const Detector *detector = node->context;
-    const History now = {(uint32_t)node->value[PX_CHANGES_WIDTH], node->height};
     pxl_measures *measures = detector->measures;
-    measures->changed = 0;
-    if (detector->history->width == now.width && detector->history->height == now.height)
-        measures->changed =
-            add_counts(node->out[1]->host, count_words(node)) / ((double)now.width * now.height);
+    measures->changed = node->value[IS_FIRST_FRAME]
+                            ? 0
+                            : add_counts(node->out[1]->host, count_words(node)) /
+                                  ((double)node->value[PX_CHANGES_WIDTH] * node->height);
     measures->motion = measures->changed >= detector->least;
     measures->has_motion = true;
-    *detector->history = now;
 }
 
 enum { THRESHOLD, LEAST };
@@ -74,26 +68,24 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     PxView luma;
     PX_TRY(px_luma_to_measure(graph, picture, &luma));
     const uint32_t columns = (uint32_t)px_round_up(luma.row_bytes, PX_RUN);
-    History *history =
-        px_graph_state(graph, PX_STATE_OWN, PX_CACHE_LINE + (size_t)columns * luma.height);
     Detector *detector = px_graph_alloc(graph, 1, sizeof *detector);
     uint8_t *thresholds = px_graph_alloc(graph, columns, 1);
-    if (!history || !detector || !thresholds)
+    if (!detector || !thresholds)
         return px_out_of_memory();
-    *detector = (Detector){history, &graph->memory->measures, values[LEAST].number[0]};
+    *detector = (Detector){&graph->memory->measures, values[LEAST].number[0]};
     const int32_t threshold = px_whole(&values[THRESHOLD], 0);
     memset(thresholds, 255, columns);
     memset(thresholds, threshold, luma.row_bytes);
 
-    PxPlane *previous = px_add_plane(graph, PX_PLANE_HOST, columns, luma.height);
-    previous->host = (uint8_t *)history + PX_CACHE_LINE;
+    const PxView previous = px_read_state(graph, 0, luma.row_bytes, luma.height);
     PxNode *node = px_add_node(graph, &px_changes_kernel, columns / PX_RUN, luma.height);
     node->value[PX_CHANGES_THRESHOLD] = threshold;
     node->value[PX_CHANGES_WIDTH] = (int32_t)luma.row_bytes;
     node->table[PX_CHANGES_THRESHOLDS] = (PxTable){thresholds, columns};
     px_read(node, luma, 8 * PX_RUN);
-    px_read(node, px_view_of(previous), 8 * PX_RUN);
-    px_write_host(graph, node, 8 * PX_RUN, previous->host);
+    px_read(node, previous, 8 * PX_RUN);
+    px_write_state(graph, node, 8 * PX_RUN, previous);
+    px_flag_first_frame(graph, node, IS_FIRST_FRAME);
     px_write_host(graph, node, 8, px_graph_alloc(graph, count_words(node), 4));
     node->finish = finish;
     node->context = detector;

@@ -1,0 +1,32 @@
+/* What the stages remember, when the CPU takes over from a device. */
+#include "engine/state.h"
+
+/* A driver that has hung may wake, and then use any memory that it was given. */
+void px_abandon_arena(PxArena *arena) {
+    px_cl_keep_for_ever(arena->blocks);
+    *arena = (PxArena){0};
+}
+
+static pxl_status fetch_state(void *context) {
+    PxEngine *engine = context;
+    return px_cl_fetch_state(engine->executor, &engine->memory);
+}
+
+bool px_rescue_state(PxEngine *engine) {
+    PxMemory *memory = &engine->memory;
+    if (engine->executor)
+        (void)px_guard_run(engine->guard, fetch_state, engine);
+    const bool hung = pxl_opencl_has_hung();
+    if (hung)
+        px_abandon_arena(&memory->arena);
+    bool is_whole = true;
+    for (PxStateStore *store = memory->stores; store < memory->stores + PX_COUNT(memory->stores);
+         store++) {
+        if (store->home == PX_STATE_ON_DEVICE)
+            store->home = PX_STATE_LOST;
+        is_whole &= store->home != PX_STATE_LOST || store->frame != memory->frames;
+        if (hung) /* px_state_reserve then moves the state out of the driver's reach */
+            store->capacity = 0;
+    }
+    return is_whole;
+}
