@@ -2,7 +2,7 @@
 # The Debian and Ubuntu packages behind each of ./dev's jobs.
 
 declare -A packages=(
-    [build]="gcc libc6-dev cmake ninja-build libjpeg-dev opencl-c-headers"
+    [build]="gcc libc6-dev cmake ninja-build libjpeg-dev libpng-dev opencl-c-headers"
     [armhf]="gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"
     [arm64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
     [fuzz]="clang libclang-rt-dev llvm check python3"

@@ -67,7 +67,7 @@ const Option options[] = {
     {"--reconnect", NULL, "wait for a camera that is unplugged or silent",
      GROUP_CAMERA, OF_JOB(FLAG, reconnect)},
 
-    {"--out-type", "raw|jpeg|pnm|y4m|npy|multipart", "default: by extension; raw for -",
+    {"--out-type", "raw|jpeg|pnm|y4m|npy|multipart|png", "default: by extension; raw for -",
      GROUP_OUTPUT, OF_OUTPUT(WORD, type)},
     {"--quality", "Q", "of JPEG, 1 to 100 (default 85)",
      GROUP_OUTPUT, OF_OUTPUT(WHOLE, quality), 1, 100},

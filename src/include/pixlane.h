@@ -561,7 +561,7 @@ typedef struct pxl_camera_options {
 
 typedef struct pxl_source_options {
     /* These describe a raw file, and are asked of a camera or a test source. A Bayer format
-     * without a size gives the order of the mosaic in a PGM. */
+     * without a size gives the order of the mosaic in a PGM or a gray PNG. */
     pxl_format format;
     bool mjpeg; /* in place of a format */
     uint32_t width, height;
@@ -626,10 +626,10 @@ pxl_status pxl_source_why_empty(pxl_source *source);
 void pxl_source_cancel(pxl_source *source);
 
 typedef struct pxl_source_info {
-    const char
-        *kind;       /* "jpeg", "pnm", "y4m", "raw", "test" or "camera"; "" before a file is read */
-    bool live;       /* frames are lost if they are not read in time */
-    uint64_t inputs; /* after globs are expanded */
+    /* "jpeg", "png", "pnm", "pam", "y4m", "raw", "test" or "camera"; "" before a file is read. */
+    const char *kind;
+    bool live;         /* frames are lost if they are not read in time */
+    uint64_t inputs;   /* after globs are expanded */
     uint64_t expected; /* frames in all, where that is known without reading them; else 0 */
     uint64_t frames;   /* lent so far and not rejected */
     uint64_t dropped;  /* damaged, rejected or lost; not those left out by `skip` or `every_ns` */
@@ -674,7 +674,8 @@ typedef enum pxl_sink_type {
     PXL_SINK_PNM,
     PXL_SINK_Y4M,
     PXL_SINK_NPY,
-    PXL_SINK_MULTIPART
+    PXL_SINK_MULTIPART,
+    PXL_SINK_PNG
 } pxl_sink_type;
 
 /* NULL if `type` is none. */

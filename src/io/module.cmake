@@ -52,4 +52,5 @@ foreach(name IN LISTS unused)
     PROPERTIES HEADER_FILE_ONLY ON)
 endforeach()
 
+include(${CMAKE_CURRENT_LIST_DIR}/png/module.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/device/module.cmake OPTIONAL)

@@ -2,14 +2,14 @@
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
-# Users of the installed archive link libjpeg by name, not by this machine's path to it.
+# Users of the installed archive link libraries by name, not by this machine's path to them.
 get_target_property(needed pixlane LINK_LIBRARIES)
 set(interface "")
 set(link_flags "")
 foreach(library IN LISTS needed)
   set(installed ${library})
-  if(library STREQUAL PIXLANE_JPEG_LIBRARY)
-    set(installed -ljpeg)
+  if(library MATCHES "/lib([^/.]+)\\.[^/]*$")
+    set(installed -l${CMAKE_MATCH_1})
   elseif(NOT library MATCHES "^-")
     set(installed -l${library})
   endif()

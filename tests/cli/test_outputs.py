@@ -84,7 +84,7 @@ class Optional(CommandTest):
         outputs = json_lines(self.read("log"))[0]["outputs"]
         self.assertEqual([(entry["written"], "queued" in entry) for entry in outputs],
                          [(False, True), (False, True), (True, False)])
-        self.refused("run -i in.jpg --optional -o a.png", 2, "a.png")
+        self.refused("run -i in.jpg --optional -o a.gif", 2, "a.gif")
 
     def test_frames_that_were_never_written_are_not_out(self):
         report = self.pixlane_json("run -i test:bars --in-size 8x8 --optional -o no/a.raw --json")

@@ -1,4 +1,7 @@
 pixlane_test_options(test_peers.py NATIVE UNSANITISED)
+if(PIXLANE_PNG)
+  pixlane_test_options(test_png.py ENVIRONMENT HAS_PNG=1)
+endif()
 pixlane_test_options(test_source.c THREADED)
 
 # The tests make their JPEG files, and the reference decodes, with libjpeg itself.

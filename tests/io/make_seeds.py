@@ -2,6 +2,7 @@
 
 import struct
 import subprocess
+import zlib
 from pathlib import Path
 
 
@@ -21,12 +22,27 @@ def with_exif(jpeg, thumbnail):
     return jpeg[:2] + b"\xff\xe1" + struct.pack(">H", len(body) + 2) + body + jpeg[2:]
 
 
+def chunks(colour_type, depth, interlaced, *extras):
+    """A black 5x3 picture, in the form that fuzz_png.c takes."""
+    header = b"IHDR" + struct.pack(">IIBBBBB", 5, 3, depth, colour_type, 0, 0, interlaced)
+    parts = [header, *extras, b"IDAT" + zlib.compress(bytes(130), 0), b"IEND"]
+    return b"".join(bytes([len(part) - 4]) + part for part in parts)
+
+
 small = cjpeg("-optimize", "-grayscale")
 usual = cjpeg("-sample", "2x1", "-restart", "1B")
 seeds = {
     "pnm": {
         "plain": b"1 3 1 101\nP2 # two\r\n2 1 1023 7 1023\nP3 1 1 15 1 2 3\n",
         "binary": b"4 9 1 abP5\r\n1 2\r\n4095\r\nabcdP6 1 1 255 abcP6 1 1 999 abcdef",
+        "pam": b"7\nWIDTH 1\nHEIGHT 2 # rows\nDEPTH 2\nMAXVAL 999\nTUPLTYPE GRAYSCALE_ALPHA\n"
+               b"ENDHDR\nabcdefghP7\r\nWIDTH 1 HEIGHT 1 DEPTH 4 MAXVAL 255 ENDHDR\r\nabcd",
+    },
+    "png": {
+        "palette": chunks(3, 2, 0, b"PLTE" + bytes(range(12)), b"tRNS\0\x80"),
+        "deep": chunks(0, 16, 1, b"tRNS\0\1", b"zTXtk\0\0x"),
+        "alpha": chunks(6, 16, 0, b"acTL" + bytes(8)),
+        "keyed": chunks(2, 8, 1, b"tRNS" + bytes(6)),
     },
     "y4m": {
         "colour": b" W3 H1 F30000:1001 It A1:1 C420mpeg2 XCOLORRANGE=FULL\nFRAME Ip\nabcdefg",

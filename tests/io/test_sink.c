@@ -263,7 +263,7 @@ START_TEST(wrong_outputs_are_refused_at_once) {
         pxl_status status;
         pxl_sink_options options;
     } cases[] = {
-        {"a.png", "cannot be written", PXL_ERROR_USAGE},
+        {"a.gif", "cannot be written", PXL_ERROR_USAGE},
         {"a.ppm", "for JPEG", PXL_ERROR_USAGE, {.quality = 50}},
         {"a.jpg", "1 to 100", PXL_ERROR_USAGE, {.quality = 101}},
         {"a.jpg", "420, 422 or 444", PXL_ERROR_USAGE, {.subsampling = 411}},

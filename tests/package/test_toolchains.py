@@ -8,7 +8,7 @@ from pathlib import Path
 import harness
 from building import ARMHF_ROOT, CORTEX_A9, BuildTest
 
-ALL_OFF = [f"-DPIXLANE_{part}=OFF" for part in ("JPEG", "OPENCL", "V4L2")]
+ALL_OFF = [f"-DPIXLANE_{part}=OFF" for part in ("JPEG", "PNG", "OPENCL", "V4L2")]
 SDK = f"-DCMAKE_TOOLCHAIN_FILE={harness.SOURCE_DIR}/toolchains/sdk.cmake"
 ARM_FLAGS = "-mcpu=cortex-a9 -mfloat-abi=hard -mfpu=vfpv3-d16"
 
@@ -48,7 +48,8 @@ class Toolchains(BuildTest):
             places = [Path("/usr/include", name), Path("/usr/include", multiarch, name)]
             (folder / name).symlink_to(next(place for place in places if place.exists()))
         jpeg = self.call("gcc", "-print-file-name=libjpeg.a").stdout.strip()
-        return folder, ["-DPIXLANE_STATIC_JPEG=ON", f"-DPIXLANE_JPEG_ARCHIVE={jpeg}",
+        return folder, ["-DPIXLANE_PNG=OFF", "-DPIXLANE_STATIC_JPEG=ON",
+                        f"-DPIXLANE_JPEG_ARCHIVE={jpeg}",
                         f"-DPIXLANE_JPEG_INCLUDE={folder}",
                         f"-DPIXLANE_JPEG_CONFIG_INCLUDE={folder}",
                         f"-DPIXLANE_OPENCL_HEADERS={folder}"]

@@ -1,1 +1,2 @@
-pixlane_test_options(test_interface.py UNSANITISED ENVIRONMENT JPEG_LIBRARY=${PIXLANE_JPEG_LIBRARY})
+string(JOIN " " libraries ${PIXLANE_JPEG_LIBRARY} ${PIXLANE_PNG_LIBRARIES})
+pixlane_test_options(test_interface.py UNSANITISED ENVIRONMENT "LIBRARIES=${libraries}")

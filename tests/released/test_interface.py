@@ -68,7 +68,7 @@ class Interface(harness.ProgramTest):
         self.compile("types.c", CURRENT, "-fsyntax-only")
 
     def test_the_examples_build_unchanged_and_say_the_same(self):
-        libraries = [harness.BUILD_DIR / "libpixlane.a", *os.environ["JPEG_LIBRARY"].split()]
+        libraries = [harness.BUILD_DIR / "libpixlane.a", *os.environ["LIBRARIES"].split()]
         for name, arguments, last_line in [
                 ("batch", ["cpu"], "the last frame went from 99 to 198"),
                 ("detector", ["test:scene"], "frame 2: found at 640.0, 360.0"),

@@ -21,18 +21,18 @@ HANG_SECONDS = 600
 SANITISER_STATUS = 99
 
 
-def _left_out(test):
+def left_out(test):
     test.left_out = True
     return test
 
 
 def native_only(test):
     """Leaves a test or class out of emulated builds. It runs in others, so it is no skip."""
-    return _left_out(test) if EMULATOR else test
+    return left_out(test) if EMULATOR else test
 
 
 def unsanitised_only(test):
-    return _left_out(test) if SANITISED else test
+    return left_out(test) if SANITISED else test
 
 
 class ProgramTest(unittest.TestCase):

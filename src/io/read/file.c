@@ -14,6 +14,10 @@ pxl_status px_header_too_long(void) {
     return px_fail(PXL_ERROR_LIMIT, "the header is past the limit of 64 KiB");
 }
 
+pxl_status px_not_a_mosaic(void) {
+    return px_fail(PXL_ERROR_USAGE, "it is a colour picture, not a mosaic; drop --in-format");
+}
+
 static pxl_status cut_short(const PxFile *file, uint64_t expected, uint64_t found) {
     return px_fail(
         PXL_ERROR_DATA,
@@ -106,18 +110,11 @@ static const char *foreign_kind(PxStream *stream) {
         uint8_t offset;
         char magic[7], kind[24];
     } kinds[] = {
-        {0, "\x89PNG", "a PNG picture"},
-        {0, "GIF8", "a GIF picture"},
-        {0, "BM", "a BMP picture"},
-        {0, "II*", "a TIFF or DNG picture"},
-        {0, "MM", "a TIFF or DNG picture"},
-        {8, "WEBP", "a WebP picture"},
-        {8, "AVI ", "an AVI video"},
-        {4, "ftyp", "an MP4 or HEIF file"},
-        {0, "\x1a\x45\xdf\xa3", "a Matroska video"},
-        {0, "P7", "a PAM picture"},
-        {0, "\x1f\x8b", "a gzip archive"},
-        {0, "%PDF", "a PDF document"},
+        {0, "GIF8", "a GIF picture"},        {0, "BM", "a BMP picture"},
+        {0, "II*", "a TIFF or DNG picture"}, {0, "MM", "a TIFF or DNG picture"},
+        {8, "WEBP", "a WebP picture"},       {8, "AVI ", "an AVI video"},
+        {4, "ftyp", "an MP4 or HEIF file"},  {0, "\x1a\x45\xdf\xa3", "a Matroska video"},
+        {0, "\x1f\x8b", "a gzip archive"},   {0, "%PDF", "a PDF document"},
         {0, "\x93NUMPY", "a NumPy array"},
     };
     for (size_t i = 0; i < PX_COUNT(kinds); i++) {
@@ -129,19 +126,24 @@ static const char *foreign_kind(PxStream *stream) {
     return NULL;
 }
 
-static bool at_pnm(PxStream *stream) {
+/* One of the types that may hold a mosaic, or NULL. */
+static const PxFileType *picture_type(PxStream *stream) {
+    if (px_stream_at(stream, PX_PNG_MAGIC))
+        return &px_png_file;
     if (!px_stream_at(stream, "P") || !px_stream_need(stream, 3))
-        return false;
+        return NULL;
     const uint8_t *magic = px_stream_data(stream);
-    return magic[1] >= '1' && magic[1] <= '6' && (magic[2] <= ' ' || magic[2] == '#');
+    if (magic[1] < '1' || magic[1] > '7' || (magic[2] > ' ' && magic[2] != '#'))
+        return NULL;
+    return magic[1] == '7' ? &px_pam_file : &px_pnm_file;
 }
 
 static pxl_status recognise(PxFile *file) {
     const pxl_source_options *options = &file->source->options;
     PxStream *stream = &file->stream;
     if (options->format != PXL_FORMAT_NONE) {
-        file->type = options->width != 0 ? &px_raw_file : &px_pnm_file;
-        return options->width != 0 || at_pnm(stream) ? PXL_OK : px_raw_needs_size();
+        file->type = options->width != 0 ? &px_raw_file : picture_type(stream);
+        return file->type ? PXL_OK : px_raw_needs_size();
     }
     if (px_stream_peek(stream) < 0)
         return px_fail(PXL_ERROR_DATA, "it is empty");
@@ -150,20 +152,21 @@ static pxl_status recognise(PxFile *file) {
     const char *foreign = NULL;
     if (px_stream_at(stream, "YUV4MPEG2"))
         file->type = &px_y4m_file;
-    else if (at_pnm(stream))
-        file->type = &px_pnm_file;
+    else if (picture_type(stream))
+        file->type = picture_type(stream);
     else if (options->mjpeg || leads_to_jpeg(stream) ||
              (!(foreign = foreign_kind(stream)) &&
               px_has_extension(file->name, PX_JPEG_STREAM_EXTENSIONS)))
         file->type = &px_jpeg_file;
     else if (foreign)
         return px_fail(PXL_ERROR_DATA,
-                       "it is %s, which is not supported; convert it to JPEG, PNM "
+                       "it is %s, which is not supported; convert it to JPEG, PNG, PNM "
                        "or Y4M",
                        foreign);
     else
-        return px_fail(options->width != 0 ? PXL_ERROR_USAGE : PXL_ERROR_DATA,
-                       "it is not JPEG, PNM or Y4M; for raw frames give --in-format and --in-size");
+        return px_fail(
+            options->width != 0 ? PXL_ERROR_USAGE : PXL_ERROR_DATA,
+            "it is not JPEG, PNG, PNM or Y4M; for raw frames give --in-format and --in-size");
     if (options->width != 0 && !options->mjpeg && file->source->inputs_begun == 1)
         px_source_note(file->source, "--in-size has no effect on a file that has its own size; "
                                      "the resize stage changes it");

@@ -30,7 +30,11 @@ struct PxFile {
     bool finished;      /* what follows is no frame, whatever it looks like */
 };
 
-extern const PxFileType px_raw_file, px_pnm_file, px_y4m_file, px_jpeg_file;
+extern const PxFileType px_raw_file, px_pnm_file, px_pam_file, px_png_file, px_y4m_file,
+    px_jpeg_file;
+
+#define PX_PNG_MAGIC "\x89PNG"
+#define PX_DEEP_COLOUR_NOTE "colour deeper than 8 bits is rounded to 8"
 
 /* Refuses a frame of which a file holds too little, before memory is taken for it. */
 pxl_status px_file_expect(PxFile *file, uint64_t bytes);
@@ -39,3 +43,5 @@ pxl_status px_file_read(PxFile *file, uint8_t *to, size_t bytes);
 /* Reads a frame of `file->desc` with that padding. */
 pxl_status px_file_read_planes(PxFile *file, size_t stride, uint32_t rows, pxl_packet *packet);
 pxl_status px_header_too_long(void);
+/* For a colour picture where the options name a Bayer format. */
+pxl_status px_not_a_mosaic(void);

@@ -1,11 +1,15 @@
-/* Netpbm's P1 to P6. Gray above 8 bits keeps its samples; all else is scaled to 0..255. */
+/* Netpbm's P1 to P6, and P7, which is PAM. Gray above 8 bits keeps its samples; all else is scaled
+ * to 0..255. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "base/maths.h"
 #include "image/desc.h"
 #include "image/format.h"
+#include "io/path.h"
 #include "io/read/file.h"
+
+enum { WORD_BYTES = 24 };
 
 typedef struct Pnm {
     PxFile *file;
@@ -98,26 +102,83 @@ static pxl_status choose_format(const Pnm *pnm, pxl_desc *desc) {
     const PxFormat *mosaic = px_format(pnm->file->source->options.format);
     const uint32_t white = pnm->max_value;
     const size_t depth = (size_t)(white >= 1U << 8) + (white >= 1U << 10) + (white >= 1U << 12);
-    if (mosaic && pnm->channels == 3)
-        return px_fail(PXL_ERROR_USAGE, "it is a colour picture, not a mosaic; drop --in-format");
+    if (mosaic && pnm->channels > 1)
+        return px_not_a_mosaic();
     if (mosaic)
         desc->format = px_bayer_with_phase(formats[depth][1], mosaic->bayer_phase);
+    else if (pnm->channels == 1)
+        desc->format = formats[depth][0];
     else
-        desc->format = pnm->channels == 3 ? PXL_FORMAT_RGB24 : formats[depth][0];
+        desc->format = pnm->channels == 3 ? PXL_FORMAT_RGB24 : PXL_FORMAT_RGBA;
     return PXL_OK;
 }
 
-static pxl_status read_header(Pnm *pnm, pxl_desc *desc) {
-    take(pnm);
-    const int32_t kind = take(pnm) - '0';
+/* Cuts a long word to fit, and replaces what a message could not show. */
+static void read_word(Pnm *pnm, char word[WORD_BYTES]) {
+    size_t length = 0;
+    while (peek(pnm) >= 0 && !is_space(peek(pnm))) {
+        const int32_t byte = take(pnm);
+        if (length < WORD_BYTES - 1)
+            word[length++] = (char)(byte > ' ' && byte <= '~' ? byte : '?');
+    }
+    word[length] = '\0';
+}
+
+/* The depth says what the channels are, unless the type names channels that we do not have. */
+static pxl_status read_tuple_type(Pnm *pnm) {
+    char word[WORD_BYTES];
+    while (peek(pnm) == ' ' || peek(pnm) == '\t')
+        take(pnm);
+    read_word(pnm, word);
+    if (word[0] != '\0' && !px_starts_with(word, "BLACKANDWHITE") &&
+        !px_starts_with(word, "GRAYSCALE") && !px_starts_with(word, "RGB"))
+        return px_fail(PXL_ERROR_DATA, "a PAM of type %s is not supported; convert it to RGB",
+                       word);
+    return PXL_OK;
+}
+
+static pxl_status read_pam_fields(Pnm *pnm, pxl_desc *desc) {
+    for (char word[WORD_BYTES];;) {
+        skip_blanks(pnm);
+        read_word(pnm, word);
+        if (peek(pnm) < 0)
+            return refuse(pnm, "the end of the header");
+        if (strcmp(word, "ENDHDR") == 0)
+            break;
+        if (strcmp(word, "WIDTH") == 0)
+            PX_TRY(read_number(pnm, "its width", &desc->width));
+        else if (strcmp(word, "HEIGHT") == 0)
+            PX_TRY(read_number(pnm, "its height", &desc->height));
+        else if (strcmp(word, "DEPTH") == 0)
+            PX_TRY(read_number(pnm, "its depth", &pnm->channels));
+        else if (strcmp(word, "MAXVAL") == 0)
+            PX_TRY(read_number(pnm, "its maxval", &pnm->max_value));
+        else if (strcmp(word, "TUPLTYPE") == 0)
+            PX_TRY(read_tuple_type(pnm));
+        else
+            return px_fail(PXL_ERROR_DATA, "the PAM is damaged: its header has '%s'", word);
+    }
+    while (peek(pnm) == ' ' || peek(pnm) == '\t')
+        take(pnm);
+    if (pnm->channels == 0 || pnm->channels > 4)
+        return px_fail(PXL_ERROR_DATA, "a PAM's depth must be 1 to 4, not %u", pnm->channels);
+    return PXL_OK;
+}
+
+static pxl_status read_pnm_fields(Pnm *pnm, int32_t kind, pxl_desc *desc) {
     pnm->plain = kind <= 3;
     pnm->bitmap = kind % 3 == 1;
     pnm->channels = kind % 3 == 0 ? 3 : 1;
     pnm->max_value = 1;
     PX_TRY(read_number(pnm, "its width", &desc->width));
     PX_TRY(read_number(pnm, "its height", &desc->height));
-    if (!pnm->bitmap)
-        PX_TRY(read_number(pnm, "its maxval", &pnm->max_value));
+    return pnm->bitmap ? PXL_OK : read_number(pnm, "its maxval", &pnm->max_value);
+}
+
+static pxl_status read_header(Pnm *pnm, pxl_desc *desc) {
+    take(pnm);
+    const int32_t kind = take(pnm) - '0';
+    PX_TRY(kind == 7 ? read_pam_fields(pnm, desc) : read_pnm_fields(pnm, kind, desc));
     if (pnm->header_bytes >= PXL_MAX_HEADER_BYTES)
         return px_header_too_long();
     if (desc->width == 0 || desc->height == 0)
@@ -186,13 +247,21 @@ static void convert_raster(const Pnm *pnm, uint8_t *pixels, const pxl_desc *desc
     }
 }
 
+/* Gray with alpha becomes RGBA, in place and so from the end. */
+static void spread_gray(uint8_t *pixels, size_t count) {
+    for (size_t i = count; i-- > 0;) {
+        pixels[4 * i + 3] = pixels[2 * i + 1];
+        memset(pixels + 4 * i, pixels[2 * i], 3);
+    }
+}
+
 static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
     Pnm pnm = {.file = file, .in_header = true};
     pxl_desc desc = {0};
     PX_TRY(read_header(&pnm, &desc));
     pnm.in_header = false;
-    if (pnm.channels == 3 && pnm.max_value > UINT8_MAX && file->frames == 0)
-        px_source_note(file->source, "colour deeper than 8 bits is rounded to 8");
+    if (pnm.channels > 1 && pnm.max_value > UINT8_MAX && file->frames == 0)
+        px_source_note(file->source, PX_DEEP_COLOUR_NOTE);
     if (!pnm.plain && !pnm.bitmap)
         PX_TRY(px_buffer_fit(&file->source->loan->buffer, pnm.raster_bytes));
     PX_TRY(px_source_frame(file->source, &desc, packet));
@@ -201,6 +270,8 @@ static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
         return read_plain(&pnm, pixels);
     PX_TRY(px_file_read(file, pixels, pnm.raster_bytes));
     convert_raster(&pnm, pixels, &desc);
+    if (pnm.channels == 2)
+        spread_gray(pixels, pnm.samples / 2);
     return PXL_OK;
 }
 
@@ -211,7 +282,7 @@ static bool seek_frame(PxFile *file) {
         return false;
     if (px_stream_at(&file->stream, "P") && px_stream_need(&file->stream, 2)) {
         const uint8_t kind = px_stream_data(&file->stream)[1];
-        if (kind >= '1' && kind <= '6')
+        if (kind >= '1' && kind <= '7')
             return true;
     }
     px_source_note(file->source, "data after picture %" PRIu64 " is ignored; is its header right?",
@@ -221,3 +292,4 @@ static bool seek_frame(PxFile *file) {
 }
 
 const PxFileType px_pnm_file = {"pnm", NULL, seek_frame, read_frame};
+const PxFileType px_pam_file = {"pam", NULL, seek_frame, read_frame};

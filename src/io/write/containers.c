@@ -8,6 +8,7 @@
 #include "image/desc.h"
 #include "image/format.h"
 #include "io/path.h"
+#include "io/png/writer.h"
 
 enum { NPY_HEADER_BYTES = 128, NPY_PREFIX_BYTES = 10 };
 
@@ -24,7 +25,10 @@ static bool holds(const pxl_sink_options *options, const char *name, pxl_format 
         return format == PXL_FORMAT_GRAY || format == PXL_FORMAT_I420 ||
                format == PXL_FORMAT_I422 || format == PXL_FORMAT_I444;
     case PXL_SINK_NPY:
-        return family == PXL_FAMILY_TENSOR || layout->packing == PX_PACKING_INTERLEAVED ||
+    case PXL_SINK_PNG:
+        if (family == PXL_FAMILY_TENSOR)
+            return options->type == PXL_SINK_NPY;
+        return layout->packing == PX_PACKING_INTERLEAVED ||
                (family == PXL_FAMILY_GRAY && layout->packing != PX_PACKING_MIPI);
     default:
         if (options->subsampling == 444)
@@ -78,7 +82,8 @@ static pxl_status write_planes(PxOutFile *output, const pxl_frame *frame, size_t
     return PXL_OK;
 }
 
-static uint32_t deep_sample(const PxFormat *format, const uint8_t *row, size_t x, uint32_t shift) {
+static uint32_t stored_sample(const PxFormat *format, const uint8_t *row, size_t x,
+                              uint32_t shift) {
     if (format->packing == PX_PACKING_WORDS)
         return (row[2 * x] | (uint32_t)row[2 * x + 1] << 8) >> shift &
                ((1U << format->info.depth) - 1);
@@ -87,6 +92,12 @@ static uint32_t deep_sample(const PxFormat *format, const uint8_t *row, size_t x
     const uint8_t *group = row + (x >> (format->group_pixels / 2)) * format->group_bytes;
     return (uint32_t)group[place] << low_bits |
            ((uint32_t)group[format->group_pixels] >> (place * low_bits) & ((1U << low_bits) - 1));
+}
+
+uint32_t px_deep_sample(const pxl_desc *desc, const PxFormat *format, const uint8_t *row,
+                        size_t x) {
+    const uint32_t found = stored_sample(format, row, x, desc->shift);
+    return PX_MIN(found, desc->max_value);
 }
 
 static pxl_status write_pnm(PxOutFile *output, const pxl_frame *frame) {
@@ -103,8 +114,7 @@ static pxl_status write_pnm(PxOutFile *output, const pxl_frame *frame) {
         for (size_t x = 0; x < desc.width;) {
             size_t count = 0;
             for (; x < desc.width && count < sizeof bytes; x++) {
-                const uint32_t found = deep_sample(format, row, x, desc.shift);
-                const uint32_t sample = PX_MIN(found, max_value);
+                const uint32_t sample = px_deep_sample(&desc, format, row, x);
                 if (max_value > UINT8_MAX)
                     bytes[count++] = (uint8_t)(sample >> 8);
                 bytes[count++] = (uint8_t)sample;
@@ -192,6 +202,9 @@ pxl_status px_container_write(PxOutFile *output, const pxl_sink_options *options
         break;
     case PXL_SINK_PNM:
         PX_TRY(write_pnm(output, &packet->frame));
+        break;
+    case PXL_SINK_PNG:
+        PX_TRY(px_png_write(output, &packet->frame));
         break;
     case PXL_SINK_NPY:
         return write_npy(output, &packet->frame, earlier);

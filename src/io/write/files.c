@@ -241,6 +241,11 @@ static pxl_status check_name(Files *files) {
     return px_out_file_check(pattern->text);
 }
 
+static bool names_a_still(pxl_sink_type type, const char *name) {
+    return (type == PXL_SINK_JPEG || type == PXL_SINK_PNM || type == PXL_SINK_PNG) &&
+           px_has_extension(name, PX_JPEG_STILL_EXTENSIONS " ppm pgm pnm png");
+}
+
 pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bool *uniform) {
     const pxl_sink_options *options = px_sink_options(sink);
     Files *files = calloc(1, sizeof *files);
@@ -252,9 +257,7 @@ pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bo
     files->output.sink = sink;
     files->pattern = px_pattern_parse(name, options->dated);
     files->number = options->numbering == PXL_NUMBER_FROM_START ? options->start_number : 1;
-    files->one_frame_each = files->pattern.counts ||
-                            ((options->type == PXL_SINK_JPEG || options->type == PXL_SINK_PNM) &&
-                             px_has_extension(name, PX_JPEG_STILL_EXTENSIONS " ppm pgm pnm"));
+    files->one_frame_each = files->pattern.counts || names_a_still(options->type, name);
     files->is_recording = options->source && !px_source_is_repeatable(options->source);
     files->keeps_files = files->pattern.dates;
     files->writer.keeps_shape = px_container_is_uniform(options->type) && !files->one_frame_each;

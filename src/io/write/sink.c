@@ -10,6 +10,7 @@
 #include "io/jpeg/syntax.h"
 #include "io/note.h"
 #include "io/path.h"
+#include "io/png/writer.h"
 #include "io/write/containers.h"
 #include "io/write/files.h"
 
@@ -35,10 +36,11 @@ static const struct {
     [PXL_SINK_Y4M] = {"y4m", "y4m"},
     [PXL_SINK_NPY] = {"npy", "npy"},
     [PXL_SINK_MULTIPART] = {"multipart", ""},
+    [PXL_SINK_PNG] = {"png", "png"},
 };
 
 /* Raw bytes under such a name would only mislead. */
-static const char foreign_extensions[] = "png gif bmp tif tiff webp avif heic jxl pbm pam pdf dng "
+static const char foreign_extensions[] = "gif bmp tif tiff webp avif heic jxl pbm pam pdf dng "
                                          "mp4 mov mkv avi webm h264 h265 ts npz";
 
 const char *pxl_sink_type_name(pxl_sink_type type) {
@@ -56,7 +58,7 @@ pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type) {
         px_guess_offer(&guess, types[i].name);
     }
     return px_fail(PXL_ERROR_USAGE, "unknown output type '%s'; %s", name,
-                   px_guess_advice(&guess, "use raw, jpeg, pnm, y4m, npy or multipart"));
+                   px_guess_advice(&guess, "use raw, jpeg, png, pnm, y4m, npy or multipart"));
 }
 
 const pxl_sink_options *px_sink_options(const pxl_sink *sink) {
@@ -111,11 +113,13 @@ static pxl_status settle_options(pxl_sink *sink) {
             options->type = (pxl_sink_type)i;
     if (options->type == PXL_SINK_DEFAULT && px_has_extension(sink->name, foreign_extensions))
         return px_fail(PXL_ERROR_USAGE, "this type of file cannot be written; use .jpg, .mjpg, "
-                                        ".ppm, .pgm, .y4m, .npy or .raw, or give --out-type");
+                                        ".png, .ppm, .pgm, .y4m, .npy or .raw, or give --out-type");
     if (options->type == PXL_SINK_DEFAULT)
         options->type = PXL_SINK_RAW;
     if (!pxl_sink_type_name(options->type) || options->numbering > PXL_NUMBER_NEXT)
         return px_fail(PXL_ERROR_USAGE, "a sink option is out of range; zero the struct first");
+    if (options->type == PXL_SINK_PNG)
+        PX_TRY(px_png_require(PXL_ERROR_USAGE));
     const bool jpeg = options->type == PXL_SINK_JPEG || options->type == PXL_SINK_MULTIPART;
     const uint32_t subsampling = options->subsampling;
     if (subsampling != 0 && subsampling != 420 && subsampling != 422 && subsampling != 444)
@@ -294,6 +298,18 @@ static void tell_of_lost_tags(pxl_sink *sink, const pxl_desc *given) {
                      range ? range_mend : "");
 }
 
+static void tell_of_lost_white(pxl_sink *sink, const pxl_desc *given) {
+    if (sink->told_of_tags || sink->options.type != PXL_SINK_PNG)
+        return;
+    const uint32_t white = px_desc_resolve(given).max_value;
+    sink->told_of_tags = pxl_format_get(given->format)->depth > 8 && white < UINT16_MAX;
+    if (sink->told_of_tags)
+        px_sink_note(sink,
+                     "the samples are kept, but a 16-bit PNG cannot say that white is %u, so it "
+                     "looks dark; the stage format=gray16 scales them",
+                     white);
+}
+
 /* Such a frame is turned away before any of it is written, so the earlier ones are whole. */
 static bool is_refusal(pxl_status status) {
     return status == PXL_ERROR_USAGE || status == PXL_ERROR_DATA || status == PXL_ERROR_LIMIT;
@@ -310,6 +326,7 @@ static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
     const pxl_frame frame = packet->frame;
     PX_TRY(check_pixels(sink, &frame));
     tell_of_lost_tags(sink, &frame.desc);
+    tell_of_lost_white(sink, &frame.desc);
     return sink->info.takes_jpeg ? pxl_encoder_run(sink->encoder, &frame, packet) : PXL_OK;
 }
 

@@ -21,6 +21,13 @@ else
 PIXLANE_CONF_OPTS += -DPIXLANE_JPEG=OFF
 endif
 
+ifeq ($(BR2_PACKAGE_LIBPNG),y)
+PIXLANE_DEPENDENCIES += libpng
+PIXLANE_CONF_OPTS += -DPIXLANE_PNG=ON
+else
+PIXLANE_CONF_OPTS += -DPIXLANE_PNG=OFF
+endif
+
 # Only the headers are needed, and imx-gpu-viv brings its own.
 ifeq ($(BR2_PACKAGE_HAS_LIBOPENCL),y)
 PIXLANE_DEPENDENCIES += libopencl $(if $(BR2_PACKAGE_OPENCL_HEADERS),opencl-headers)
