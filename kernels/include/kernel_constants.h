@@ -75,6 +75,18 @@ enum { PX_RESIZE_WEIGHTS = 0, PX_RESIZE_FIRST = 1, PX_RESIZE_LANES = 2 };
 enum { PX_PAD_LEFT = 0, PX_PAD_TOP = 1, PX_PAD_WIDTH = 2, PX_PAD_HEIGHT = 3, PX_PAD_FILL = 4 };
 enum { PX_PAD_INSIDE = 0 }; /* the table: a byte for each column, 255 inside the picture */
 
+/* ---- Warps ---- */
+
+/* The values of warp. */
+enum {
+    PX_WARP_WIDTH = 0, /* of the source */
+    PX_WARP_HEIGHT = 1,
+    PX_WARP_CELLS_ACROSS = 2,
+    PX_WARP_WEIGHT_MASK = 3, /* 63, or 0 for the nearest sample */
+    PX_WARP_FILL = 4         /* a level for each port */
+};
+enum { PX_WARP_CELLS = 0, PX_WARP_LIST = 1 }; /* the tables: PxCells and PxPositions */
+
 /* ---- Filters ---- */
 
 enum { PX_BLUR_RADIUS = 0 };        /* the shape */

@@ -69,3 +69,9 @@ static inline int32_t px_round(double value) {
 
 /* base >= 0, exponent > 0. Good to about 13 digits. */
 double px_pow(double base, double exponent);
+/* value >= 0. Good to about 14 digits. */
+double px_sqrt(double value);
+/* value >= 0. In radians, good to about 12 digits. */
+double px_atan(double value);
+/* |degrees| < 1e9. Good to about 15 digits, and exact at each quarter turn. */
+double px_sin_degrees(double degrees);

@@ -47,6 +47,10 @@ void json_desc(Json *json, const pxl_desc *desc) {
 }
 
 void json_mapping(Json *json, const char *key, pxl_mapping mapping) {
+    if (!pxl_mapping_is_valid(mapping)) {
+        json_string(json, key, NULL);
+        return;
+    }
     json_object(json, key);
     json_number(json, "xx", mapping.xx);
     json_number(json, "xy", mapping.xy);

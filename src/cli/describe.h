@@ -8,6 +8,7 @@
 void print_desc(FILE *file, const pxl_desc *desc);
 /* The same as keys of the open object. */
 void json_desc(Json *json, const pxl_desc *desc);
+/* null if the job is not affine. */
 void json_mapping(Json *json, const char *key, pxl_mapping mapping);
 
 /* As in "stages 1 to 3, for outputs 1, 2 and 4", with no line end. */

@@ -43,6 +43,10 @@ static uint8_t *stage_inputs(PxRows *rows, PxBand *band) {
             stage_columns(rows, band);
             return staging + px_round_up(node->width, rows->count) * (size_t)rows->column_stride;
         }
+        if (port->access == PX_ACCESS_ANY) {
+            in += port->taps;
+            continue;
+        }
         const size_t offset = port->access == PX_ACCESS_ROW ? 0 : bytes_of(rows->x, port->bits);
         const size_t block_bytes = bytes_of(rows->count, port->bits);
         for (uint32_t tap = 0; tap < port->taps; tap++, in++) {

@@ -15,7 +15,7 @@ static size_t pixels_inside_frames(const PxNode *node) {
     for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
         if (port->access == PX_ACCESS_COLUMNS)
             pixels = PX_MIN(pixels, port->view.height);
-        else if (!px_is_ring(port->view.plane))
+        else if (!px_is_ring(port->view.plane) && port->access != PX_ACCESS_ANY)
             pixels = PX_MIN(pixels, (size_t)port->view.row_bytes * 8 / port->bits);
     }
     for (uint32_t i = 0; i < node->output_count; i++)

@@ -53,8 +53,35 @@ static void read_a_copy(PxCpuPlan *plan, PxNode *reader, PxPort *port, uint32_t 
     move_before(graph, old_last, reader);
 }
 
+/* A port that reads anywhere reads each byte several times, which uncached memory cannot afford.
+ * The input is copied whole, in a new first pass. */
+static void copy_whole_inputs(PxGraph *graph) {
+    bool copied = false;
+    for (PxNode *node = graph->nodes; node; node = node->next) {
+        node->pass++;
+        for (PxPort *port = node->in; port < node->in + node->input_count; port++) {
+            if (port->access != PX_ACCESS_ANY || port->view.plane->role != PX_PLANE_INPUT)
+                continue;
+            PxNode *old_last = graph->last_node;
+            graph->stage = node->stage;
+            port->view = px_copy(graph, port->view);
+            if (graph->out_of_memory)
+                return;
+            port->view.plane->role = PX_PLANE_WHOLE;
+            graph->last_node->used_outputs = 1;
+            move_before(graph, old_last, node);
+            copied = true;
+        }
+    }
+    graph->pass_count += copied;
+    for (PxNode *node = graph->nodes; node && !copied; node = node->next)
+        node->pass--;
+}
+
 pxl_status px_provide_rings(PxCpuPlan *plan) {
     PxGraph *graph = plan->graph;
+    if (plan->options.copy_input)
+        copy_whole_inputs(graph);
     const uint32_t first_copy = graph->node_count;
     plan->aprons =
         PX_NEW(graph->arena, PxApron, graph->plane_count + PX_MAX_PORTS * graph->node_count);

@@ -61,7 +61,7 @@ PxScheduler *px_scheduler_create(const PxCpuPlan *plan) {
 
 /* How far down its ultimate source a call reads, from 0 to 65536. */
 static uint32_t depth_in_source(const PxNode *node, uint32_t call) {
-    while (node->input_count > 0 && node->in[0].access != PX_ACCESS_COLUMNS) {
+    while (node->input_count > 0 && !px_port_needs_whole(&node->in[0])) {
         const PxPort *port = &node->in[0];
         const uint32_t row = px_port_row(port, call, port->taps / 2);
         if (!px_is_ring(port->view.plane))

@@ -6,6 +6,14 @@
 
 enum { FRAMES = 2 }; /* the second is for batches, and for stages that remember the first */
 
+/* A warp that is meant for the real frame may miss a small one altogether. */
+static bool reads_anywhere(const PxGraph *graph) {
+    for (const PxNode *node = graph->nodes; node; node = node->next)
+        if (node->input_count > 0 && node->in[0].access == PX_ACCESS_ANY)
+            return true;
+    return false;
+}
+
 /* Programs depend on a frame's size only through its alignment, or through a stage that names a
  * size. Where a small frame would need other programs, the check takes the real size. */
 static pxl_desc frame_to_check(const PxEngine *engine, PxVersion *version) {
@@ -13,7 +21,8 @@ static pxl_desc frame_to_check(const PxEngine *engine, PxVersion *version) {
     pxl_desc small = *real;
     small.width = PX_MIN(real->width, 128 + real->width % 128);
     small.height = PX_MIN(real->height, 64 + real->height % 32);
-    if (engine->choice.cut != PX_CUT_NONE || real->reduced_from.divisor > 1)
+    if (engine->choice.cut != PX_CUT_NONE || real->reduced_from.divisor > 1 ||
+        reads_anywhere(version->graph))
         return *real;
 
     PxDraft draft;

@@ -36,18 +36,20 @@ struct PxGraph {
     uint32_t node_count, plane_count, pass_count;
     pxl_desc input, output;
     pxl_mapping mapping;
-    uint32_t decode_divisor;    /* how far a decoder may shrink the input */
-    bool remembers;             /* a result depends on earlier frames */
-    uint32_t first_remembering; /* the index of the first stage that does, if any */
-    uint32_t traits;            /* every PxTrait of the stages that it runs */
-    bool hooks_remember;        /* px_hook_state was called */
-    bool hooks_read_input;      /* a hook reads pixels from the caller's frame */
+    const struct pxl_geometry *geometry; /* NULL unless no mapping is valid */
+    uint32_t decode_divisor;             /* how far a decoder may shrink the input */
+    bool remembers;                      /* a result depends on earlier frames */
+    uint32_t first_remembering;          /* the index of the first stage that does, if any */
+    uint32_t traits;                     /* every PxTrait of the stages that it runs */
+    bool hooks_remember;                 /* px_hook_state was called */
+    bool hooks_read_input;               /* a hook reads pixels from the caller's frame */
     const char *notes[PX_MAX_NOTES];
     uint32_t note_count;
 
     /* While it is being built. */
     const char *stage;
-    uint32_t stage_index; /* from 0 */
+    uint32_t stage_index;   /* from 0 */
+    const char *next_stage; /* its operation's name; "" after the last */
     bool out_of_memory;
     PxNode spare_node;
     PxPlane spare_plane;

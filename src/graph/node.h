@@ -64,9 +64,12 @@ typedef enum PxBorder {
 } PxBorder;
 
 typedef enum PxAccess {
-    PX_ACCESS_STREAM, /* pixel x reads `bits` at x * bits, and its halo */
-    PX_ACCESS_ROW,    /* any part of the row; 64 bytes around it are readable but undefined */
-    PX_ACCESS_COLUMNS /* pixel (x, y) reads the `bits` at column y of row x */
+    PX_ACCESS_STREAM,  /* pixel x reads `bits` at x * bits, and its halo */
+    PX_ACCESS_ROW,     /* any part of the row; 64 bytes around it are readable but undefined */
+    PX_ACCESS_COLUMNS, /* pixel (x, y) reads the `bits` at column y of row x */
+    /* Any byte of the view, and none outside it. Every call gets rows 0 and 1 as its two taps, and
+     * the other rows follow at the same distance. */
+    PX_ACCESS_ANY
 } PxAccess;
 
 /* How a node reads a view. Call g of the node gets `taps` consecutive rows, starting at
@@ -85,7 +88,7 @@ typedef struct PxPort {
 /* One call of a CPU kernel. */
 typedef struct PxRows {
     const PxNode *node;
-    const uint8_t *const *in; /* each port's taps in turn, at pixel x unless PX_ACCESS_ROW */
+    const uint8_t *const *in; /* each port's taps in turn, at pixel x if PX_ACCESS_STREAM */
     uint8_t *const *out;      /* each output's `group` rows in turn, at pixel x */
     size_t x, count;          /* count is a multiple of the variant's block, and above 0 */
     uint32_t y;               /* the first output row */
@@ -179,6 +182,11 @@ struct PxNode {
 uint32_t px_border_index(PxBorder border, int32_t index, uint32_t size);
 /* The row of the port's plane that a tap of a call reads. */
 uint32_t px_port_row(const PxPort *port, uint32_t call, uint32_t tap);
+
+/* Whether all of the port's plane must exist before the node runs. */
+static inline bool px_port_needs_whole(const PxPort *port) {
+    return port->access == PX_ACCESS_COLUMNS || port->access == PX_ACCESS_ANY;
+}
 
 static inline uint32_t px_node_calls(const PxNode *node) {
     return (node->height + node->group - 1) / node->group;

@@ -1,5 +1,16 @@
 #include "image/mapping.h"
 
+#include <math.h>
+
+pxl_mapping px_mapping_invalid(void) {
+    return (pxl_mapping){NAN, NAN, NAN, NAN, NAN, NAN};
+}
+
+bool pxl_mapping_is_valid(pxl_mapping mapping) {
+    const double determinant = mapping.xx * mapping.yy - mapping.xy * mapping.yx;
+    return determinant != 0 && isfinite(determinant + mapping.x0 + mapping.y0);
+}
+
 void pxl_mapping_apply(pxl_mapping mapping, double *x, double *y) {
     if (!x || !y)
         return;

@@ -407,10 +407,19 @@ typedef struct pxl_mapping {
     double yx, yy, y0;
 } pxl_mapping;
 
+/* No such mapping describes a lens, a perspective or a map. After one of those every member is NaN,
+ * and so is every point that it is applied to. */
 pxl_mapping pxl_pipeline_mapping(const pxl_pipeline *pipeline);
+bool pxl_mapping_is_valid(pxl_mapping mapping);
 /* The way back, from output to input: for detections. */
 pxl_mapping pxl_mapping_invert(pxl_mapping mapping);
 void pxl_mapping_apply(pxl_mapping mapping, double *x, double *y);
+
+/* These move a point between the upright input and the output through any stages, warps included.
+ * It may land outside the frame. They give false, and leave it as it was, if it has no counterpart,
+ * as beyond a horizon. */
+bool pxl_pipeline_to_input(const pxl_pipeline *pipeline, double *x, double *y);
+bool pxl_pipeline_to_output(const pxl_pipeline *pipeline, double *x, double *y);
 
 /* What `stats` and `motion` stages found in the latest frame; the last of each in a chain. */
 typedef struct pxl_measures {
@@ -1063,8 +1072,17 @@ typedef struct pxl_result {
     pxl_fate fate;
     const char *path; /* where it was written, or NULL */
     uint64_t hash;    /* of the pixels, if the job's options ask for hashes */
-    uint64_t reserved[8];
+    union {
+        const struct pxl_geometry *geometry; /* for the two functions below, in any result */
+        uint64_t room_for_geometry;
+    };
+    uint64_t reserved[7];
 } pxl_result;
+
+/* As pxl_pipeline_to_input and pxl_pipeline_to_output, with the stages as they were for this frame.
+ * Call them before the function that got the result returns. */
+bool pxl_result_to_input(const pxl_result *result, double *x, double *y);
+bool pxl_result_to_output(const pxl_result *result, double *x, double *y);
 
 /* An output that is a function. It gets one frame at a time, in order. PXL_END is like a
  * pipe that its reader has closed: it ends the job, or an optional output alone. Any other status

@@ -7,6 +7,7 @@
 
 static void free_block(PxBlock *block) {
     pxl_fast_frames_free(block->frames, block->count);
+    px_arena_free(&block->geometry_memory);
     free(block);
 }
 
@@ -44,8 +45,15 @@ pxl_status px_block_take(PxBlockPool *pool, const pxl_pipeline *pipeline, uint32
         taken->count = count;
     }
     taken->references = 1;
-    *block = taken;
-    return PXL_OK;
+    const PxGraph *graph = px_engine_graph(pipeline->engine);
+    taken->geometry = graph->geometry;
+    const pxl_status status =
+        px_geometry_keep(graph->files, &taken->geometry_memory, &taken->geometry);
+    if (status == PXL_OK)
+        *block = taken;
+    else
+        px_block_release(taken);
+    return status;
 }
 
 PxBlock *px_block_retain(PxBlock *block) {
@@ -57,6 +65,7 @@ PxBlock *px_block_retain(PxBlock *block) {
 void px_block_release(PxBlock *block) {
     if (!block || --block->references > 0)
         return;
+    px_arena_reset(&block->geometry_memory);
     PxBlockPool *pool = block->pool;
     pthread_mutex_lock(&pool->lock);
     const bool current = block->generation == pool->generation;

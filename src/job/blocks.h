@@ -4,7 +4,7 @@
 
 #include <pthread.h>
 
-#include "pixlane.h"
+#include "graph/geometry.h"
 
 typedef struct PxBlockPool {
     pthread_mutex_t lock;
@@ -19,6 +19,9 @@ typedef struct PxBlock {
     _Atomic uint32_t references;
     uint64_t generation;
     bool for_device;
+    /* A copy of the pipeline's, which may change or go while the frames are still in use. */
+    const PxGeometry *geometry;
+    PxArena geometry_memory;
     uint32_t count;
     pxl_frame frames[];
 } PxBlock;
@@ -29,6 +32,10 @@ pxl_status px_block_take(PxBlockPool *pool, const pxl_pipeline *pipeline, uint32
 /* These two accept NULL. */
 PxBlock *px_block_retain(PxBlock *block);
 void px_block_release(PxBlock *block);
+
+static inline const PxGeometry *px_block_geometry(const PxBlock *block) {
+    return block ? block->geometry : NULL;
+}
 
 /* Frees the idle blocks now, and the others when they are released: new plans may need others. */
 void px_block_pool_flush(PxBlockPool *pool);

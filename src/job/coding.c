@@ -59,7 +59,9 @@ static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
     packet->frame = own->pixels;
     packet->jpeg = NULL;
     packet->jpeg_bytes = 0;
-    if (own->mapping.xx == 0) /* a quarter turn */
+    const PxGeometry *geometry = px_block_geometry(own->block);
+    if ((geometry ? px_geometry_without_warps(geometry) : own->mapping).xx ==
+        0) /* a quarter turn */
         packet->aspect = (pxl_ratio){packet->aspect.denominator, packet->aspect.numerator};
     /* An optional output encodes on its own thread, and only the frames that it writes. */
     if (!output->info.takes_jpeg || (output->options.optional && !output->options.sink.dry_run))

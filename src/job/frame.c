@@ -100,5 +100,6 @@ pxl_result px_frame_result(const PxFrame *frame, uint32_t output) {
     return (pxl_result){.frame = &own->pixels,
                         .mapping = own->mapping,
                         .measures = px_set_has(frame->measured, output) ? own->measures : NULL,
-                        .input = frame->packet.name};
+                        .input = frame->packet.name,
+                        .geometry = px_block_geometry(own->block)};
 }

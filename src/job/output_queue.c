@@ -107,7 +107,8 @@ static pxl_status write_entry(PxOutputQueue *queue, Entry *entry) {
         PX_TRY(px_late_format_convert(&queue->late_format, output, &entry->packet));
     }
     const pxl_result result = {&entry->packet.frame, entry->mapping,
-                               entry->has_measures ? &entry->measures : NULL, entry->packet.name};
+                               entry->has_measures ? &entry->measures : NULL, entry->packet.name,
+                               .geometry = px_block_geometry(entry->block)};
     return px_output_write(output, &entry->packet, &result);
 }
 

@@ -137,6 +137,8 @@ static bool fits_an_item(const PxClMember *member, uint32_t steps) {
     for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
         fits &= pixels * port->taps * (1 + port->left + port->right) <= MAX_ITEM_READS &&
                 pixels * port->bits <= 8 * MAX_ITEM_BYTES;
+        /* Neighbouring work-items should gather from neighbouring places. */
+        fits &= port->access != PX_ACCESS_ANY;
         reads_rows |= port->access == PX_ACCESS_ROW;
     }
     for (uint32_t i = 0; i < node->output_count; i++) {
@@ -165,12 +167,13 @@ static void count_traffic(PxClLaunch *launch) {
             const PxView *view = &port->view;
             const uint64_t rows = PX_MIN((uint64_t)px_node_calls(node) * port->taps,
                                          view->row_step ? view->height >> view->row_shift : 1);
-            const bool columns = port->access == PX_ACCESS_COLUMNS;
-            launch->call_cost += columns ? (uint64_t)node->width * node->group
-                                         : (uint64_t)PX_MAX(node->width, view->row_bytes) *
-                                               port->taps * (1 + port->left + port->right);
+            const bool whole = px_port_needs_whole(port);
+            launch->call_cost += whole
+                                     ? (uint64_t)node->width * node->group * port->taps * port->taps
+                                     : (uint64_t)PX_MAX(node->width, view->row_bytes) * port->taps *
+                                           (1 + port->left + port->right);
             if (px_cl_maker(launch, view->plane) < 0)
-                launch->bytes += (columns ? view->height : rows) * view->row_bytes;
+                launch->bytes += (whole ? view->height : rows) * view->row_bytes;
         }
     }
     for (uint32_t i = 0; i < root->output_count; i++) {

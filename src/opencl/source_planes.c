@@ -113,6 +113,8 @@ void px_cl_write_addresses(PxClWriter *writer, PxClEnd end) {
                     px_cl_number(writer, PX_CL_FIRST_ROW, view, (uint32_t)view->first_row),
                     view->row_step, view->row_shift);
     }
+    if (port_of(end)->access == PX_ACCESS_ANY)
+        return;
     write_taps(writer, end);
     write_columns(writer, end);
 }
@@ -191,6 +193,8 @@ void px_cl_write_reads(PxClWriter *writer, PxClEnd end) {
     } else if (way == TILED) {
         px_cl_print(writer, "TILE%u_[corner%u_ + (t) * across%u_ + BYTES_(X, %u) + (i)]\n", id, id,
                     id, bits);
+    } else if (port->access == PX_ACCESS_ANY) {
+        px_cl_print(writer, "PLANE%u_[START%u_(t) + (i)]\n", id, id);
     } else if (port->access == PX_ACCESS_COLUMNS) {
         px_cl_print(writer, "PLANE%u_[ROW%u_(t) + BYTE%u_(i)]\n", id, id, id);
     } else {

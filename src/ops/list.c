@@ -8,6 +8,8 @@
     X(resize) \
     X(rotate) \
     X(flip) \
+    X(undistort) \
+    X(warp) \
     X(gain) \
     X(gamma) \
     X(blur) \

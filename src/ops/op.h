@@ -2,9 +2,12 @@
 #pragma once
 
 #include "base/maths.h"
+#include "base/random.h"
 #include "ops/picture.h"
 
 enum { PX_MAX_PARAMS = 8, PX_MAX_NUMBERS = 9 };
+
+enum { PX_ANY_COUNT = INT32_MAX };
 
 typedef enum PxParamKind {
     PX_PARAM_PLAIN,  /* one of `words`, or numbers */
@@ -24,7 +27,7 @@ typedef struct PxParam {
     /* Numbers are allowed if max > min. The letters of `form` name them and the rest separates
      * them, as in "WxH+X+Y" or "R/G/B"; NULL is one number. */
     const char *form;
-    uint32_t short_form; /* how many numbers will do as well, if any */
+    uint32_t short_form; /* how many numbers will do as well, if any; or PX_ANY_COUNT */
     double min, max;
     double step; /* numbers are min + k * step; 0 for any real */
     /* The most that a PX_PARAM_FILE may hold. Any other kind that sets this takes @NAME as well. */
@@ -60,6 +63,9 @@ typedef struct PxOp {
     uint32_t traits;
     /* Adds the nodes, with their constants, and updates the picture. `values` follows `params`. */
     pxl_status (*plan)(PxGraph *graph, PxPicture *picture, const PxValue *values);
+    /* For the self-test, where numbers that are drawn one by one would make no sense. It writes
+     * them all, as they follow the stage's name, in at most 160 bytes. NULL for most operations. */
+    void (*invent)(PxRandom *random, const pxl_desc *input, char *text, size_t bytes);
 } PxOp;
 
 /* NULL past the last. */

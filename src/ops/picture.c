@@ -1,6 +1,7 @@
 #include "ops/picture.h"
 
 #include "base/maths.h"
+#include "image/colour.h"
 #include "image/desc.h"
 #include "image/mapping.h"
 #include "ops/planes/planes.h"
@@ -53,9 +54,20 @@ void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_ma
 
 int32_t px_picture_top_row(const PxPicture *picture) {
     const pxl_mapping *mapping = &picture->mapping;
-    if (px_abs(px_abs(mapping->yy) - 1) > 1e-9)
+    if (picture->geometry || mapping->yx != 0 || px_abs(px_abs(mapping->yy) - 1) > 1e-9)
         return -1;
     return (int32_t)((uint32_t)px_floor((0.5 - mapping->y0) / mapping->yy) & INT32_MAX);
+}
+
+void px_picture_levels(const PxPicture *picture, const double rgb[3],
+                       uint8_t levels[PXL_MAX_PLANES]) {
+    double colour[PXL_MAX_PLANES] = {rgb[0], rgb[1], rgb[2], 255};
+    if (px_picture_family(picture) != PXL_FAMILY_RGB) {
+        const PxColourSpace space = px_colour_space(picture->desc.matrix, picture->desc.range);
+        px_rgb_to_yuv(&space, rgb, colour);
+    }
+    for (uint32_t i = 0; i < PXL_MAX_PLANES; i++)
+        levels[i] = px_saturate(px_round(colour[i]));
 }
 
 void px_picture_move_samples(PxGraph *graph, PxPicture *picture,

@@ -16,9 +16,14 @@ typedef struct PxPicture {
     uint32_t view_count;
     /* The chroma as it is held. After an odd crop, say, it is finer than the format's. */
     uint32_t chroma_shift_x, chroma_shift_y;
-    pxl_mapping mapping;     /* from the upright input at its full size */
+    /* Points come from the upright input at its full size through `geometry`, which is NULL before
+     * the first warp that is not affine, and then through `mapping`. */
+    const struct pxl_geometry *geometry;
+    pxl_mapping mapping;
     pxl_mapping from_stored; /* from the input as it lies in memory */
     bool reducible;          /* nothing so far depended on the input's scale */
+    /* What the last stage left for the next one to do. The views are still those before it. */
+    const struct PxResampling *deferred;
 } PxPicture;
 
 static inline pxl_family px_picture_family(const PxPicture *picture) {
@@ -47,6 +52,10 @@ void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_ma
 /* The input row that crops, flips and bars left on top, or -1 if rows were scaled or turned. Rows
  * above the input count back from 2^31, which keeps their field. */
 int32_t px_picture_top_row(const PxPicture *picture);
+
+/* An RGB colour, opaque, as the level of each view once the picture is unpacked. */
+void px_picture_levels(const PxPicture *picture, const double rgb[3],
+                       uint8_t levels[PXL_MAX_PLANES]);
 
 /* Makes the picture one view for each component. */
 void px_picture_unpack(PxGraph *graph, PxPicture *picture);

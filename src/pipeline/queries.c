@@ -1,4 +1,5 @@
 /* What a pipeline says about itself. */
+#include "graph/geometry.h"
 #include "image/desc.h"
 #include "pipeline/pipeline.h"
 
@@ -24,6 +25,16 @@ pxl_mapping pxl_pipeline_mapping(const pxl_pipeline *pipeline) {
     if (!pipeline)
         return (pxl_mapping){0};
     return px_engine_graph(pipeline->engine)->mapping;
+}
+
+bool pxl_pipeline_to_input(const pxl_pipeline *pipeline, double *x, double *y) {
+    const PxGraph *graph = pipeline ? px_engine_graph(pipeline->engine) : NULL;
+    return graph && px_point_to_input(graph->geometry, graph->mapping, x, y);
+}
+
+bool pxl_pipeline_to_output(const pxl_pipeline *pipeline, double *x, double *y) {
+    const PxGraph *graph = pipeline ? px_engine_graph(pipeline->engine) : NULL;
+    return graph && px_point_to_output(graph->geometry, graph->mapping, x, y);
 }
 
 const pxl_measures *pxl_pipeline_measures(const pxl_pipeline *pipeline) {

@@ -19,7 +19,7 @@ pxl_status px_describe_handover(PxGraph *graph, PxPicture *picture, pxl_desc *ha
         px_picture_pack(graph, picture);
     *handed = px_desc_resolve(
         &(pxl_desc){format_of_views(picture), picture->desc.width, picture->desc.height});
-    bool fits = px_picture_family(picture) != PXL_FAMILY_TENSOR &&
+    bool fits = !picture->deferred && px_picture_family(picture) != PXL_FAMILY_TENSOR &&
                 pxl_format_get(handed->format)->planes == picture->view_count;
     for (uint32_t i = 0; fits && i < picture->view_count; i++)
         fits = picture->view[i].row_bytes == pxl_plane_row_bytes(handed, i) &&

@@ -69,7 +69,7 @@ void px_bind_outputs(PxGraph *graph, const PxView *outputs, uint32_t count) {
 
     for (PxNode *node = graph->nodes; node; node = node->next)
         for (uint32_t i = 0; i < node->input_count; i++)
-            if (node->in[i].access == PX_ACCESS_COLUMNS &&
+            if (px_port_needs_whole(&node->in[i]) &&
                 node->in[i].view.plane->role == PX_PLANE_STREAMED)
                 node->in[i].view.plane->role = PX_PLANE_WHOLE;
     for (PxNode *node = graph->nodes; node; node = node->next) {

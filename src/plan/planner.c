@@ -1,5 +1,6 @@
 #include "plan/planner.h"
 
+#include "graph/geometry.h"
 #include "image/desc.h"
 #include "image/mapping.h"
 
@@ -81,6 +82,7 @@ static pxl_status add_stages(PxGraph *graph, PxPicture *picture, const PxChain *
                              uint32_t begin, uint32_t end) {
     for (uint32_t i = begin; i < end; i++) {
         graph->stage_index = i;
+        graph->next_stage = i + 1 < chain->count ? chain->stage[i + 1].op->name : "";
         PX_TRY(add_stage(graph, picture, &chain->stage[i]));
         if (graph->out_of_memory)
             return px_out_of_memory();
@@ -102,6 +104,8 @@ static pxl_status take_handover(PxGraph *graph, PxPicture *picture, const PxChai
         status = add_stages(&earlier, picture, chain, 0, count);
     if (status == PXL_OK)
         status = px_describe_handover(&earlier, picture, handed);
+    if (status == PXL_OK)
+        status = px_geometry_keep(graph->files, graph->arena, &picture->geometry);
     px_arena_free(&arena);
     px_arena_free(&memory.arena);
     graph->stage = earlier.stage;
@@ -130,6 +134,14 @@ static pxl_status convert_for_consumer(PxGraph *graph, PxPicture *picture,
     return PXL_OK;
 }
 
+static pxl_status record_geometry(PxGraph *graph, const PxPicture *picture) {
+    graph->geometry = picture->geometry;
+    graph->mapping = picture->geometry ? px_mapping_invalid() : picture->mapping;
+    return picture->geometry ? px_geometry_add(graph->arena, &graph->geometry, picture->mapping,
+                                               &(PxWarp){PX_WARP_NONE})
+                             : PXL_OK;
+}
+
 static pxl_status add_span(PxGraph *graph, const PxChain *chain, PxSpan span,
                            const pxl_accept *accept) {
     PxPicture picture;
@@ -145,7 +157,7 @@ static pxl_status add_span(PxGraph *graph, const PxChain *chain, PxSpan span,
         return px_fail(PXL_ERROR_UNAVAILABLE, "a stage reads the frame that the chain began with");
     /* Stages were planned against the chain's input. Executors need the frame that they get. */
     graph->input = input;
-    graph->mapping = picture.mapping;
+    PX_TRY(record_geometry(graph, &picture));
     if (!graph->out_of_memory)
         px_bind_outputs(graph, picture.view, picture.view_count);
     return graph->out_of_memory ? px_out_of_memory() : PXL_OK;

@@ -128,8 +128,15 @@ static void append_plain(PxRandom *random, const PxParam *param, PxCase *to) {
 
 static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
     append(to, "%s%s", to->stages[0] ? "," : "", op->name);
+    if (op->invent) {
+        char numbers[160];
+        op->invent(random, &to->input, numbers, sizeof numbers);
+        append(to, "%s", numbers);
+    }
     for (const PxParam *param = op->params; param && param < op->params + op->param_count;
          param++) {
+        if (op->invent && param->max > param->min)
+            continue;
         if (param->fallback && px_random_below(random, param == op->params ? 8 : 2) == 0)
             continue;
         if (param->kind == PX_PARAM_FILE) /* what such a file must hold is its stage's secret */

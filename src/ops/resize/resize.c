@@ -1,7 +1,6 @@
 /* The resize stage: sizes, fits, and the order of the passes. */
 #include <string.h>
 
-#include "image/colour.h"
 #include "image/desc.h"
 #include "image/mapping.h"
 #include "ops/op.h"
@@ -143,18 +142,15 @@ static void resize_axis(PxGraph *graph, PxPicture *picture, uint32_t axis, const
 }
 
 static void add_bars(PxGraph *graph, PxPicture *picture, const Side sides[2], const PxValue *fill) {
-    double colour[PXL_MAX_PLANES] = {fill->number[0], fill->number[1], fill->number[2], 255};
-    if (px_picture_family(picture) != PXL_FAMILY_RGB) {
-        const PxColourSpace space = px_colour_space(picture->desc.matrix, picture->desc.range);
-        px_rgb_to_yuv(&space, fill->number, colour);
-    }
+    uint8_t levels[PXL_MAX_PLANES];
+    px_picture_levels(picture, fill->number, levels);
     for (uint32_t i = 0; i < picture->view_count; i++) {
         const uint32_t shift_x = i > 0 ? picture->chroma_shift_x : 0;
         const uint32_t shift_y = i > 0 ? picture->chroma_shift_y : 0;
-        picture->view[i] = px_pad(
-            graph, picture->view[i], bar(&sides[ACROSS]) >> shift_x, bar(&sides[DOWN]) >> shift_y,
-            px_shift_up((uint32_t)sides[ACROSS].frame, shift_x),
-            px_shift_up((uint32_t)sides[DOWN].frame, shift_y), px_saturate(px_round(colour[i])));
+        picture->view[i] = px_pad(graph, picture->view[i], bar(&sides[ACROSS]) >> shift_x,
+                                  bar(&sides[DOWN]) >> shift_y,
+                                  px_shift_up((uint32_t)sides[ACROSS].frame, shift_x),
+                                  px_shift_up((uint32_t)sides[DOWN].frame, shift_y), levels[i]);
     }
 }
 
