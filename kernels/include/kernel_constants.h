@@ -105,6 +105,14 @@ enum { PX_SOBEL_HALF_LEVEL = 0 };
 enum { PX_OVERLAY_TOP = 0, PX_OVERLAY_ROWS = 1 };
 enum { PX_CLEAR = 1 }; /* the level of the band's transparent samples; no caption uses it */
 
+/* ---- Drawing ---- */
+
+/* The tables of stencil: for each row, the offset of its mask; the masks, which are 255 under a box
+ * and 0 elsewhere; and a row of ink, unless the node has a second input. */
+enum { PX_STENCIL_ROWS = 0, PX_STENCIL_MASK = 1, PX_STENCIL_INK = 2 };
+enum { PX_BLEND_TOP = 0, PX_BLEND_ROWS = 1 }; /* the values of blend: the rows of its band */
+enum { PX_BLEND_MARKS = 0 }; /* its table, for vector code: the blocks that are not all clear */
+
 /* ---- Deep samples and mosaics ---- */
 
 enum { PX_MIPI_DEPTH = 0 }; /* the shape of pack_mipi */

@@ -81,6 +81,16 @@ PxPort *px_read_window(PxNode *node, PxView view, uint32_t radius) {
     return port;
 }
 
+PxPort *px_read_lower(PxGraph *graph, PxNode *node, PxView view, uint32_t top) {
+    int32_t *rows = px_graph_alloc(graph, node->height, sizeof *rows);
+    for (uint32_t y = 0; rows && y < node->height; y++)
+        rows[y] = (int32_t)y - (int32_t)top;
+    PxPort *port = px_read(node, view, 8);
+    port->first_rows = rows;
+    port->border = PX_BORDER_CLAMP;
+    return port;
+}
+
 PxView px_write(PxGraph *graph, PxNode *node, uint32_t bits) {
     PxPlane *plane =
         px_add_plane(graph, PX_PLANE_STREAMED, (node->width * bits + 7) / 8, node->height);

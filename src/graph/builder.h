@@ -21,6 +21,9 @@ PxNode *px_add_node(PxGraph *graph, const PxKernel *kernel, uint32_t width, uint
 PxPort *px_read(PxNode *node, PxView view, uint32_t bits);
 /* A port on one sample for each pixel and `radius` more on every side, mirrored at the border. */
 PxPort *px_read_window(PxNode *node, PxView view, uint32_t radius);
+/* A port on bytes, whose first row is read for row `top` of the node; rows outside it are clamped.
+ * `top` can change without a new OpenCL build. */
+PxPort *px_read_lower(PxGraph *graph, PxNode *node, PxView view, uint32_t top);
 /* A new plane with `bits` for each pixel of the node. */
 PxView px_write(PxGraph *graph, PxNode *node, uint32_t bits);
 

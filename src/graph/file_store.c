@@ -1,13 +1,15 @@
 #include "graph/file_store.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/status.h"
+#include "base/maths.h"
 
-/* An entry holds bytes, a still as it came, or a still in the pxl_format that is its form. */
-enum { FORM_BYTES = -1, FORM_STILL = PXL_FORMAT_NONE };
+/* An entry holds data derived from a still, bytes, a still as it came, or a still in the pxl_format
+ * that is its form. */
+enum { FORM_DERIVED = -2, FORM_BYTES = -1, FORM_STILL = PXL_FORMAT_NONE };
 
 typedef struct Entry {
     struct Entry *next;
@@ -18,6 +20,7 @@ typedef struct Entry {
     void *data;
     size_t bytes;
     pxl_frame still;
+    struct Entry *latest; /* derived from this still, which holds it for the next plan */
     char name[];
 } Entry;
 
@@ -25,7 +28,7 @@ struct PxFileStore {
     const PxFileReader *reader;
     bool no_files;
     uint64_t max_pixels;
-    uint32_t users; /* its owners, and each hold on an entry */
+    uint32_t users; /* its owners, and each arena's hold on an entry */
     Entry *entries;
 };
 
@@ -138,16 +141,24 @@ void px_store_release(PxFileStore *store) {
     free(store);
 }
 
-static void let_go(void *held) {
-    Entry *entry = held;
-    PxFileStore *store = entry->store;
+/* Ends one hold. NULL is accepted. */
+static void drop(Entry *entry) {
+    if (!entry)
+        return;
     lock();
     const bool unused = --entry->holders == 0 && !entry->supplied;
     if (unused)
-        *find(store, entry->name, entry->form) = entry->next;
+        *find(entry->store, entry->name, entry->form) = entry->next;
     unlock();
-    if (unused)
+    if (unused) {
+        drop(entry->latest);
         free_entry(entry);
+    }
+}
+
+static void let_go(void *entry) {
+    PxFileStore *store = ((Entry *)entry)->store;
+    drop(entry);
     px_store_release(store);
 }
 
@@ -202,8 +213,31 @@ static pxl_status fill(Entry *entry, PxArena *holder, size_t most_bytes) {
                  : reader->read_still(name, store->max_pixels, &entry->still);
 }
 
+static pxl_status derive(Entry *entry, const Entry *source, const PxDerivation *derivation) {
+    if (!px_checked_size(1, derivation->bytes, &entry->bytes) ||
+        !(entry->data = calloc(1, entry->bytes)))
+        return px_out_of_memory();
+    PxArena holder = {0};
+    const pxl_frame *still = &source->still;
+    const pxl_status status =
+        still->desc.format == derivation->format
+            ? PXL_OK
+            : px_store_still(entry->store, &holder, source->name, derivation->format, &still);
+    if (status == PXL_OK)
+        derivation->make(still, entry->data, derivation->context);
+    px_arena_free(&holder);
+    return status;
+}
+
+/* What to do for an entry that the store lacks. */
+typedef struct Wanted {
+    size_t most_bytes;
+    const Entry *source; /* these two are for derived data */
+    const PxDerivation *derivation;
+} Wanted;
+
 static pxl_status get(PxFileStore *store, PxArena *holder, const char *name, int32_t form,
-                      size_t most_bytes, Entry **got) {
+                      Wanted wanted, Entry **got) {
     if (!store)
         return refuse_files(name);
     Entry *entry = take(store, name, form, NULL);
@@ -211,7 +245,8 @@ static pxl_status get(PxFileStore *store, PxArena *holder, const char *name, int
         Entry *fresh = new_entry(store, name, form);
         if (!fresh)
             return px_out_of_memory();
-        const pxl_status status = fill(fresh, holder, most_bytes);
+        const pxl_status status = wanted.source ? derive(fresh, wanted.source, wanted.derivation)
+                                                : fill(fresh, holder, wanted.most_bytes);
         if (status != PXL_OK) {
             free_entry(fresh);
             return status;
@@ -225,7 +260,7 @@ static pxl_status get(PxFileStore *store, PxArena *holder, const char *name, int
 pxl_status px_store_bytes(PxFileStore *store, PxArena *holder, const char *path, size_t most_bytes,
                           PxTable *contents) {
     Entry *entry = NULL;
-    PX_TRY(get(store, holder, path, FORM_BYTES, most_bytes, &entry));
+    PX_TRY(get(store, holder, path, FORM_BYTES, (Wanted){most_bytes}, &entry));
     if (entry->bytes > most_bytes)
         return px_too_many_bytes(path, most_bytes);
     *contents = (PxTable){entry->data, entry->bytes};
@@ -235,7 +270,26 @@ pxl_status px_store_bytes(PxFileStore *store, PxArena *holder, const char *path,
 pxl_status px_store_still(PxFileStore *store, PxArena *holder, const char *path, pxl_format format,
                           const pxl_frame **still) {
     Entry *entry = NULL;
-    PX_TRY(get(store, holder, path, (int32_t)format, 0, &entry));
+    PX_TRY(get(store, holder, path, (int32_t)format, (Wanted){0}, &entry));
     *still = &entry->still;
+    return PXL_OK;
+}
+
+pxl_status px_store_derive(PxFileStore *store, PxArena *holder, const char *path,
+                           const PxDerivation *derivation, const void **data) {
+    Entry *source = NULL;
+    PX_TRY(get(store, holder, path, FORM_STILL, (Wanted){0}, &source));
+    /* Whoever holds the data holds its source too, so no other still can have that address. */
+    char name[256];
+    (void)snprintf(name, sizeof name, "%p %s", (void *)source, derivation->key);
+    Entry *entry = NULL;
+    PX_TRY(get(store, holder, name, FORM_DERIVED, (Wanted){0, source, derivation}, &entry));
+    lock();
+    Entry *earlier = source->latest;
+    source->latest = entry;
+    entry->holders++;
+    unlock();
+    drop(earlier);
+    *data = entry->data;
     return PXL_OK;
 }

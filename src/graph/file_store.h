@@ -3,8 +3,7 @@
  * a store at any time. */
 #pragma once
 
-#include "base/arena.h"
-#include "graph/node.h"
+#include "graph/files.h"
 
 typedef struct PxFileStore PxFileStore;
 
@@ -26,9 +25,11 @@ void px_store_retain(PxFileStore *store);
 /* NULL is accepted. */
 void px_store_release(PxFileStore *store);
 
-/* As px_graph_file and px_graph_still_as, with `holder` in place of the graph. A store that is NULL
+/* As their namesakes in graph/files.h, with `holder` in place of the graph. A store that is NULL
  * forbids every file. */
 pxl_status px_store_bytes(PxFileStore *store, PxArena *holder, const char *path, size_t most_bytes,
                           PxTable *contents);
 pxl_status px_store_still(PxFileStore *store, PxArena *holder, const char *path, pxl_format format,
                           const pxl_frame **still);
+pxl_status px_store_derive(PxFileStore *store, PxArena *holder, const char *path,
+                           const PxDerivation *derivation, const void **data);

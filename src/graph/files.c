@@ -14,3 +14,8 @@ pxl_status px_graph_still_as(PxGraph *graph, const char *path, pxl_format format
                              const pxl_frame **still) {
     return px_store_still(graph->files, graph->arena, path, format, still);
 }
+
+pxl_status px_graph_derive(PxGraph *graph, const char *path, const PxDerivation *derivation,
+                           const void **data) {
+    return px_store_derive(graph->files, graph->arena, path, derivation, data);
+}

@@ -18,3 +18,16 @@ pxl_status px_graph_still(PxGraph *graph, const char *path, const pxl_frame **st
 /* The same, converted as the format stage would. Gray comes in full range. */
 pxl_status px_graph_still_as(PxGraph *graph, const char *path, pxl_format format,
                              const pxl_frame **still);
+
+/* Data that takes a while to work out from a still. */
+typedef struct PxDerivation {
+    const char *key;   /* short, and different whenever the data could be */
+    pxl_format format; /* in which `make` gets the still */
+    uint64_t bytes;
+    void (*make)(const pxl_frame *still, void *zeroed, const void *context);
+    const void *context;
+} PxDerivation;
+
+/* Makes the data, unless another graph has it or it is the latest that was made from this still. */
+pxl_status px_graph_derive(PxGraph *graph, const char *path, const PxDerivation *derivation,
+                           const void **data);

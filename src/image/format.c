@@ -41,11 +41,16 @@
         MOSAIC(GRBG##id, "grbg" name, grbg, 1, __VA_ARGS__), \
         MOSAIC(GBRG##id, "gbrg" name, gbrg, 2, __VA_ARGS__), \
         MOSAIC(BGGR##id, "bggr" name, bggr, 3, __VA_ARGS__)
-#define TENSOR(id, name, planes, depth)                                                         \
-    [PXL_FORMAT_##id] = {{name, "", PXL_FAMILY_TENSOR, planes, depth, 0, 0},                    \
-                         .packing = (planes) == 3 ? PX_PACKING_PLANAR : PX_PACKING_INTERLEAVED, \
-                         .group_pixels = 1,                                                     \
-                         .group_bytes = 3 * (depth) / 8 / (planes)}
+#define TENSOR(id, name, packing_, planes, elements, depth, is_signed_)      \
+    [PXL_FORMAT_##id] = {{name, "", PXL_FAMILY_TENSOR, planes, depth, 0, 0}, \
+                         .packing = PX_PACKING_##packing_,                   \
+                         .group_pixels = 1,                                  \
+                         .group_bytes = (elements) * (depth) / 8,            \
+                         .is_signed = (is_signed_)}
+#define TENSORS(id, name, ...)                             \
+    TENSOR(U8_##id, "u8-" name, __VA_ARGS__, 8, false),    \
+        TENSOR(I8_##id, "i8-" name, __VA_ARGS__, 8, true), \
+        TENSOR(F32_##id, "f32-" name, __VA_ARGS__, 32, true)
 
 static const PxFormat formats[] = {
     GRAY(GRAY, "gray", "gray8 y8 GREY Y800", 8, PLANAR, 1, 1),
@@ -78,12 +83,10 @@ static const PxFormat formats[] = {
           "bayer_gbrg16le bayer_gbrg16 GB16", "bayer_bggr16le bayer_bggr16 BYR2", 16, WORDS, 1, 2),
     BAYER(10P, "10p", "pRAA", "pgAA", "pGAA", "pBAA", 10, MIPI, 4, 5),
     BAYER(12P, "12p", "pRCC", "pgCC", "pGCC", "pBCC", 12, MIPI, 2, 3),
-    TENSOR(U8_NCHW, "u8-nchw", 3, 8),
-    TENSOR(I8_NCHW, "i8-nchw", 3, 8),
-    TENSOR(F32_NCHW, "f32-nchw", 3, 32),
-    TENSOR(U8_NHWC, "u8-nhwc", 1, 8),
-    TENSOR(I8_NHWC, "i8-nhwc", 1, 8),
-    TENSOR(F32_NHWC, "f32-nhwc", 1, 32),
+    TENSORS(NCHW, "nchw", PLANAR, 3, 1),
+    TENSORS(NHWC, "nhwc", INTERLEAVED, 1, 3),
+    TENSORS(NCHW_GRAY, "nchw-gray", PLANAR, 1, 1),
+    TENSORS(NHWC_GRAY, "nhwc-gray", INTERLEAVED, 1, 1),
 };
 
 const PxFormat *px_format(pxl_format format) {

@@ -21,6 +21,7 @@ typedef struct PxFormat {
     bool swapped;        /* V before U, or B before R */
     bool chroma_first;   /* PX_PACKING_YUV422 only */
     uint8_t bayer_phase; /* where red is in the top-left 2x2: column + 2 * row */
+    bool is_signed;      /* a tensor's elements */
 } PxFormat;
 
 /* NULL if `format` is none. */

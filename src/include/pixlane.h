@@ -123,7 +123,14 @@ typedef enum pxl_format {
     PXL_FORMAT_F32_NCHW,
     PXL_FORMAT_U8_NHWC,
     PXL_FORMAT_I8_NHWC,
-    PXL_FORMAT_F32_NHWC
+    PXL_FORMAT_F32_NHWC,
+    /* The same with one channel, in one plane. The two layouts differ only in their shape. */
+    PXL_FORMAT_U8_NCHW_GRAY,
+    PXL_FORMAT_I8_NCHW_GRAY,
+    PXL_FORMAT_F32_NCHW_GRAY,
+    PXL_FORMAT_U8_NHWC_GRAY,
+    PXL_FORMAT_I8_NHWC_GRAY,
+    PXL_FORMAT_F32_NHWC_GRAY
 } pxl_format;
 
 typedef enum pxl_family {

@@ -24,6 +24,8 @@
     X(normalize) \
     X(deinterlace) \
     X(text) \
+    X(box) \
+    X(overlay) \
     X(stats) \
     X(motion) \
     X(tensor)

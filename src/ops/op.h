@@ -13,6 +13,7 @@ typedef enum PxParamKind {
     PX_PARAM_PLAIN,  /* one of `words`, or numbers */
     PX_PARAM_FORMAT, /* a pixel format */
     PX_PARAM_COLOUR, /* RRGGBB, as three numbers */
+    PX_PARAM_BOXES,  /* for px_read_box_list; `count` says how many */
     PX_PARAM_STILL,  /* the name of a picture, for px_graph_still */
     PX_PARAM_FILE,   /* the name of any other file, for px_graph_file */
     PX_PARAM_TEXT

@@ -59,6 +59,13 @@ int32_t px_picture_top_row(const PxPicture *picture) {
     return (int32_t)((uint32_t)px_floor((0.5 - mapping->y0) / mapping->yy) & INT32_MAX);
 }
 
+uint32_t px_picture_row_bytes(const PxPicture *picture, uint32_t view, uint32_t pixels) {
+    if (picture->packed_as != PXL_FORMAT_NONE)
+        return (uint32_t)pxl_plane_row_bytes(&(pxl_desc){picture->packed_as, pixels}, view);
+    const uint32_t shift = px_picture_is_chroma(picture, view) ? picture->chroma_shift_x : 0;
+    return px_shift_up(pixels, shift) * (px_picture_is_deep(picture) ? 2 : 1);
+}
+
 void px_picture_levels(const PxPicture *picture, const double rgb[3],
                        uint8_t levels[PXL_MAX_PLANES]) {
     double colour[PXL_MAX_PLANES] = {rgb[0], rgb[1], rgb[2], 255};

@@ -53,9 +53,19 @@ void px_picture_move(PxPicture *picture, uint32_t width, uint32_t height, pxl_ma
  * above the input count back from 2^31, which keeps their field. */
 int32_t px_picture_top_row(const PxPicture *picture);
 
-/* An RGB colour, opaque, as the level of each view once the picture is unpacked. */
+/* The bytes of a view's row that its first `pixels` pixels take, in whole cells and groups. */
+uint32_t px_picture_row_bytes(const PxPicture *picture, uint32_t view, uint32_t pixels);
+/* A colour as the level of each component of an 8-bit picture. Alpha is opaque. */
 void px_picture_levels(const PxPicture *picture, const double rgb[3],
                        uint8_t levels[PXL_MAX_PLANES]);
+
+/* Sample i of a component is byte offset + i * step of a view's row. */
+typedef struct PxComponent {
+    uint32_t view, offset, step;
+} PxComponent;
+
+/* In the order of an unpacked picture, whose samples must be whole bytes. Returns how many. */
+uint32_t px_picture_components(const PxPicture *picture, PxComponent components[PXL_MAX_PLANES]);
 
 /* Makes the picture one view for each component. */
 void px_picture_unpack(PxGraph *graph, PxPicture *picture);

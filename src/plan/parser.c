@@ -99,6 +99,8 @@ pxl_status px_parse_chain(PxArena *arena, const char *text, PxChain *chain) {
 static bool same_value(const PxParam *param, const PxValue *a, const PxValue *b) {
     if (!a->present || !b->present)
         return a->present == b->present;
+    if (param->kind == PX_PARAM_BOXES)
+        return strcmp(a->text, b->text) == 0;
     if (a->file || b->file)
         return a->file && b->file && strcmp(a->file, b->file) == 0;
     bool same = a->word == b->word && a->count == b->count && a->format == b->format &&

@@ -5,6 +5,7 @@
 
 #include "base/decimal.h"
 #include "base/names.h"
+#include "ops/box/box_list.h"
 
 void px_form_separators(const PxParam *param, char separators[PX_MAX_NUMBERS]) {
     size_t count = 0;
@@ -34,6 +35,8 @@ static bool parse_numbers(const PxParam *param, const char *text, PxValue *value
         if (*text == '\0')
             return separator == '\0' || value->count == param->short_form ||
                    param->short_form == PX_ANY_COUNT;
+        if (separator == '+' && *text == '-') /* the sign of an offset stands for the + */
+            continue;
         if (*text != separator && !(*text == 'X' && separator == 'x'))
             return false;
         text++;
@@ -102,10 +105,13 @@ static void describe_numbers(const PxParam *param, char *text, size_t bytes) {
 }
 
 void px_describe_values(const PxParam *param, char *text, size_t bytes) {
-    static const char *const by_kind[] = {
-        [PX_PARAM_PLAIN] = "",        [PX_PARAM_FORMAT] = "a pixel format",
-        [PX_PARAM_COLOUR] = "RRGGBB", [PX_PARAM_STILL] = "a picture file",
-        [PX_PARAM_FILE] = "a file",   [PX_PARAM_TEXT] = "text"};
+    static const char *const by_kind[] = {[PX_PARAM_PLAIN] = "",
+                                          [PX_PARAM_FORMAT] = "a pixel format",
+                                          [PX_PARAM_COLOUR] = "RRGGBB",
+                                          [PX_PARAM_BOXES] = "WxH+X+Y/WxH+X+Y..., or none",
+                                          [PX_PARAM_STILL] = "a picture file",
+                                          [PX_PARAM_FILE] = "a file",
+                                          [PX_PARAM_TEXT] = "text"};
     (void)snprintf(text, bytes, "%s", by_kind[param->kind]);
     Words words;
     const int32_t count = split_words(param, words);
@@ -131,6 +137,8 @@ pxl_status px_parse_value(const PxParam *param, const char *text, PxValue *value
                    ? PXL_OK
                    : px_fail(PXL_ERROR_USAGE, "%s needs the name of a file", param->name);
     }
+    if (param->kind == PX_PARAM_BOXES)
+        return px_read_box_list(text, NULL, &value->count);
     if (param->kind == PX_PARAM_FORMAT)
         return pxl_format_parse(text, &value->format, &value->format_range);
     if (param->kind == PX_PARAM_TEXT ||

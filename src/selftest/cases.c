@@ -104,7 +104,9 @@ static void append_numbers(PxRandom *random, const PxParam *param, PxCase *to) {
     for (size_t i = 0; i < count; i++) {
         if (i > 0)
             append(to, "%c", separators[i - 1]);
-        const long long number = any_number(random, param);
+        long long number = any_number(random, param);
+        if (i > 0 && separators[i - 1] == '+' && px_random_below(random, 4) == 0)
+            number = -number; /* a corner just outside the frame */
         if (number % 1000 == 0)
             append(to, "%lld", number / 1000);
         else /* a decimal point would follow the locale */
@@ -124,6 +126,19 @@ static void append_plain(PxRandom *random, const PxParam *param, PxCase *to) {
     for (uint32_t skipped = px_random_below(random, words); skipped > 0; skipped--)
         word += strcspn(word, "|") + 1;
     append(to, "%.*s", (int)strcspn(word, "|"), word);
+}
+
+/* Most lie in the input. */
+static void append_boxes(PxRandom *random, PxCase *to) {
+    for (uint32_t left = px_random_below(random, 4); left > 0; left--) {
+        const int32_t out = px_random_below(random, 8) == 0 ? 3 : 0;
+        const uint32_t x = px_random_below(random, to->input.width);
+        const uint32_t y = px_random_below(random, to->input.height);
+        const uint32_t width = 1 + px_random_below(random, to->input.width - x);
+        const uint32_t height = 1 + px_random_below(random, to->input.height - y);
+        append(to, "%ux%u%+d%+d%s", width, height, (int32_t)x - out, (int32_t)y + out,
+               left > 1 ? "/" : "");
+    }
 }
 
 static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
@@ -146,6 +161,8 @@ static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
             append(to, "%s", pxl_format_get(any_format(random))->name);
         else if (param->kind == PX_PARAM_COLOUR)
             append(to, "%06x", px_random_below(random, 1 << 24));
+        else if (param->kind == PX_PARAM_BOXES)
+            append_boxes(random, to);
         else if (param->kind == PX_PARAM_STILL)
             append(to, "%s", PICTURES[px_random_below(random, PX_COUNT(PICTURES))].name);
         else if (param->kind == PX_PARAM_TEXT) /* the year is the same in every time zone */

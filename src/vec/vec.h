@@ -37,3 +37,13 @@ PX_INLINE void v8_put(uint8_t **to, v8 a) {
     v8_store(*to, a);
     *to += VEC_BYTES;
 }
+
+/* `bytes` is a multiple of two vectors. */
+PX_INLINE void v8_copy_pairs(uint8_t *to, const uint8_t *from, size_t bytes) {
+    for (const uint8_t *end = to + bytes; to != end;) {
+        vec_prefetch(from);
+        const v8 first = v8_next(&from), second = v8_next(&from);
+        v8_put(&to, first);
+        v8_put(&to, second);
+    }
+}

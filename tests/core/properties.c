@@ -75,11 +75,10 @@ static bool require_random_chain(pxl_backend backend, uint32_t seed) {
         given.input.width = random_between(&random, 2, 400);
         given.input.height = random_between(&random, 2, 100);
     }
-    const pxl_pipeline_options scalar = {.backend = PXL_BACKEND_SCALAR,
-                                         .threads = 1,
-                                         .no_fusion = true,
-                                         .max_pixels = MOST_PIXELS,
-                                         .no_files = true};
+    pxl_pipeline_options scalar = {
+        .backend = PXL_BACKEND_SCALAR, .threads = 1, .no_fusion = true, .max_pixels = MOST_PIXELS};
+    PxCaseFiles files;
+    px_supply_case(&given, &files, &scalar);
     pxl_pipeline *pipeline = NULL;
     const pxl_status status = pxl_pipeline_create(given.stages, &given.input, &scalar, &pipeline);
     if (status == PXL_ERROR_USAGE || status == PXL_ERROR_LIMIT)
@@ -91,7 +90,8 @@ static bool require_random_chain(pxl_backend backend, uint32_t seed) {
     pxl_frame reference = run_pipeline(pipeline, &input);
     pxl_frame laid_out = frame_guarded(given.input, any_layout(&random));
     REQUIRE_OK(pxl_frame_copy(&input, &laid_out));
-    const pxl_pipeline_options options = any_options(&random, backend);
+    pxl_pipeline_options options = any_options(&random, backend);
+    px_supply_case(&given, &files, &options);
     require_same_run(given.stages, &laid_out, &reference, &options, any_layout(&random),
                      FORMATTED("PIXLANE_SEED=%u: '%.400s' on %s %ux%u with %s", seed, given.stages,
                                pxl_format_get(given.input.format)->name, given.input.width,

@@ -220,9 +220,10 @@ START_TEST(npy_counts_its_frames) {
         pxl_format format;
         const char *type, *shape;
     } cases[] = {
-        {PXL_FORMAT_F32_NCHW, "<f4", "3, 2, 5"}, {PXL_FORMAT_I8_NHWC, "|i1", "2, 5, 3"},
-        {PXL_FORMAT_F32_NHWC, "<f4", "2, 5, 3"}, {PXL_FORMAT_GRAY12, "<u2", "2, 5"},
-        {PXL_FORMAT_BGRA, "|u1", "2, 5, 4"},
+        {PXL_FORMAT_F32_NCHW, "<f4", "3, 2, 5"},      {PXL_FORMAT_I8_NHWC, "|i1", "2, 5, 3"},
+        {PXL_FORMAT_F32_NHWC, "<f4", "2, 5, 3"},      {PXL_FORMAT_GRAY12, "<u2", "2, 5"},
+        {PXL_FORMAT_BGRA, "|u1", "2, 5, 4"},          {PXL_FORMAT_I8_NCHW_GRAY, "|i1", "1, 2, 5"},
+        {PXL_FORMAT_F32_NHWC_GRAY, "<f4", "2, 5, 1"},
     };
     const Path folder = temp_folder(), path = path_in(&folder, "a.npy");
     const pxl_frame frame = frame_random(desc_of(cases[_i].format, 5, 2), 1);
@@ -249,7 +250,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, raw_options_are_checked);
     tcase_add_test(tests, a_stream_may_pass_four_gibibytes);
     tcase_add_test(tests, a_tag_that_is_lost_is_noted_once);
-    tcase_add_loop_test(tests, npy_counts_its_frames, 0, 5);
+    tcase_add_loop_test(tests, npy_counts_its_frames, 0, 7);
     Suite *suite = suite_create("planes");
     suite_add_tcase(suite, tests);
     return suite;

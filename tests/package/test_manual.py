@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 import subprocess
 
 import numpy as np
@@ -81,11 +82,24 @@ class Manual(harness.ProgramTest):
                            (DOCS / "stages.md").read_text())
         names = [stage["name"] for stage in self.pixlane_json("list stages --json")["stages"]]
         self.assertCountEqual([name for name, _ in shown] + ["stats", "motion", "tensor"], names)
+        self.require_true_pictures("stages", shown)
+
+    def test_the_drawing_page_is_true(self):
+        shown = re.findall(r"\(pictures/drawing/(\w+)\.jpg\)<br>`([^`]+)`",
+                           (DOCS / "drawing.md").read_text())
+        self.assertEqual(len(shown), 6)
+        self.require_true_pictures("drawing", shown)
+        self.run_scripts("drawing.md")
+        with Image.open(self.folder / "small.jpg") as small:
+            self.assertLess(np.asarray(small)[20:60, 230:300].max(), 16)
+
+    def require_true_pictures(self, folder, shown):
+        shutil.copy(DOCS / "pictures/badge.png", self.folder)
         for name, stages in shown:
             sensor = "--in-format rggb8" if name in ("demosaic", "isp") else ""
             self.pixlane(f"run -i test:scene --in-size 240x135 --frames 1 {sensor} -p {stages} "
                          "--quality 80 -o now.jpg")
             with Image.open(self.folder / "now.jpg") as now, \
-                    Image.open(DOCS / f"pictures/stages/{name}.jpg") as kept:
+                    Image.open(DOCS / f"pictures/{folder}/{name}.jpg") as kept:
                 difference = np.asarray(now, float) - np.asarray(kept, float)
             self.assertLess(abs(difference).mean(), 0.5, name)

@@ -48,6 +48,36 @@ Component component_of(const pxl_frame *frame, uint32_t index) {
                        (int32_t)px_shift_up(frame->desc.height, chroma ? info->chroma_shift_y : 0)};
 }
 
+Cell cell_of(const pxl_desc *desc, uint32_t component, int32_t x, int32_t y) {
+    const pxl_format_info *info = pxl_format_get(desc->format);
+    const int32_t across = component > 0 ? 1 << info->chroma_shift_x : 1;
+    const int32_t down = component > 0 ? 1 << info->chroma_shift_y : 1;
+    return (Cell){x * across, y * down, PX_MIN((x + 1) * across, (int32_t)desc->width),
+                  PX_MIN((y + 1) * down, (int32_t)desc->height)};
+}
+
+double level_of(const pxl_desc *desc, uint32_t component, const double rgb[3]) {
+    if (pxl_format_get(desc->format)->family == PXL_FAMILY_RGB)
+        return component < 3 ? rgb[component] : 255;
+    const double red = desc->matrix == PXL_MATRIX_709 ? 0.2126 : 0.299;
+    const double blue = desc->matrix == PXL_MATRIX_709 ? 0.0722 : 0.114;
+    const double luma = red * rgb[0] + (1 - red - blue) * rgb[1] + blue * rgb[2];
+    const bool limited = desc->range == PXL_RANGE_LIMITED;
+    if (component == 0)
+        return limited ? 16 + luma * 219 / 255 : luma;
+    const double chroma =
+        component == 1 ? (rgb[2] - luma) / (2 - 2 * blue) : (rgb[0] - luma) / (2 - 2 * red);
+    return 128 + chroma * (limited ? 224.0 / 255 : 1);
+}
+
+pxl_frame any_frame(Random *random, pxl_format format, uint32_t width, uint32_t height) {
+    pxl_desc desc = {format, random_between(random, 1, width)};
+    desc.height = random_between(random, 1, height);
+    desc.matrix = (pxl_matrix)random_between(random, PXL_MATRIX_601, PXL_MATRIX_709);
+    desc.range = (pxl_range)random_between(random, PXL_RANGE_LIMITED, PXL_RANGE_FULL);
+    return frame_random(desc, random_next(random));
+}
+
 int32_t mirrored(int32_t index, int32_t size) {
     const int32_t period = PX_MAX(2 * size - 2, 1), place = (index % period + period) % period;
     return place < size ? place : period - place;

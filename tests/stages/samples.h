@@ -21,6 +21,16 @@ static inline uint8_t *sample_at(Component component, int32_t x, int32_t y) {
     return component.first + y * component.stride + (ptrdiff_t)x * component.step;
 }
 
+/* The pixels that one sample belongs to. Right and bottom are just outside. */
+typedef struct Cell {
+    int32_t left, top, right, bottom;
+} Cell;
+Cell cell_of(const pxl_desc *desc, uint32_t component, int32_t x, int32_t y);
+/* A colour's level in a component, unrounded. Alpha is opaque. The matrix and range must be set. */
+double level_of(const pxl_desc *desc, uint32_t component, const double rgb[3]);
+/* Noise of at most this size, with any matrix and range. */
+pxl_frame any_frame(Random *random, pxl_format format, uint32_t width, uint32_t height);
+
 /* Where `index` falls when 0..size-1 is mirrored without repeating its ends. */
 int32_t mirrored(int32_t index, int32_t size);
 

@@ -42,7 +42,8 @@ static const Request requests[] = {
 
 static double element_at(const pxl_frame *tensor, char type, uint32_t channel, uint32_t x,
                          uint32_t y) {
-    const bool planar = pxl_format_get(tensor->desc.format)->planes == 3;
+    const pxl_format_info *info = pxl_format_get(tensor->desc.format);
+    const bool planar = info->planes == 3 || strstr(info->name, "gray");
     const uint8_t *row = frame_row(tensor, planar ? channel : 0, y);
     const size_t index = planar ? x : 3 * x + channel;
     if (type != 'f')
@@ -160,6 +161,31 @@ START_TEST(a_spot_in_a_letterbox_maps_back_within_half_a_pixel) {
 }
 END_TEST
 
+START_TEST(gray_is_one_channel_in_full_range) {
+    pxl_frame input = frame_random(desc_of(byte_format(_i), 67, 5), 1);
+    pxl_frame gray = run_chain("format=gray:range=full", &input, NULL);
+    for (const Request *request = requests; request < requests + PX_COUNT(requests); request++) {
+        const char *layout = (request - requests) % 2 ? "nhwc" : "nchw";
+        const char *stages = FORMATTED("tensor=%s:order=gray:layout=%s", request->text, layout);
+        if (strchr(stages, '/')) {
+            require_refusal(stages, input.desc, "one channel");
+            continue;
+        }
+        pxl_frame tensor = run_chain_everywhere(stages, &input);
+        ck_assert_str_eq(
+            pxl_format_get(tensor.desc.format)->name,
+            FORMATTED("%.*s-%s-gray", (int)strcspn(request->text, ":"), request->text, layout));
+        for (uint32_t i = 0; i < 67 * 5; i++)
+            REQUIRE(is_right(request, 0, frame_row(&gray, 0, i / 67)[i % 67],
+                             element_at(&tensor, request->type, 0, i % 67, i / 67)),
+                    "%s", stages);
+        frame_free(&tensor);
+    }
+    frame_free(&gray);
+    frame_free(&input);
+}
+END_TEST
+
 START_TEST(wrong_values_are_refused_with_the_range) {
     const pxl_desc rgb = desc_of(PXL_FORMAT_RGB24, 8, 8);
     require_refusal("tensor=f32:mean=123.675/116.28/103.53", rgb, "divided by 255), each 0 to 1");
@@ -177,6 +203,7 @@ Suite *make_suite(void) {
     TCase *tests = tcase_create("tensor");
     tcase_add_loop_test(tests, every_level_type_layout_and_order, 0, PX_COUNT(requests));
     tcase_add_test(tests, every_format);
+    tcase_add_loop_test(tests, gray_is_one_channel_in_full_range, 0, BYTE_FORMATS);
     tcase_add_test(tests, plain_floats_are_the_nearest_to_the_quotient);
     tcase_add_test(tests, ties_all_round_up);
     tcase_add_test(tests, a_spot_in_a_letterbox_maps_back_within_half_a_pixel);

@@ -156,11 +156,13 @@ static void make_npy_header(const pxl_desc *desc, uint64_t frames, char *header)
     const char *type = sample_bytes == 2 ? "<u2" : "|u1";
     if (sample_bytes == 4)
         type = "<f4";
-    else if (desc->format == PXL_FORMAT_I8_NCHW || desc->format == PXL_FORMAT_I8_NHWC)
+    else if (format->is_signed)
         type = "|i1";
-    char channels[16] = "";
+    char planes[16] = "", channels[16] = "";
     if (format->packing == PX_PACKING_INTERLEAVED)
         (void)snprintf(channels, sizeof channels, ", %u", format->group_bytes / sample_bytes);
+    else if (format->info.family == PXL_FAMILY_TENSOR)
+        (void)snprintf(planes, sizeof planes, "%u, ", format->info.planes);
     memset(header, ' ', NPY_HEADER_BYTES);
     memcpy(header,
            (const uint8_t[]){0x93, 'N', 'U', 'M', 'P', 'Y', 1, 0,
@@ -169,8 +171,7 @@ static void make_npy_header(const pxl_desc *desc, uint64_t frames, char *header)
     char *text = header + NPY_PREFIX_BYTES;
     (void)snprintf(text, NPY_HEADER_BYTES - NPY_PREFIX_BYTES,
                    "{'descr': '%s', 'fortran_order': False, 'shape': (%" PRIu64 ", %s%u, %u%s), }",
-                   type, frames, format->info.planes == 3 ? "3, " : "", desc->height, desc->width,
-                   channels);
+                   type, frames, planes, desc->height, desc->width, channels);
     text[strlen(text)] = ' ';
     header[NPY_HEADER_BYTES - 1] = '\n';
 }

@@ -16,6 +16,29 @@ static void reorder(const PxFormat *format, PxView *views) {
         exchange(&views[format->info.family == PXL_FAMILY_YUV ? PX_U : PX_R], &views[2]);
 }
 
+uint32_t px_picture_components(const PxPicture *picture, PxComponent components[PXL_MAX_PLANES]) {
+    const PxFormat *format = px_format(picture->packed_as);
+    const PxPacking packing = format ? format->packing : PX_PACKING_PLANAR;
+    const uint32_t count = packing == PX_PACKING_PLANAR        ? picture->view_count
+                           : packing == PX_PACKING_INTERLEAVED ? format->group_bytes
+                                                               : 3;
+    const uint32_t exchanged = px_picture_family(picture) == PXL_FAMILY_YUV ? PX_U : PX_R;
+    for (uint32_t i = 0; i < count; i++) {
+        const bool moves = format && format->swapped && (i == exchanged || i == 2);
+        const uint32_t place = moves ? exchanged + 2 - i : i;
+        if (packing == PX_PACKING_INTERLEAVED)
+            components[i] = (PxComponent){0, place, count};
+        else if (packing == PX_PACKING_YUV422)
+            components[i] = i == PX_Y ? (PxComponent){0, format->chroma_first, 2}
+                                      : (PxComponent){0, 2 * place - 1 - format->chroma_first, 4};
+        else if (packing == PX_PACKING_SEMI_PLANAR && i != PX_Y)
+            components[i] = (PxComponent){1, place - 1, 2};
+        else
+            components[i] = (PxComponent){place, 0, 1};
+    }
+    return count;
+}
+
 void px_picture_unpack(PxGraph *graph, PxPicture *picture) {
     const PxFormat *format = px_format(picture->packed_as);
     if (!format)

@@ -27,9 +27,19 @@ PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t
     node->value[PX_PAD_WIDTH] = (int32_t)view.row_bytes;
     node->value[PX_PAD_HEIGHT] = (int32_t)view.height;
     node->value[PX_PAD_FILL] = fill;
-    PxPort *port = px_read(node, view, 8);
-    port->access = PX_ACCESS_ROW;
-    port->first_tap = -(int32_t)top;
-    port->border = PX_BORDER_CLAMP;
+    px_read_lower(graph, node, view, top)->access = PX_ACCESS_ROW;
     return px_write(graph, node, 8);
+}
+
+void px_picture_pad(PxGraph *graph, PxPicture *picture, uint32_t left, uint32_t top, uint32_t width,
+                    uint32_t height, const double rgb[3]) {
+    uint8_t levels[PXL_MAX_PLANES];
+    px_picture_levels(picture, rgb, levels);
+    for (uint32_t i = 0; i < picture->view_count; i++) {
+        const uint32_t shift_x = i > 0 ? picture->chroma_shift_x : 0;
+        const uint32_t shift_y = i > 0 ? picture->chroma_shift_y : 0;
+        picture->view[i] =
+            px_pad(graph, picture->view[i], left >> shift_x, top >> shift_y,
+                   px_shift_up(width, shift_x), px_shift_up(height, shift_y), levels[i]);
+    }
 }

@@ -1,6 +1,7 @@
 /* The kernels behind the resize stage, and the layout of their constants. */
 #pragma once
 
+#include "ops/picture.h"
 #include "ops/resize/taps.h"
 
 /* Each of these replaces `count` views that share an axis. Rows may hold any bytes, so packed
@@ -10,6 +11,9 @@ void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAx
 
 PxView px_pad(PxGraph *graph, PxView view, uint32_t left, uint32_t top, uint32_t width,
               uint32_t height, uint8_t fill);
+/* Pads each view of an unpacked 8-bit picture, whose edges must not run through chroma cells. */
+void px_picture_pad(PxGraph *graph, PxPicture *picture, uint32_t left, uint32_t top, uint32_t width,
+                    uint32_t height, const double rgb[3]);
 
 /* Before a loop over pairs of taps whose count may be a constant of 6 or less. */
 #if __GNUC__ >= 8 && !defined(__clang__)

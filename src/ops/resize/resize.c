@@ -141,19 +141,6 @@ static void resize_axis(PxGraph *graph, PxPicture *picture, uint32_t axis, const
     *held_shift = shift;
 }
 
-static void add_bars(PxGraph *graph, PxPicture *picture, const Side sides[2], const PxValue *fill) {
-    uint8_t levels[PXL_MAX_PLANES];
-    px_picture_levels(picture, fill->number, levels);
-    for (uint32_t i = 0; i < picture->view_count; i++) {
-        const uint32_t shift_x = i > 0 ? picture->chroma_shift_x : 0;
-        const uint32_t shift_y = i > 0 ? picture->chroma_shift_y : 0;
-        picture->view[i] = px_pad(graph, picture->view[i], bar(&sides[ACROSS]) >> shift_x,
-                                  bar(&sides[DOWN]) >> shift_y,
-                                  px_shift_up((uint32_t)sides[ACROSS].frame, shift_x),
-                                  px_shift_up((uint32_t)sides[DOWN].frame, shift_y), levels[i]);
-    }
-}
-
 /* Chroma goes to full size along an axis where a bar's edge would run through its cells. */
 static uint32_t shift_after(const Side *side, uint32_t shift) {
     return side->frame > side->scaled && ((bar(side) | visible(side)) & 1) ? 0 : shift;
@@ -188,7 +175,8 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     if (!shrinks)
         resize_axis(graph, picture, DOWN, down, filter, shift_y);
     if (across->frame > across->scaled || down->frame > down->scaled)
-        add_bars(graph, picture, sides, &values[FILL]);
+        px_picture_pad(graph, picture, bar(across), bar(down), (uint32_t)across->frame,
+                       (uint32_t)down->frame, values[FILL].number);
 
     const double x_scale = (double)across->scaled / across->extent;
     const double y_scale = (double)down->scaled / down->extent;

@@ -1,4 +1,4 @@
-/* The tensor stage: RGB as the input of a neural network. */
+/* The tensor stage: RGB or gray as the input of a neural network. */
 #include "image/desc.h"
 #include "ops/op.h"
 #include "ops/planes/planes.h"
@@ -6,11 +6,12 @@
 
 enum { TYPE, LAYOUT, ORDER, MEAN, STD, SCALE, ZERO };
 enum { U8, I8, F32 };
+enum { RGB, BGR, GRAY };
 
 static const PxParam params[] = {
     [TYPE] = {"type", "of the elements", "f32", .words = "u8|i8|f32"},
     [LAYOUT] = {"layout", "a plane for each channel, or interleaved", "nchw", .words = "nchw|nhwc"},
-    [ORDER] = {"order", "of the channels", "rgb", .words = "rgb|bgr"},
+    [ORDER] = {"order", "of the channels; gray has one", "rgb", .words = "rgb|bgr|gray"},
     [MEAN] = {"mean", "is taken from v/255: one for all channels, or three in the tensor's order",
               "0", .form = "A/B/C (levels divided by 255)", .short_form = 1, .min = 0, .max = 1},
     [STD] = {"std", "then divides it: one for all channels, or three in the tensor's order", "1",
@@ -73,22 +74,39 @@ static void make_interleaved(PxGraph *graph, PxPicture *picture, const PxValue *
                              : px_to_floats(graph, picture->view[0], lines, true);
 }
 
-static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
-    PX_TRY(check_quantisation(values));
-    const PxConversion to = {.format = values[ORDER].word ? PXL_FORMAT_BGR24 : PXL_FORMAT_RGB24};
+/* In full range, as the three channels of RGB are. */
+static pxl_status make_gray(PxGraph *graph, PxPicture *picture, const PxValue *values) {
+    if (values[MEAN].count > 1 || values[STD].count > 1)
+        return px_fail(PXL_ERROR_USAGE, "gray has one channel, so give one mean and one std");
+    PX_TRY(px_picture_convert(graph, picture,
+                              (PxConversion){PXL_FORMAT_GRAY, .range = PXL_RANGE_FULL}));
+    picture->view[0] = to_elements(graph, picture->view[0], values, line_of(values, 0));
+    return PXL_OK;
+}
+
+static pxl_status make_colour(PxGraph *graph, PxPicture *picture, const PxValue *values) {
+    const PxConversion to = {values[ORDER].word == BGR ? PXL_FORMAT_BGR24 : PXL_FORMAT_RGB24};
     PX_TRY(px_picture_convert(graph, picture, to));
-    const bool interleaved = values[LAYOUT].word != 0;
-    if (interleaved)
+    if (values[LAYOUT].word != 0)
         make_interleaved(graph, picture, values);
     else
         make_planes(graph, picture, values);
-    picture->view_count = interleaved ? 1 : 3;
+    return PXL_OK;
+}
+
+static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
+    PX_TRY(check_quantisation(values));
+    const bool gray = values[ORDER].word == GRAY;
+    PX_TRY(gray ? make_gray(graph, picture, values) : make_colour(graph, picture, values));
+    static const pxl_format of_bytes[2][2] = {{PXL_FORMAT_U8_NCHW, PXL_FORMAT_U8_NHWC},
+                                              {PXL_FORMAT_U8_NCHW_GRAY, PXL_FORMAT_U8_NHWC_GRAY}};
     picture->packed_as = picture->desc.format =
-        (pxl_format)((interleaved ? PXL_FORMAT_U8_NHWC : PXL_FORMAT_U8_NCHW) + values[TYPE].word);
+        (pxl_format)((int32_t)of_bytes[gray][values[LAYOUT].word] + values[TYPE].word);
+    picture->view_count = pxl_format_get(picture->desc.format)->planes;
     picture->desc = px_desc_resolve(&picture->desc);
     return PXL_OK;
 }
 
-const PxOp px_tensor_op = {"tensor", "RGB as the input of a neural network; the last stage",
+const PxOp px_tensor_op = {"tensor", "RGB or gray as the input of a neural network; the last stage",
                            params,   PX_COUNT(params),
                            0,        plan};

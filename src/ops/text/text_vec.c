@@ -6,11 +6,8 @@ static void overlay_row(const PxRows *rows) {
     uint8_t *out = rows->out[0];
     const uint8_t *end = out + rows->count;
     if (!px_overlay_touches(rows)) {
-        while (out != end) {
-            vec_prefetch(in);
-            v8_put(&out, v8_next(&in));
-            v8_put(&out, v8_next(&in));
-        }
+        v8_copy_pairs(out, in, rows->count);
+        return;
     }
     while (out != end) {
         vec_prefetch(in);

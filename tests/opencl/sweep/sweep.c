@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "engine/files.h"
 #include "engine/state.h"
 #include "pipeline/pipeline.h"
 #include "selftest/guarded_frames.h"
@@ -70,15 +71,17 @@ static pxl_status compare(Sweep *sweep, const PxRequest *request, PxEngine *scal
 static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
     PxCase invented;
     px_invent_case(random, op, op ? 1 : 3, &invented);
-    const PxRequest request = {
-        invented.stages,
-        invented.input,
-        {.max_pixels = PX_GUARDED_PIXELS, .batch = given(sweep, "batch") ? 2 : 1}};
+    PxRequest request = {invented.stages,
+                         invented.input,
+                         {.max_pixels = PX_GUARDED_PIXELS, .batch = given(sweep, "batch") ? 2 : 1}};
     PxChain chain;
     PxGraph *graph = NULL;
     PxMemory memory = {0};
+    PxCaseFiles files;
+    px_supply_case(&invented, &files, &request.options);
     px_arena_reset(&sweep->arena);
     const bool valid = (!op || invented.input.width >= LEAST_WIDTH) &&
+                       px_use_store_for(&request.options, NULL, &sweep->arena) == PXL_OK &&
                        px_parse_chain(&sweep->arena, request.stages, &chain) == PXL_OK &&
                        px_build_graph(&sweep->arena, &memory, &chain, PX_WHOLE_CHAIN,
                                       &request.input, &request.options, &graph) == PXL_OK;
