@@ -19,18 +19,19 @@ bool px_same_name(const char *a, const char *b) {
 
 /* Insertions, deletions, changes and swaps of neighbours. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
-    size_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
+    uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
     for (size_t i = 0; i <= a_length; i++) {
         for (size_t j = 0; j <= b_length; j++) {
             size_t best = i + j;
             if (i > 0 && j > 0) {
-                best = PX_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
-                best = PX_MIN(best, cost[i - 1][j - 1] + (lower(a[i - 1]) != lower(b[j - 1])));
+                best = (size_t)PX_MIN(cost[i - 1][j], cost[i][j - 1]) + 1;
+                best =
+                    PX_MIN(best, (size_t)cost[i - 1][j - 1] + (lower(a[i - 1]) != lower(b[j - 1])));
             }
             if (i > 1 && j > 1 && lower(a[i - 1]) == lower(b[j - 2]) &&
                 lower(a[i - 2]) == lower(b[j - 1]))
-                best = PX_MIN(best, cost[i - 2][j - 2] + 1);
-            cost[i][j] = best;
+                best = PX_MIN(best, (size_t)cost[i - 2][j - 2] + 1);
+            cost[i][j] = (uint8_t)best;
         }
     }
     return cost[a_length][b_length];

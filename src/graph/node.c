@@ -13,8 +13,7 @@ uint32_t px_border_index(PxBorder border, int32_t index, uint32_t size) {
 
 uint32_t px_port_row(const PxPort *port, uint32_t call, uint32_t tap) {
     const PxView *view = &port->view;
-    const int32_t first =
-        port->first_rows ? port->first_rows[call] : (int32_t)call * port->step + port->first_tap;
+    const int32_t first = px_port_first_tap(port, call);
     const uint32_t y = px_border_index(port->border, first + (int32_t)tap, view->height);
     return (uint32_t)(view->first_row + (int32_t)y * view->row_step) >> view->row_shift;
 }

@@ -180,6 +180,10 @@ struct PxNode {
 
 /* Where `index` falls in 0..size-1. */
 uint32_t px_border_index(PxBorder border, int32_t index, uint32_t size);
+/* The row of the port's view that a call's first tap reads, before any border. */
+static inline int32_t px_port_first_tap(const PxPort *port, uint32_t call) {
+    return port->first_rows ? port->first_rows[call] : (int32_t)call * port->step + port->first_tap;
+}
 /* The row of the port's plane that a tap of a call reads. */
 uint32_t px_port_row(const PxPort *port, uint32_t call, uint32_t tap);
 

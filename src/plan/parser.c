@@ -9,12 +9,12 @@
 static pxl_status find_op(const char *name, const PxOp **op) {
     if (*name == '\0')
         return px_fail(PXL_ERROR_USAGE, "a stage has no name; look for a stray comma");
-    PxGuess guess = {.typed = name};
-    for (uint32_t i = 0; (*op = px_op(i)) != NULL; i++) {
+    for (uint32_t i = 0; (*op = px_op(i)) != NULL; i++)
         if (px_same_name(name, (*op)->name))
             return PXL_OK;
-        px_guess_offer(&guess, (*op)->name);
-    }
+    PxGuess guess = {.typed = name};
+    for (uint32_t i = 0; px_op(i); i++)
+        px_guess_offer(&guess, px_op(i)->name);
     return px_fail(PXL_ERROR_USAGE, "unknown stage '%s'; %s", name,
                    px_guess_advice(&guess, "'pixlane list stages' names them"));
 }

@@ -134,7 +134,8 @@ static void resize_axis(PxGraph *graph, PxPicture *picture, uint32_t axis, const
 
     void (*const pass)(PxGraph *, PxView *, uint32_t, const PxAxis *) =
         axis == DOWN ? px_resize_rows : px_resize_columns;
-    const uint32_t full_size = px_picture_is_chroma(picture, 1) ? 1 : picture->view_count;
+    const bool chroma_differs = px_picture_is_chroma(picture, 1) && (*held_shift | shift) != 0;
+    const uint32_t full_size = chroma_differs ? 1 : picture->view_count;
     pass(graph, picture->view, full_size, &luma);
     pass(graph, picture->view + full_size, picture->view_count - full_size, &chroma);
     *size = luma.size;

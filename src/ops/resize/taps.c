@@ -12,10 +12,9 @@ typedef struct Window {
     PxFilter filter;
     double centre, reach;
     int32_t first, end;
-    double total;
 } Window;
 
-static double raw_weight(const Window *window, int32_t sample) {
+PX_INLINE double raw_weight(const Window *window, int32_t sample) {
     const double distance = px_abs(sample + 0.5 - window->centre);
     if (window->filter == PX_FILTER_NEAREST)
         return 1;
@@ -24,7 +23,7 @@ static double raw_weight(const Window *window, int32_t sample) {
     return 1 - distance / window->reach;
 }
 
-static Window window_of(const PxAxis *axis, uint32_t output) {
+PX_INLINE Window window_of(const PxAxis *axis, uint32_t output) {
     const double noise = 1e-9; /* a sample that the window only touches is no tap */
     const double ratio = axis->extent / axis->scaled;
     const int32_t last = (int32_t)axis->source_size - 1;
@@ -42,8 +41,6 @@ static Window window_of(const PxAxis *axis, uint32_t output) {
     }
     window.first = px_clamp(px_floor(window.centre - half), 0, last);
     window.end = px_clamp(px_ceil(window.centre + half), window.first + 1, last + 1);
-    for (int32_t sample = window.first; sample < window.end; sample++)
-        window.total += raw_weight(&window, sample);
     return window;
 }
 
@@ -52,14 +49,21 @@ bool px_axis_is_identity(const PxAxis *axis) {
            px_abs(axis->origin + axis->skipped) < 1e-9;
 }
 
-static void measure(const PxAxis *axis, uint32_t *count, int32_t *shift) {
+/* `totals` gets the sum of each output's raw weights. */
+static void measure(const PxAxis *axis, double *totals, uint32_t *count, int32_t *shift) {
     double heaviest = 0;
     *count = 1;
     for (uint32_t output = 0; output < axis->size; output++) {
         const Window window = window_of(axis, output);
+        double total = 0, most = 0;
+        for (int32_t sample = window.first; sample < window.end; sample++) {
+            const double weight = raw_weight(&window, sample);
+            total += weight;
+            most = PX_MAX(most, weight);
+        }
+        totals[output] = total;
+        heaviest = PX_MAX(heaviest, most / total);
         *count = PX_MAX(*count, (uint32_t)(window.end - window.first));
-        for (int32_t sample = window.first; sample < window.end; sample++)
-            heaviest = PX_MAX(heaviest, raw_weight(&window, sample) / window.total);
     }
     *shift = MOST_WEIGHT_BITS;
     while (heaviest * (1 << *shift) > INT16_MAX - 1)
@@ -67,12 +71,12 @@ static void measure(const PxAxis *axis, uint32_t *count, int32_t *shift) {
 }
 
 /* Rounds the running sum instead of each weight, so that errors never pile up. */
-static void quantise(const Window *window, int32_t shift, int16_t *weights) {
+static void quantise(const Window *window, double total, int32_t shift, int16_t *weights) {
     double exact = 0;
     int32_t given = 0;
     for (int32_t sample = window->first; sample < window->end; sample++) {
         exact += raw_weight(window, sample);
-        const int32_t due = px_round(exact / window->total * (1 << shift));
+        const int32_t due = px_round(exact / total * (1 << shift));
         *weights++ = (int16_t)(due - given);
         given = due;
     }
@@ -80,7 +84,10 @@ static void quantise(const Window *window, int32_t shift, int16_t *weights) {
 
 bool px_make_taps(PxGraph *graph, const PxAxis *axis, uint32_t multiple, int32_t shift,
                   PxTaps *taps) {
-    measure(axis, &taps->count, &taps->shift);
+    double *totals = px_graph_alloc(graph, axis->size, sizeof *totals);
+    if (!totals)
+        return false;
+    measure(axis, totals, &taps->count, &taps->shift);
     taps->count = (uint32_t)px_round_up(taps->count, multiple);
     if (shift != 0)
         taps->shift = shift;
@@ -92,10 +99,12 @@ bool px_make_taps(PxGraph *graph, const PxAxis *axis, uint32_t multiple, int32_t
 
     const int32_t latest_start = PX_MAX((int32_t)axis->source_size - (int32_t)taps->count, 0);
     for (uint32_t output = 0; output < outputs; output++) {
-        const Window window = window_of(axis, PX_MIN(output, axis->size - 1));
+        const uint32_t made = PX_MIN(output, axis->size - 1);
+        const Window window = window_of(axis, made);
         taps->first[output] = PX_MIN(window.first, latest_start);
         int16_t *weights = taps->weights + (size_t)output * taps->count;
-        quantise(&window, taps->shift, weights + (window.first - taps->first[output]));
+        quantise(&window, totals[made], taps->shift,
+                 weights + (window.first - taps->first[output]));
     }
     return true;
 }

@@ -65,7 +65,10 @@ static void to_signed_row(const PxRows *rows) {
 PX_KERNEL(to_signed, to_signed_row, 1, 0);
 
 PxView px_to_integers(PxGraph *graph, PxView view, PxLine line, int32_t lowest) {
-    uint8_t *table = px_graph_alloc(graph, 256, 1);
+    /* A line that is this close to the levels at both ends rounds to them everywhere. */
+    const bool close = px_abs(line.base - lowest) < 0.25 &&
+                       px_abs(255 * (line.slope - 1) + line.base - lowest) < 0.25;
+    uint8_t *table = close ? NULL : px_graph_alloc(graph, 256, 1);
     bool plain = true;
     for (int32_t level = 0; table && level < 256; level++) {
         /* The nudge keeps a tie from falling either way with the last bit of a double. */
