@@ -26,6 +26,13 @@ pxl_status px_cpu_share_rings(PxCpuPlan *plan);
  * has the same bytes there. Its rows of the next state are compared with those in the store. */
 bool px_cpu_band_agrees(PxCpuPlan *plan, uint32_t band, const pxl_frame *input,
                         const pxl_frame *scratch, const pxl_frame *other);
+
+typedef struct PxRowRange {
+    uint32_t first, end;
+} PxRowRange;
+
+/* The rows that this reads or writes in a plane that is no ring. */
+PxRowRange px_cpu_band_rows(const PxCpuPlan *plan, uint32_t band, const PxPlane *plane);
 /* False if that takes all the bands of an earlier pass. */
 bool px_cpu_bands_stand_alone(const PxCpuPlan *plan);
 

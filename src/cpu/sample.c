@@ -1,6 +1,7 @@
 /* Makes one band of a frame, to compare it with what another back end made. */
 #include <string.h>
 
+#include "base/maths.h"
 #include "cpu/plan.h"
 
 static bool is_needed_whole(const PxGraph *graph, uint32_t pass) {
@@ -53,6 +54,37 @@ pxl_status px_cpu_share_rings(PxCpuPlan *plan) {
                 band->storage[plane->id] = plan->bands[owners[plane->id]].storage[plane->id];
     }
     return PXL_OK;
+}
+
+static void add_row(PxRowRange *range, uint32_t row) {
+    *range = (PxRowRange){PX_MIN(range->first, row), PX_MAX(range->end, row + 1)};
+}
+
+static void add_rows(const PxCpuPlan *plan, const PxSchedule *schedule, const PxPlane *plane,
+                     PxRowRange *range) {
+    for (const uint16_t *word = schedule->words, *end = word + schedule->length; word < end;) {
+        const PxTask *task = &plan->tasks[word[0]];
+        const PxNode *node = task->node;
+        word += 2;
+        for (const PxPort *port = node->in; port < node->in + node->input_count; port++)
+            for (uint32_t tap = 0; tap < port->taps; tap++, word++)
+                if (port->view.plane == plane && port->access > PX_ACCESS_ROW)
+                    *range = (PxRowRange){0, plane->height};
+                else if (port->view.plane == plane)
+                    add_row(range, *word);
+        for (size_t i = 0; i < task->out_rows; i++, word++)
+            if (node->out[i / node->group] == plane && *word != PX_NO_ROW)
+                add_row(range, *word);
+    }
+}
+
+PxRowRange px_cpu_band_rows(const PxCpuPlan *plan, uint32_t band, const PxPlane *plane) {
+    if (!px_cpu_bands_stand_alone(plan))
+        return (PxRowRange){0, plane->height};
+    PxRowRange range = {plane->height, 0};
+    for (uint32_t pass = 0; pass < plan->graph->pass_count; pass++)
+        add_rows(plan, &plan->bands[band].passes[pass], plane, &range);
+    return range;
 }
 
 static bool same_row(const PxPlane *plane, uint32_t row, const pxl_frame *a, const pxl_frame *b) {

@@ -58,6 +58,8 @@ static pxl_status run_and_hash(const PxRequest *request, const PxChoice *choice,
         pxl_frame_free(&inputs[i]);
         pxl_frame_free(&outputs[i]);
     }
+    if (status == PXL_OK)
+        status = px_engine_hash_state(engine, hash);
     px_engine_destroy(engine);
     return status;
 }

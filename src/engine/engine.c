@@ -154,7 +154,7 @@ static void make_current(PxEngine *engine, PxVersion *version) {
 }
 
 pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status) {
-    if (!engine->request.survive_device || !engine->choice.opencl)
+    if (!engine->request.survive_device || !engine->choice.opencl || engine->puts_off_takeover)
         return status;
     char reason[PX_REASON_BYTES];
     (void)snprintf(reason, sizeof reason, "%s", pxl_reason());
@@ -186,6 +186,7 @@ static pxl_status set_up(PxEngine *engine) {
                        options->batch, PXL_MAX_BATCH);
     options->batch = PX_MAX(options->batch, 1U);
     options->profile = NULL;
+    options->overlap |= engine->choice.together && !engine->is_check;
     if (!engine->request.now_ns)
         engine->request.now_ns = px_now_ns;
 

@@ -11,12 +11,17 @@
  * those after the last, and the CPU takes the rest. */
 typedef enum PxCut { PX_CUT_NONE, PX_CUT_GPU_FIRST, PX_CUT_CPU_FIRST } PxCut;
 
+/* Whether the CPU and the device take turns at a stream's frames, as turns.h has it. The one that
+ * is named is the faster alone: it gets a frame if both are free, and all that are no stream. */
+typedef enum PxTogether { PX_TOGETHER_NO, PX_TOGETHER_GPU_FIRST, PX_TOGETHER_CPU_FIRST } PxTogether;
+
 /* Plain data. Zeroed, it is the best CPU path with its defaults. */
 typedef struct PxChoice {
     PxCpuOptions cpu; /* zero fields get defaults; also serves a cut and a failed device */
     bool opencl;
     PxClOptions cl;
     PxCut cut;
+    PxTogether together; /* with `opencl` */
 } PxChoice;
 
 typedef struct PxRequest {
@@ -29,6 +34,7 @@ typedef struct PxRequest {
     int64_t (*now_ns)(void); /* for timed runs; NULL is px_now_ns */
     PxSpan span;             /* which of the stages it runs; zero for all */
     PxGuardOptions guard;    /* zero calls the driver on the caller's thread */
+    bool is_stream;          /* its user can bring several frames at once, for px_turns_run */
 } PxRequest;
 
 typedef struct PxEngine PxEngine;
@@ -50,6 +56,9 @@ pxl_status px_engine_run(PxEngine *engine, const pxl_frame *inputs, pxl_frame *o
                          uint32_t count, pxl_timing *timing);
 pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame *output);
 pxl_status px_engine_collect(PxEngine *engine);
+
+/* Adds the state planes that the latest frame left to `hash`. It brings them to the host. */
+pxl_status px_engine_hash_state(PxEngine *engine, uint64_t *hash);
 
 /* Changes the local size of the `kernel`th OpenCL step without building anything. A refused size
  * is PXL_ERROR_USAGE, names the limit, and changes nothing. */

@@ -1,4 +1,5 @@
-/* What the stages remember, when the CPU takes over from a device. */
+/* Getting what the stages remember back from a device. */
+#include "base/hash.h"
 #include "engine/state.h"
 
 /* A driver that has hung may wake, and then use any memory that it was given. */
@@ -29,4 +30,15 @@ bool px_rescue_state(PxEngine *engine) {
             store->capacity = 0;
     }
     return is_whole;
+}
+
+pxl_status px_engine_hash_state(PxEngine *engine, uint64_t *hash) {
+    const PxGraph *graph = engine->current->graph;
+    if (engine->executor && graph->states)
+        PX_TRY(px_guard_run(engine->guard, fetch_state, engine));
+    for (const PxPlane *plane = graph->planes; plane; plane = plane->next)
+        if (plane->state && !plane->producer)
+            *hash =
+                px_hash(*hash, px_state_on_host(plane), (size_t)plane->row_bytes * plane->height);
+    return PXL_OK;
 }

@@ -6,8 +6,9 @@
 #include "image/desc.h"
 #include "image/overlap.h"
 
-static pxl_status check_frames(const PxGraph *graph, const pxl_frame *input,
-                               const pxl_frame *output) {
+pxl_status px_engine_check_frames(const PxEngine *engine, const pxl_frame *input,
+                                  const pxl_frame *output) {
+    const PxGraph *graph = engine->current->graph;
     if (px_frame_check(input, &graph->input) != PXL_OK ||
         px_check_tags(&input->desc, &graph->input) != PXL_OK)
         return px_fail_in(PXL_ERROR_USAGE, "input");
@@ -32,7 +33,7 @@ static void run_on_cpu(const PxEngine *engine, const PxClWork *work) {
 }
 
 static void run_all_on_cpu(const PxEngine *engine, const PxClWork *work) {
-    px_state_begin(engine->current->graph);
+    px_state_begin(engine->current->graph, false);
     run_on_cpu(engine, work);
     px_state_commit(engine->current->graph, false);
 }
@@ -73,8 +74,19 @@ static pxl_status use_device(PxEngine *engine, uint32_t set, const PxClWork *to_
     return status;
 }
 
-static pxl_status copy_state(void *plan) {
-    return px_cl_copy_state(plan);
+/* Brings the rows of the state that the next comparison looks at to the host. */
+static pxl_status copy_state(void *context) {
+    const PxEngine *engine = context;
+    const PxPlane *plane = engine->current->subject.planes;
+    for (const PxPlane *twin = engine->spot.planes; twin; twin = twin->next, plane = plane->next) {
+        if (plane->role != PX_PLANE_STATE)
+            continue;
+        const PxRowRange rows =
+            px_cpu_band_rows(engine->spot.plan, px_spot_next_band(&engine->spot), twin);
+        if (rows.first < rows.end)
+            PX_TRY(px_cl_copy_state(engine->executor, plane, rows.first, rows.end));
+    }
+    return PXL_OK;
 }
 
 /* For work that has just ended. */
@@ -89,7 +101,7 @@ static pxl_status spot_check(PxEngine *engine, const PxClWork *work) {
         PX_TRY(px_spot_plan(spot, subject, &engine->request, &engine->memory));
     const uint32_t last = work->count - 1;
     if (engine->current->graph->states)
-        PX_TRY(px_guard_run(engine->guard, copy_state, engine->current->cl));
+        PX_TRY(px_guard_run(engine->guard, copy_state, engine));
     if (px_spot_compare(spot, subject, &work->inputs[last], &work->outputs[last]) != PXL_OK) {
         px_state_lose_all(&engine->memory);
         return PXL_ERROR_DEVICE;
@@ -112,7 +124,7 @@ static pxl_status run_on_device(PxEngine *engine, const PxClWork *work) {
 static pxl_status run_work(PxEngine *engine, const PxClWork *work) {
     if (engine->current->cl) {
         save_hook_state(engine, false);
-        px_state_begin(engine->current->graph);
+        px_state_begin(engine->current->graph, true);
         const pxl_status status = run_on_device(engine, work);
         if (status == PXL_OK) {
             px_state_commit(engine->current->graph, true);
@@ -130,7 +142,7 @@ pxl_status px_engine_run(PxEngine *engine, const pxl_frame *inputs, pxl_frame *o
     if (px_engine_is_busy(engine))
         return px_fail(PXL_ERROR_USAGE, "collect the submitted frames before a run");
     for (uint32_t i = 0; i < count; i++)
-        PX_TRY(check_frames(engine->current->graph, &inputs[i], &outputs[i]));
+        PX_TRY(px_engine_check_frames(engine, &inputs[i], &outputs[i]));
     if (timing) {
         *timing = (pxl_timing){0};
         if (engine->current->cl)
@@ -172,7 +184,7 @@ pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame 
     if (engine->submitted_count == PXL_MAX_IN_FLIGHT)
         return px_fail(PXL_ERROR_USAGE, "%d frames are submitted already; collect one first",
                        PXL_MAX_IN_FLIGHT);
-    PX_TRY(check_frames(engine->current->graph, input, output));
+    PX_TRY(px_engine_check_frames(engine, input, output));
     const uint32_t index =
         (engine->oldest_submitted + engine->submitted_count++) % PXL_MAX_IN_FLIGHT;
     PxSubmitted *frame = &engine->submitted[index];

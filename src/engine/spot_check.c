@@ -85,11 +85,16 @@ static void borrow_constants(const PxSpotCheck *check, const PxSpotSubject *subj
             twin->host = plane->host;
 }
 
+/* Steps of the golden ratio spread any few bands in a row over the whole frame. */
+uint32_t px_spot_next_band(const PxSpotCheck *check) {
+    const uint32_t fraction = check->turn * 0x9e3779b9U;
+    return (uint32_t)((uint64_t)fraction * check->bands >> 32);
+}
+
 pxl_status px_spot_compare(PxSpotCheck *check, const PxSpotSubject *subject, const pxl_frame *input,
                            const pxl_frame *output) {
-    /* Steps of the golden ratio spread any few bands in a row over the whole frame. */
-    const uint32_t fraction = check->turn++ * 0x9e3779b9U;
-    const uint32_t band = (uint32_t)((uint64_t)fraction * check->bands >> 32);
+    const uint32_t band = px_spot_next_band(check);
+    check->turn++;
     borrow_constants(check, subject);
     if (px_cpu_band_agrees(check->plan, band, input, &check->scratch, output))
         return PXL_OK;

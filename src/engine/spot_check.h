@@ -48,6 +48,8 @@ pxl_status px_spot_plan(PxSpotCheck *check, const PxSpotSubject *subject, const 
                         PxMemory *memory);
 /* Whether the next `frames` are to have their output marked first. */
 bool px_spot_wants_mark(PxSpotCheck *check, uint32_t frames);
-/* PXL_ERROR_DEVICE if the next band of the subject's latest frame is wrong. */
+uint32_t px_spot_next_band(const PxSpotCheck *check);
+/* PXL_ERROR_DEVICE if the next band of the subject's latest frame is wrong, or of the state that it
+ * wrote. That band's rows of the previous and the next state must be on the host. */
 pxl_status px_spot_compare(PxSpotCheck *check, const PxSpotSubject *subject, const pxl_frame *input,
                            const pxl_frame *output);

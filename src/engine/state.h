@@ -24,7 +24,8 @@ typedef struct PxSubmitted {
 struct PxEngine {
     PxRequest request; /* its stage text is the current version's */
     PxChoice choice;
-    bool is_check; /* it exists to check programs, so it takes them on trust */
+    bool is_check;          /* it exists to check programs, so it takes them on trust */
+    bool puts_off_takeover; /* other threads are reading its plan, so a failure is only returned */
     PxMemory memory;
     PxVersion versions[2];
     PxVersion *current;
@@ -40,6 +41,8 @@ struct PxEngine {
 
 pxl_status px_engine_make(const PxRequest *request, const PxChoice *choice, bool is_check,
                           PxEngine **created);
+pxl_status px_engine_check_frames(const PxEngine *engine, const pxl_frame *input,
+                                  const pxl_frame *output);
 /* Gives up the device, which has just failed with `status`, and plans the job for the CPU.
  * Gives `status` back if the request does not allow that. */
 pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status);

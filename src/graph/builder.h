@@ -42,6 +42,10 @@ void px_write_state(PxGraph *graph, PxNode *node, uint32_t bits, PxView previous
 void px_flag_first_frame(PxGraph *graph, PxNode *node, uint32_t value_index);
 /* An update starts the stage's state afresh if it changes `identity`, or any state plane's size. */
 void px_state_means(PxGraph *graph, uint64_t identity);
+/* Lets the CPU write the stage's next state over the previous one, which halves the memory that it
+ * touches. Each plane must be read only by its writer, a pixel before that pixel is written, and no
+ * node may read the writer's other outputs, or rows could be made twice. */
+void px_allow_state_in_place(PxGraph *graph);
 
 /* A node from one plane of bytes to another of its size; its output is px_view_of(node->out[0]). */
 PxNode *px_add_filter(PxGraph *graph, const PxKernel *kernel, PxView view, uint32_t radius);

@@ -26,6 +26,12 @@ void px_state_means(PxGraph *graph, uint64_t identity) {
         state->meaning = px_hash(state->meaning, &identity, sizeof identity);
 }
 
+void px_allow_state_in_place(PxGraph *graph) {
+    PxStageState *state = stage_state(graph);
+    if (state)
+        state->can_be_overwritten = true;
+}
+
 PxView px_read_state(PxGraph *graph, uint32_t index, uint32_t row_bytes, uint32_t height) {
     PxStageState *state = stage_state(graph);
     if (state && state->previous[index])
@@ -84,11 +90,12 @@ pxl_status px_state_reserve(const PxGraph *graph) {
     return PXL_OK;
 }
 
-void px_state_begin(const PxGraph *graph) {
+void px_state_begin(const PxGraph *graph, bool on_device) {
     if (!graph->states)
         return;
-    for (const PxStageState *state = graph->states; state; state = state->next) {
+    for (PxStageState *state = graph->states; state; state = state->next) {
         PxStateStore *store = state->store;
+        state->is_overwritten = state->can_be_overwritten && !on_device;
         const bool goes_on =
             (store->home == PX_STATE_ON_HOST || store->home == PX_STATE_ON_DEVICE) &&
             store->meaning == state->meaning && store->frame == graph->memory->frames;
@@ -105,12 +112,13 @@ void px_state_begin(const PxGraph *graph) {
             plane->host = px_state_on_host(plane);
 }
 
-void px_state_commit(const PxGraph *graph, bool ran_on_device) {
+void px_state_commit(const PxGraph *graph, bool on_device) {
     graph->memory->frames++;
     for (const PxStageState *state = graph->states; state; state = state->next) {
         PxStateStore *store = state->store;
-        store->latest ^= 1;
-        store->home = ran_on_device && !state->on_host ? PX_STATE_ON_DEVICE : PX_STATE_ON_HOST;
+        store->latest ^= !state->is_overwritten;
+        store->home =
+            on_device && px_state_suits_device(state) ? PX_STATE_ON_DEVICE : PX_STATE_ON_HOST;
         store->bytes = state->bytes;
         store->meaning = state->meaning;
         store->frame = graph->memory->frames;

@@ -44,11 +44,16 @@ struct PxStageState {
     PxPlane *previous[PX_MAX_STATE_PLANES];
     PxFirstFlag *flags;
     bool on_host; /* the CPU's side of a cut uses it, so it cannot stay on the device */
+    bool can_be_overwritten, is_overwritten; /* the second in the frame in hand */
 };
+
+static inline bool px_state_suits_device(const PxStageState *state) {
+    return !state->on_host && state->bytes > 0;
+}
 
 /* The block that a state plane lies in during the frame in hand. */
 static inline uint32_t px_state_block(const PxPlane *plane) {
-    return plane->state->store->latest ^ (plane->producer != NULL);
+    return plane->state->store->latest ^ (plane->producer && !plane->state->is_overwritten);
 }
 
 static inline uint8_t *px_state_on_host(const PxPlane *plane) {
@@ -58,9 +63,9 @@ static inline uint8_t *px_state_on_host(const PxPlane *plane) {
 /* Makes the blocks large enough for the graph, and keeps what they hold. */
 pxl_status px_state_reserve(const PxGraph *graph);
 /* Before a frame: starts afresh each state that the previous frame did not leave, and sets the
- * planes' `host` and the first-frame flags. */
-void px_state_begin(const PxGraph *graph);
+ * planes' `host` and the first-frame flags. Only a frame `on_device` may have to be done again. */
+void px_state_begin(const PxGraph *graph, bool on_device);
 /* After a frame that is known to be good: what it wrote becomes the latest state. */
-void px_state_commit(const PxGraph *graph, bool ran_on_device);
+void px_state_commit(const PxGraph *graph, bool on_device);
 /* For when wrong pixels may have got into the state. */
 void px_state_lose_all(PxMemory *memory);

@@ -58,8 +58,9 @@ uint32_t px_cl_batch(const PxClPlan *plan);
 pxl_status px_cl_start(PxClPlan *plan, uint32_t set, const PxClWork *work);
 pxl_status px_cl_wait(PxClPlan *plan, uint32_t set);
 
-/* Copies both blocks of each state to the host, for a look at a frame that is not committed yet. */
-pxl_status px_cl_copy_state(PxClPlan *plan);
+/* Copies rows of a state plane to the host, for a look at a frame that is not committed yet. */
+pxl_status px_cl_copy_state(PxClExecutor *executor, const PxPlane *plane, uint32_t first,
+                            uint32_t end);
 /* Moves each latest state from the device to the host, until one of them is lost. */
 pxl_status px_cl_fetch_state(PxClExecutor *executor, PxMemory *memory);
 

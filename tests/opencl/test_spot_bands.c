@@ -31,9 +31,10 @@ static void try_frames(Bench *bench, const PxCase *given, PxThreadPool *pool) {
                             &(PxRequest){given->stages, given->input}, &bench->draft.memory));
     for (uint32_t frame = 0; frame < 2; frame++) {
         frame_fill_random(&bench->input, given->seed + frame);
+        /* It begins as on a device, which keeps the previous state, and ends on the host. */
         if (frame > 0)
             px_state_commit(graph, false);
-        px_state_begin(graph);
+        px_state_begin(graph, true);
         px_cpu_run(plan, pool, &bench->input, &bench->output);
         REQUIRE(!any_band_objects(bench), "%s: a right frame is refused", given->stages);
     }

@@ -116,6 +116,16 @@ static void write_as(const Path *path, const PxText *text, const char *mark, con
     free(out);
 }
 
+/* These were stored while `motion` kept its previous frame in a host plane. */
+START_TEST(stored_keys_of_motion_still_match) {
+    PxProfileKey key;
+    REQUIRE_OK(px_profile_key(&(PxRequest){"motion", {PXL_FORMAT_GRAY, 70, 37}}, &key));
+    ck_assert_str_eq(key.kernels, "ff682069d258b40d");
+    REQUIRE_OK(px_profile_key(&(PxRequest){"blur=3,motion", {PXL_FORMAT_YUYV, 1280, 720}}, &key));
+    ck_assert_str_eq(key.kernels, "8abe0e3db291e983");
+}
+END_TEST
+
 START_TEST(editors_may_save_it_as_they_like) {
     static const struct {
         const char *mark, *newline;
@@ -385,6 +395,7 @@ Suite *make_suite(void) {
     tcase_add_test(tests, format_1_is_read_as_it_was_written);
     tcase_add_test(tests, no_flipped_bit_and_no_cut_is_trusted);
     tcase_add_test(tests, a_key_names_the_work_and_not_its_spelling);
+    tcase_add_test(tests, stored_keys_of_motion_still_match);
     tcase_add_loop_test(tests, editors_may_save_it_as_they_like, 0, 7);
     tcase_add_test(tests, stale_foreign_and_unreadable_entries_are_ignored_with_a_note);
     tcase_add_loop_test(tests, an_edited_entry_counts_only_without_its_check_and_within_the_limits,

@@ -85,6 +85,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     px_read(node, luma, 8 * PX_RUN);
     px_read(node, previous, 8 * PX_RUN);
     px_write_state(graph, node, 8 * PX_RUN, previous);
+    px_allow_state_in_place(graph);
     px_flag_first_frame(graph, node, IS_FIRST_FRAME);
     px_write_host(graph, node, 8, px_graph_alloc(graph, count_words(node), 4));
     node->finish = finish;
