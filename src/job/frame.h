@@ -53,7 +53,7 @@ typedef struct PxFrame {
     PxOutputSet refused;   /* optional ones whose stages failed on it, as `reason` says */
     PxOutputSet forwarded; /* these take the source's JPEG as it is */
     PxOutputSet measured;  /* these have measures */
-    PxOutputSet submitted; /* a device is still working on these */
+    PxOutputSet submitted; /* the stages of these have yet to end */
     PxOutputSet triggered; /* `when` lets it through to these */
     PxFrameOutput *outputs;
     PxHandover handovers[PX_MAX_PARTS]; /* by part, while it is being processed */

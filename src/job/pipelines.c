@@ -139,7 +139,8 @@ static void tell_route(const PxPipelines *pipelines, const PxFrame *frame, uint3
 PxRequest px_part_request(const PxPipelines *pipelines, const PxPart *part, const PxFrame *frame) {
     const uint32_t output = px_set_first(part->share.outputs);
     PxRequest request = {pipelines->stages->text[output], px_chain_input(part, frame)->desc,
-                         pipelines->options[output], .span = part->share.span};
+                         pipelines->options[output], .span = part->share.span,
+                         .is_stream = pipelines->is_stream && !px_part_is_shared(part)};
     const pxl_desc *first = &pipelines->first_output[output];
     if (pipelines->device_failed & part->share.outputs)
         request.options.backend = PXL_BACKEND_CPU;

@@ -1,6 +1,6 @@
 /* The job's pipelines, which are made anew when the frames change. Each sees its frames in order,
  * so a stage that remembers gives the same bytes with any number of threads. One thread at a time
- * uses all this. */
+ * uses all this, apart from a pipeline's turns. */
 #pragma once
 
 #include "job/sharing.h"
@@ -30,6 +30,7 @@ typedef struct PxPipelines {
     pxl_desc first_output[PXL_MAX_OUTPUTS]; /* a file of like frames keeps this format */
     PxOutputSet device_failed;              /* later plans for these do not try it again */
     PxOutputSet forwarding_told;
+    bool is_stream; /* workers can bring several frames at once to pipelines made from now on */
     PxText unsaved; /* entries that were tuned for this run and that no file could take */
 } PxPipelines;
 

@@ -151,26 +151,31 @@ void px_process(PxProcessor *processor, PxFrame *frames, uint32_t count, pxl_tim
     }
 }
 
-bool px_can_overlap(const PxProcessor *processor, const PxFrame *frame) {
-    const PxPipelines *pipelines = processor->pipelines;
-    if (frame->kind != pipelines->kind)
-        return false;
-    bool on_device = false;
-    for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count;
-         part++) {
-        if (!px_part_serves(part, frame))
-            continue;
-        if (!px_part_fits(pipelines, part, frame))
-            return false;
-        on_device |= part->on_device && !px_part_is_shared(part);
-    }
-    return on_device && pipelines->options[0].overlap;
+static bool needs_no_new_plan(const PxPipelines *pipelines, const PxFrame *frame) {
+    bool fits = frame->kind == pipelines->kind;
+    for (const PxPart *part = pipelines->parts; fits && part < pipelines->parts + pipelines->count;
+         part++)
+        fits = !px_part_serves(part, frame) || px_part_fits(pipelines, part, frame);
+    return fits;
 }
 
-static void submit_part(PxPipelines *pipelines, const PxPart *part, PxFrame *frame) {
+bool px_can_overlap(const PxProcessor *processor, const PxFrame *frame) {
+    const PxPipelines *pipelines = processor->pipelines;
+    bool on_device = false;
+    for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)
+        on_device |= part->on_device && !px_part_is_shared(part) && px_part_serves(part, frame);
+    return on_device && pipelines->options[0].overlap && needs_no_new_plan(pipelines, frame);
+}
+
+static PxTurns *turns_of(const PxPart *part) {
+    return part->pipeline ? part->pipeline->turns : NULL;
+}
+
+/* The result is kept before it is made. A part that takes turns is not even submitted yet. */
+static void begin_part(PxPipelines *pipelines, const PxPart *part, PxFrame *frame, bool submits) {
     PxBlock *block = NULL;
     pxl_status status = px_block_take(&pipelines->blocks, part->pipeline, 1, &block);
-    if (status == PXL_OK)
+    if (status == PXL_OK && submits)
         status = pxl_pipeline_submit(part->pipeline, input_of(part, frame), block->frames);
     if (check_part(pipelines, part, frame, status)) {
         frame->submitted |= part->share.outputs;
@@ -179,18 +184,24 @@ static void submit_part(PxPipelines *pipelines, const PxPart *part, PxFrame *fra
     px_block_release(block);
 }
 
-void px_process_submit(PxProcessor *processor, PxFrame *frame) {
+static void begin_parts(PxProcessor *processor, PxFrame *frame, bool in_turns) {
     PxPipelines *pipelines = processor->pipelines;
     px_lag_shed(&processor->lag, pipelines->setup, frame);
     px_pipelines_tell_forwarding(pipelines, frame);
     for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++) {
+        if (!px_part_serves(part, frame))
+            continue;
         /* Later parts need a shared one's result, so it cannot be left running. */
-        if (px_part_serves(part, frame) && px_part_is_shared(part))
+        if (in_turns ? px_turns_have_both(part->pipeline->turns) : !px_part_is_shared(part))
+            begin_part(pipelines, part, frame, !in_turns);
+        else
             run_batch(processor, part, frame, frame + 1, NULL);
-        else if (px_part_serves(part, frame))
-            submit_part(pipelines, part, frame);
     }
     px_trigger_decide(&processor->trigger, pipelines->setup, frame);
+}
+
+void px_process_submit(PxProcessor *processor, PxFrame *frame) {
+    begin_parts(processor, frame, false);
 }
 
 void px_process_collect(PxProcessor *processor, PxFrame *frame) {
@@ -203,4 +214,53 @@ void px_process_collect(PxProcessor *processor, PxFrame *frame) {
     }
     frame->submitted = 0;
     px_frame_release_handovers(frame);
+}
+
+bool px_has_turns(const PxProcessor *processor) {
+    const PxPipelines *pipelines = processor->pipelines;
+    bool has = false;
+    for (uint32_t i = 0; i < pipelines->count; i++)
+        has |= px_turns_have_both(turns_of(&pipelines->parts[i]));
+    return has;
+}
+
+bool px_can_take_turns(const PxProcessor *processor, const PxFrame *frame) {
+    const PxPipelines *pipelines = processor->pipelines;
+    for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)
+        if (px_turns_must_settle(turns_of(part)))
+            return false;
+    return frame->state == PX_FRAME_GOOD && needs_no_new_plan(pipelines, frame);
+}
+
+void px_process_in_order(PxProcessor *processor, PxFrame *frame) {
+    begin_parts(processor, frame, true);
+}
+
+void px_process_in_turns(const PxProcessor *processor, PxFrame *frame) {
+    const PxPipelines *pipelines = processor->pipelines;
+    for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count;
+         part++) {
+        const PxOutputSet served = px_part_serves(part, frame) & frame->submitted;
+        if (px_part_is_shared(part) || !served)
+            continue;
+        pxl_frame *result = frame->outputs[px_set_first(served)].block->frames;
+        check_part(pipelines, part, frame,
+                   px_turns_run(part->pipeline->turns, input_of(part, frame), result));
+        for (uint32_t i = 0; i < pipelines->setup->output_count; i++)
+            if (px_set_has(served, i))
+                frame->outputs[i].pixels = *result; /* now with its tags */
+    }
+    frame->submitted = 0;
+    px_frame_release_handovers(frame);
+}
+
+pxl_status px_process_settle(PxProcessor *processor) {
+    PxPipelines *pipelines = processor->pipelines;
+    for (PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++) {
+        if (!px_turns_must_settle(turns_of(part)))
+            continue;
+        PX_TRY(px_turns_settle(part->pipeline->turns));
+        px_part_say_notes(pipelines, part);
+    }
+    return PXL_OK;
 }

@@ -26,3 +26,14 @@ bool px_can_overlap(const PxProcessor *processor, const PxFrame *frame);
  * collected. */
 void px_process_submit(PxProcessor *processor, PxFrame *frame);
 void px_process_collect(PxProcessor *processor, PxFrame *frame);
+
+/* Whether the CPU and a device take turns in some part. */
+bool px_has_turns(const PxProcessor *processor);
+/* Whether the frame needs no new plan, and no device has failed since the last settling. */
+bool px_can_take_turns(const PxProcessor *processor, const PxFrame *frame);
+/* px_process for one such frame, in two halves. The second runs the parts that take turns. Several
+ * threads may be in it at once, beside one that is in a first half. */
+void px_process_in_order(PxProcessor *processor, PxFrame *frame);
+void px_process_in_turns(const PxProcessor *processor, PxFrame *frame);
+/* When no frame is in either half: gives up the devices that failed there, with a note. */
+pxl_status px_process_settle(PxProcessor *processor);

@@ -2,6 +2,7 @@
 
 #include "base/cpu_features.h"
 #include "base/maths.h"
+#include "engine/turns.h"
 #include "io/read/inputs.h"
 #include "job/workers.h"
 
@@ -16,11 +17,22 @@ static uint32_t count_most_workers(const pxl_job_options *options) {
     return PX_MIN(asked ? asked : cores + (cores > 1), (uint32_t)PX_MAX_WORKERS);
 }
 
+/* Most of these only wait, so they may be more than the threads. A camera gets no more buffers for
+ * a way that the job is unlikely to take. */
+static uint32_t count_turn_workers(const PxSetup *setup) {
+    const pxl_job_options *options = &setup->options;
+    if (options->source.camera.latest || options->frames == 1 || setup->batch > 1)
+        return 1;
+    return px_input_is_camera(options->inputs[0])
+               ? PX_MIN(setup->most_workers, (uint32_t)PX_TURN_FRAMES)
+               : PX_TURN_FRAMES;
+}
+
 static uint32_t count_most_held(const PxSetup *setup) {
     const pxl_job_options *options = &setup->options;
     if (options->dry_run)
         return PX_MAX_SAMPLES;
-    const uint32_t held = setup->most_workers * setup->batch;
+    const uint32_t held = PX_MAX(setup->most_workers * setup->batch, setup->turn_workers);
     /* Each costs a camera a buffer of scarce memory, in which a frame can grow old. */
     return px_input_is_camera(options->inputs[0]) ? PX_MIN(held, (uint32_t)PX_MAX_HELD_LIVE) : held;
 }
@@ -68,6 +80,7 @@ pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvent
     setup->claims = (PxClaims){PTHREAD_MUTEX_INITIALIZER};
     setup->batch = PX_MAX(options->pipeline.batch, 1U);
     setup->most_workers = count_most_workers(options);
+    setup->turn_workers = count_turn_workers(setup);
     const char *profile = options->pipeline.profile;
     if (profile && !(setup->options.pipeline.profile = px_arena_string(&setup->strings, profile)))
         return px_out_of_memory();

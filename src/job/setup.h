@@ -31,6 +31,7 @@ typedef struct PxSetup {
     bool live, several_inputs;
     uint32_t batch;        /* 1 or more */
     uint32_t most_workers; /* that the options and the cores allow */
+    uint32_t turn_workers; /* the same, where the CPU and a device take turns */
     uint32_t output_count;
     PxOutput outputs[PXL_MAX_OUTPUTS];
     PxOutputSet optional; /* none in a dry run, which is there to find faults */

@@ -1,9 +1,13 @@
 /* Each worker takes a batch of frames the whole way: read, decode, process, encode, write. Reading,
  * processing and writing each admit one worker at a time, in the order of the frames; decoding and
  * encoding admit all. So the steps overlap, frames stay in one core's cache, and no queue exists
- * that could grow. The calling thread is the first worker, and the only one for a single picture.
+ * that could grow. Where the CPU and a device take turns, workers only begin their processing in
+ * order, and do the rest side by side. The calling thread is the first worker, and the only one for
+ * a single picture.
  */
 #include "job/workers.h"
+
+#include <semaphore.h>
 
 #include "base/maths.h"
 #include "base/thread.h"
@@ -31,7 +35,9 @@ struct Crew {
     PxIntake *intake;
     PxProcessor *processor;
     PxDelivery *delivery;
-    uint32_t most_workers;
+    uint32_t most_workers; /* that could be started */
+    sem_t coders; /* workers may outnumber the threads that were asked for, but only to wait */
+    _Atomic bool has_turns;
     /* These belong to the worker whose turn it is to process. */
     bool begun;
     Worker *submitter; /* whose frame is still on a GPU */
@@ -39,7 +45,8 @@ struct Crew {
     bool stopped;
 
     pthread_mutex_t lock; /* for all below */
-    pthread_cond_t source_free;
+    pthread_cond_t source_free, turns_over;
+    uint32_t in_turns; /* frames that are in the second half of their processing */
     uint64_t next_ticket, processing, writing;
     uint64_t claimed, good; /* frames that may yet count towards the limit, and those that did */
     bool ended;             /* nothing more is to be read */
@@ -59,7 +66,7 @@ static uint32_t useful_workers(const Crew *crew, const PxFrame *frame) {
     if (!setup->options.pipeline.threads && pixels < (coding ? 4096U : 65536U))
         return 1;
     /* Without coding there are only reading, processing (of two frames on a GPU) and writing. */
-    uint32_t count = coding ? crew->most_workers : PX_MIN(crew->most_workers, 4U);
+    uint32_t count = coding ? setup->most_workers : PX_MIN(setup->most_workers, 4U);
     if (setup->several_inputs)
         count = PX_MIN(count, (uint32_t)WORKERS_FOR_FILES);
     count = PX_MIN(count, 2 + (uint32_t)((16U << 20) / pixels) * 2);
@@ -178,12 +185,39 @@ static void process_overlapped(Worker *worker) {
     pthread_mutex_unlock(&crew->lock);
 }
 
+static void process_in_turns(Worker *worker) {
+    Crew *crew = worker->crew;
+    px_process_in_order(crew->processor, worker->frames);
+    pthread_mutex_lock(&crew->lock);
+    crew->in_turns++;
+    pthread_mutex_unlock(&crew->lock);
+    pass_turn(crew, &crew->processing);
+
+    px_process_in_turns(crew->processor, worker->frames);
+    pthread_mutex_lock(&crew->lock);
+    if (--crew->in_turns == 0)
+        pthread_cond_signal(&crew->turns_over);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+/* Pipelines must not be changed, or run in another way, under the frames that are taking turns. */
+static pxl_status end_turns(Crew *crew) {
+    if (!crew->has_turns)
+        return PXL_OK;
+    pthread_mutex_lock(&crew->lock);
+    while (crew->in_turns > 0)
+        pthread_cond_wait(&crew->turns_over, &crew->lock);
+    pthread_mutex_unlock(&crew->lock);
+    return px_process_settle(crew->processor);
+}
+
 /* At the first good frame, before any pipeline exists and any other thread has started. */
 static void begin(Crew *crew, PxFrame *frame) {
     PxPipelines *pipelines = crew->processor->pipelines;
     crew->begun = true;
     if (crew->setup->batch == 1 && !frame->packet.lone && useful_workers(crew, frame) > 1)
         px_pipelines_allow_overlap(pipelines);
+    pipelines->is_stream = !frame->packet.lone && crew->setup->turn_workers > 1;
     const pxl_status status = px_tune_if_asked(pipelines, frame);
     if (status != PXL_OK)
         px_frame_fail(frame, PX_FRAME_FAILED, status);
@@ -195,12 +229,21 @@ static void process_batch(Worker *worker) {
     for (uint32_t i = 0; i < worker->count && !crew->begun; i++)
         if (worker->frames[i].state == PX_FRAME_GOOD)
             begin(crew, &worker->frames[i]);
+    if (crew->has_turns && px_can_take_turns(crew->processor, worker->frames)) {
+        collect_submitted(crew);
+        process_in_turns(worker);
+        return;
+    }
+    const pxl_status status = end_turns(crew);
+    if (status != PXL_OK)
+        px_frame_fail(worker->frames, PX_FRAME_FAILED, status);
     if (px_can_overlap(crew->processor, worker->frames)) {
         process_overlapped(worker);
         return;
     }
     collect_submitted(crew);
     px_process(crew->processor, worker->frames, worker->count, NULL);
+    crew->has_turns = px_has_turns(crew->processor);
     pass_turn(crew, &crew->processing);
 }
 
@@ -226,17 +269,27 @@ static void write_batch(Worker *worker) {
     pass_turn(crew, &crew->writing);
 }
 
+static void await_coder(Crew *crew) {
+    while (sem_wait(&crew->coders) != 0) { /* a signal came */
+    }
+}
+
 static void carry_batch(Worker *worker) {
-    const PxSetup *setup = worker->crew->setup;
+    Crew *crew = worker->crew;
+    const PxSetup *setup = crew->setup;
     const PxFrame *end = worker->frames + worker->count;
+    await_coder(crew);
     for (PxFrame *frame = worker->frames; frame < end; frame++)
         px_frame_decode(frame, setup, setup->options.hashes);
+    sem_post(&crew->coders);
     process_batch(worker);
+    await_coder(crew);
     for (PxFrame *frame = worker->frames; frame < end; frame++) {
         if (!(frame->forwarded & frame->due))
             px_frame_release_packet(frame, setup); /* a camera can fill it meanwhile */
         px_frame_encode(frame, setup);
     }
+    sem_post(&crew->coders);
     write_batch(worker);
 }
 
@@ -259,6 +312,8 @@ static bool init_worker(Worker *worker, Crew *crew) {
 
 /* Where memory or threads run out, fewer workers do the work. */
 static void start_helpers(Crew *crew, uint32_t total) {
+    total =
+        PX_MIN(PX_MAX(total, crew->has_turns ? crew->setup->turn_workers : 1), crew->most_workers);
     if (total <= crew->worker_count)
         return;
     pthread_mutex_lock(&crew->lock);
@@ -281,7 +336,8 @@ void px_run_workers(PxIntake *intake, PxProcessor *processor, PxDelivery *delive
                  .intake = intake,
                  .processor = processor,
                  .delivery = delivery,
-                 .most_workers = intake->setup->most_workers,
+                 .most_workers = PX_MAX_WORKERS,
+                 .turns_over = PTHREAD_COND_INITIALIZER,
                  .source_free = PTHREAD_COND_INITIALIZER,
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .worker_count = 1};
@@ -290,6 +346,7 @@ void px_run_workers(PxIntake *intake, PxProcessor *processor, PxDelivery *delive
         px_delivery_fail(delivery, px_out_of_memory());
         return;
     }
+    sem_init(&crew.coders, 0, crew.setup->most_workers);
     while (read_batch(first)) {
         /* Only the first worker ever sets `begun`, so it may read that outside its turn. */
         if (crew.begun && first->frames->state == PX_FRAME_GOOD)
@@ -300,4 +357,6 @@ void px_run_workers(PxIntake *intake, PxProcessor *processor, PxDelivery *delive
         pthread_join(crew.workers[i].thread, NULL);
     for (uint32_t i = 0; i < crew.worker_count; i++)
         free_worker(&crew.workers[i]);
+    (void)end_turns(&crew); /* for its note: the frames are all made */
+    sem_destroy(&crew.coders);
 }

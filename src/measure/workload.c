@@ -108,7 +108,11 @@ pxl_status px_workload_open(PxWorkload *workload, PxWatchdog *watchdog, const Px
         status = run_frames(workload, scalar, i == 0, NULL);
         workload->expected[i] = status == PXL_OK ? hash_outputs(workload, scalar, i == 0) : 0;
     }
+    if (status == PXL_OK)
+        status = px_engine_hash_state(scalar, &workload->expected_state);
     workload->remembers = px_engine_graph(scalar)->remembers;
+    workload->can_take_turns = workload->batch == 1 && request->span.end == 0 &&
+                               px_graph_can_take_turns(px_engine_graph(scalar));
     px_engine_destroy(scalar);
     return status;
 }
@@ -117,25 +121,49 @@ void px_workload_close(PxWorkload *workload) {
     px_arena_free(&workload->arena);
 }
 
+/* Leaves the frames as they are unless the application's outputs would be in the device's own
+ * memory. Like pxl_fast_frames_alloc, it does without if the device has none to spare. */
+static pxl_status lay_fast_outputs(PxWorkload *workload, PxClDevice *device, PxClHostMemory **owner,
+                                   pxl_frame *frames, uint32_t count) {
+    const pxl_desc *desc = &workload->outputs[0].desc;
+    size_t bytes = 0;
+    uint8_t *memory = NULL;
+    PX_TRY(pxl_frame_wrap(NULL, desc, NULL, 0, 0, &bytes));
+    if (!workload->watchdog->options.fast_output ||
+        px_cl_host_alloc(device, bytes * count, owner, &memory) != PXL_OK)
+        return PXL_OK;
+    return lay_frames(workload, desc, memory, frames, count);
+}
+
 pxl_status px_workload_hold_device(PxWorkload *workload, uint32_t index) {
     const size_t place = workload->held[0].device != NULL;
     PxHeldDevice *held = &workload->held[place];
     if (held->device)
         return PXL_OK;
     PX_TRY(px_cl_device_open(index, &held->device));
-    const pxl_desc *desc = &workload->outputs[0].desc;
-    size_t bytes = 0;
-    uint8_t *memory = NULL;
-    PX_TRY(pxl_frame_wrap(NULL, desc, NULL, 0, 0, &bytes));
-    /* Like pxl_fast_frames_alloc, it does without if the device has none to spare. */
-    if (!workload->watchdog->options.fast_output ||
-        px_cl_host_alloc(held->device, bytes * workload->batch, &held->memory, &memory) != PXL_OK)
-        return PXL_OK;
-    return lay_frames(workload, desc, memory, workload->outputs + (1 + place) * workload->batch,
-                      workload->batch);
+    return lay_fast_outputs(workload, held->device, &held->memory,
+                            workload->outputs + (1 + place) * workload->batch, workload->batch);
+}
+
+pxl_status px_workload_ready_stream(PxWorkload *workload) {
+    pxl_frame *frames = PX_NEW(&workload->arena, pxl_frame, PX_TURN_FRAMES);
+    if (!frames)
+        return px_out_of_memory();
+    workload->stream_outputs = frames;
+    for (uint32_t i = 0; i < PX_TURN_FRAMES; i++) {
+        PX_TRY(lay_fast_outputs(workload, workload->held[0].device, &workload->stream_memory[i],
+                                &frames[i], 1));
+        if (!frames[i].data[0])
+            PX_TRY(lay_frames(workload, &workload->outputs[0].desc, NULL, &frames[i], 1));
+    }
+    return PXL_OK;
 }
 
 void px_workload_release_device(PxWorkload *workload) {
+    for (uint32_t i = 0; i < PX_TURN_FRAMES; i++) {
+        px_cl_host_free(workload->stream_memory[i]);
+        workload->stream_memory[i] = NULL;
+    }
     for (PxHeldDevice *held = workload->held; held < workload->held + PX_HELD_DEVICES; held++) {
         px_cl_host_free(held->memory);
         px_cl_device_close(held->device);
@@ -150,6 +178,11 @@ pxl_status px_workload_engine(const PxWorkload *workload, const PxChoice *choice
         px_watchdog_step(workload->watchdog, workload->watchdog->suspect);
         status = px_workload_run_timed(workload, *engine, i == 0, true, NULL);
     }
+    uint64_t state = 0;
+    if (status == PXL_OK)
+        status = px_engine_hash_state(*engine, &state);
+    if (status == PXL_OK && state != workload->expected_state)
+        status = px_fail(PXL_ERROR_DEVICE, "it left wrong pixels for the next frame");
     if (status != PXL_OK) {
         px_engine_destroy(*engine);
         *engine = NULL;
@@ -157,16 +190,18 @@ pxl_status px_workload_engine(const PxWorkload *workload, const PxChoice *choice
     return status;
 }
 
+pxl_status px_workload_consume(const PxWorkload *workload, const pxl_frame *output) {
+    const pxl_tune_options *options = &workload->watchdog->options;
+    if (options->consume)
+        return options->consume(options->context, output);
+    px_read_every_byte(output);
+    return PXL_OK;
+}
+
 pxl_status px_workload_run(PxWorkload *workload, PxEngine *engine) {
     workload->turn = (workload->turn + 1) % workload->turns;
-    const pxl_tune_options *options = &workload->watchdog->options;
     PX_TRY(run_frames(workload, engine, false, NULL));
-    for (uint32_t i = 0; i < workload->batch; i++) {
-        const pxl_frame *output = &outputs_for(workload, engine)[i];
-        if (options->consume)
-            PX_TRY(options->consume(options->context, output));
-        else
-            px_read_every_byte(output);
-    }
+    for (uint32_t i = 0; i < workload->batch; i++)
+        PX_TRY(px_workload_consume(workload, &outputs_for(workload, engine)[i]));
     return PXL_OK;
 }

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/turns.h"
 #include "measure/sweep.h"
 
 /* The device in hand, and an earlier one whose best way is raced against it. */
@@ -21,10 +21,14 @@ typedef struct PxWorkload {
     pxl_frame decoy;   /* unlike the sample, so that no stale result can pass for a new one */
     pxl_frame *inputs; /* the sample and its copies in turn, `turns` - 1 more than a batch */
     uint32_t turns, turn;
-    pxl_frame *outputs;   /* `batch` in ordinary memory, then `batch` for each held device */
-    uint64_t expected[2]; /* the scalar code's results for the decoy, and then for the sample */
-    bool remembers;       /* a result may depend on earlier frames */
+    pxl_frame *outputs;      /* `batch` in ordinary memory, then `batch` for each held device */
+    uint64_t expected[2];    /* the scalar code's results for the decoy, and then for the sample */
+    uint64_t expected_state; /* after those two */
+    bool remembers;          /* a result may depend on earlier frames */
+    bool can_take_turns;     /* in a job, the CPU and a device could share its frames */
     PxHeldDevice held[PX_HELD_DEVICES];
+    pxl_frame *stream_outputs; /* PX_TURN_FRAMES, for `held[0]` */
+    PxClHostMemory *stream_memory[PX_TURN_FRAMES];
 } PxWorkload;
 
 /* The request for a caller's job. `options` may be NULL. */
@@ -40,6 +44,11 @@ void px_workload_close(PxWorkload *workload);
  * becomes `held[0]`. All are to be released together, in either case. */
 pxl_status px_workload_hold_device(PxWorkload *workload, uint32_t index);
 void px_workload_release_device(PxWorkload *workload);
+
+/* Makes the outputs of a stream, which last until the devices are released. */
+pxl_status px_workload_ready_stream(PxWorkload *workload);
+/* Does with a result what the application would. */
+pxl_status px_workload_consume(const PxWorkload *workload, const pxl_frame *output);
 
 /* An engine that has just given the scalar code's bytes. */
 pxl_status px_workload_engine(const PxWorkload *workload, const PxChoice *choice,

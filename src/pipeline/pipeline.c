@@ -20,6 +20,8 @@ static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request, const PxTex
         pipeline->chosen_by = PXL_CHOSEN_BY_TUNING;
     pipeline->chose_opencl = choice.opencl;
     PX_TRY(px_engine_create(request, &choice, &pipeline->engine));
+    if (choice.together && px_engine_device(pipeline->engine))
+        PX_TRY(px_turns_create(pipeline->engine, &pipeline->turns));
     pipeline->input = px_engine_graph(pipeline->engine)->input;
     pipeline->output = px_engine_graph(pipeline->engine)->output;
     return PXL_OK;
@@ -60,6 +62,7 @@ pxl_status pxl_pipeline_create(const char *stages, const pxl_desc *input,
 void pxl_pipeline_destroy(pxl_pipeline *pipeline) {
     if (!pipeline)
         return;
+    px_turns_destroy(pipeline->turns);
     px_engine_destroy(pipeline->engine);
     px_record_close(pipeline->tuned.record);
     free(pipeline);
@@ -68,6 +71,7 @@ void pxl_pipeline_destroy(pxl_pipeline *pipeline) {
 pxl_status pxl_pipeline_update(pxl_pipeline *pipeline, const char *stages) {
     PX_REQUIRE(pipeline);
     PX_TRY(px_engine_update(pipeline->engine, stages));
+    px_turns_follow_update(pipeline->turns);
     pipeline->output = px_engine_graph(pipeline->engine)->output;
     return PXL_OK;
 }

@@ -1,11 +1,12 @@
 /* What lies behind pxl_pipeline. */
 #pragma once
 
-#include "engine/engine.h"
+#include "engine/turns.h"
 #include "pipeline/tuned.h"
 
 struct pxl_pipeline {
     PxEngine *engine;
+    PxTurns *turns; /* NULL unless the CPU and the device share a stream */
     pxl_desc input, output;
     pxl_chosen_by chosen_by;
     bool chose_opencl;

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "engine/turns.h"
 #include "tune/tune.h"
 
 static void keep_options(const PxChoice *asked, PxChoice *tuned) {
@@ -32,7 +33,8 @@ typedef struct Follower {
     PxTuned *tuned;
     PxPath path;
     PxLookup found;
-    bool crashed; /* the found entry's driver has ended an earlier run */
+    bool crashed;     /* the found entry's driver has ended an earlier run */
+    bool takes_turns; /* it says so, and the request allows it */
 } Follower;
 
 static pxl_status find_device(void *entry) {
@@ -50,12 +52,27 @@ static const char *object_to_device(const Follower *follower, PxEntry *entry) {
     return NULL;
 }
 
+/* The key does not say whether the stages remember, as that can depend on their values. */
+static bool can_take_turns(const PxRequest *request) {
+    if (!request->is_stream)
+        return false;
+    PxDraft draft;
+    const bool can = px_draft_graph(&draft, request->stages, request->span, &request->input,
+                                    &request->options) == PXL_OK &&
+                     px_graph_can_take_turns(draft.graph);
+    px_draft_free(&draft);
+    return can;
+}
+
 /* The record is opened first, since merely loading a driver can end the process. */
 static const char *find_objection(void *context, PxEntry *entry) {
     Follower *follower = context;
     PxTuned *tuned = follower->tuned;
     if (!pxl_cpu_supports(entry->choice.cpu.backend))
         return "this processor lacks its instructions";
+    follower->takes_turns = entry->choice.together && can_take_turns(follower->request);
+    if (entry->choice.together == PX_TOGETHER_CPU_FIRST && !follower->takes_turns)
+        entry->choice = (PxChoice){.cpu = entry->choice.cpu};
     if (!entry->choice.opencl)
         return NULL;
     const char *profile = follower->found.path;
@@ -168,6 +185,8 @@ pxl_status px_follow_profile(const PxRequest *request, const PxText *unsaved, Px
         return PXL_OK;
     keep_options(choice, &found->entry.choice);
     *choice = found->entry.choice;
+    if (!follower.takes_turns)
+        choice->together = PX_TOGETHER_NO;
     tuned->followed = !follower.crashed;
     (void)snprintf(tuned->evidence, sizeof tuned->evidence, "%s (%.300s)",
                    follower.crashed ? "the tuned device's driver crashed" : found->entry.evidence,
@@ -177,6 +196,7 @@ pxl_status px_follow_profile(const PxRequest *request, const PxText *unsaved, Px
 
 pxl_status px_entry_driver_is_lost(const PxRequest *request, bool *lost) {
     PxRequest guarded = *request;
+    guarded.is_stream = true; /* the tuner looks for the device of any entry that has one */
     PxTuned tuned = {0};
     const PxChoice asked = {.opencl = false};
     Follower follower = {.request = &guarded, .asked = &asked, .tuned = &tuned};

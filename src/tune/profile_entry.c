@@ -16,6 +16,7 @@ typedef struct Field {
     uint16_t max; /* of a number */
     uint8_t kind;
     bool of_device;
+    bool is_optional; /* zero is not written, so entries from before the key are still sound */
 } Field;
 
 #define AT(member) offsetof(PxEntry, member)
@@ -43,9 +44,11 @@ static const Field fields[] = {
     {"fusion", "yes no", AT(choice.cl.no_fusion), 0, FLAG, true},
     {"local-size", NULL, AT(choice.cl.local), 0, LOCAL_SIZE, true},
     {"kernel-sizes", NULL, AT(choice.cl.kernel_local), 0, LOCAL_SIZES, true},
+    {"together", "no gpu-first cpu-first", AT(choice.together), 0, WORD, true, true},
 };
 
-_Static_assert(sizeof(pxl_optimize) == 4 && sizeof(PxCut) == 4, "a word's enum is a uint32_t");
+_Static_assert(sizeof(pxl_optimize) == 4 && sizeof(PxCut) == 4 && sizeof(PxTogether) == 4,
+               "a word's enum is a uint32_t");
 
 enum { VALUE_BYTES = 12 * PX_CL_SIZED_KERNELS + 1, MOST_LOCAL = PX_CL_DRIVERS_SIZE - 1 };
 
@@ -162,7 +165,8 @@ void px_entry_read_line(PxEntryReader *reader, char *line) {
 bool px_entry_is_sound(const PxEntryReader *reader) {
     const PxChoice *choice = &reader->entry->choice;
     for (uint32_t i = 0; i < PX_COUNT(fields); i++)
-        if (!(reader->seen >> i & 1) && (choice->opencl || !fields[i].of_device))
+        if (!(reader->seen >> i & 1) && !fields[i].is_optional &&
+            (choice->opencl || !fields[i].of_device))
             return false;
     return !reader->damaged && reader->has_check &&
            (reader->unchecked || reader->sum == reader->check) &&
@@ -184,6 +188,12 @@ static void write_sizes(const PxClLocalSize *sizes, uint32_t count, char *text) 
     }
 }
 
+static uint32_t number_at(const Field *field, const void *from) {
+    uint32_t number = 0;
+    memcpy(&number, from, field->kind == FLAG ? sizeof(bool) : sizeof number);
+    return number;
+}
+
 static void write_value(const Field *field, const void *from, char text[VALUE_BYTES]) {
     if (field->kind == TEXT) {
         px_line_set(text, "%s", (const char *)from);
@@ -193,8 +203,7 @@ static void write_value(const Field *field, const void *from, char text[VALUE_BY
         write_sizes(from, field->kind == LOCAL_SIZE ? 1 : PX_CL_SIZED_KERNELS, text);
         return;
     }
-    uint32_t number = 0;
-    memcpy(&number, from, field->kind == FLAG ? sizeof(bool) : sizeof number);
+    const uint32_t number = number_at(field, from);
     px_line_set(text, "%u", number);
     const char *words = field->words;
     for (uint32_t place = 0; words && place <= number; place++)
@@ -206,7 +215,8 @@ void px_entry_format(const PxEntry *entry, char text[PX_ENTRY_BYTES]) {
     char *next = stpcpy(text, PX_HEADING " 1]\n");
     uint32_t sum = 0;
     for (const Field *field = fields; field < fields + PX_COUNT(fields); field++) {
-        if (field->of_device && !entry->choice.opencl)
+        if ((field->of_device && !entry->choice.opencl) ||
+            (field->is_optional && number_at(field, (const char *)entry + field->offset) == 0))
             continue;
         char value[VALUE_BYTES];
         write_value(field, (const char *)entry + field->offset, value);

@@ -3,9 +3,11 @@
 #include <time.h>
 
 #include "base/hash.h"
+#include "measure/stream.h"
 #include "tune/search.h"
 
 enum { TIMING_NS = 2000000, MOST_REPEATS = 256, FEWEST_ROUNDS = 2, SETTLE_NS = 150000 };
+enum { STREAM_TIMING_NS = 20000000 }; /* a stream has threads to start */
 enum { COLD_COUNTS_BELOW_NS = 20000000 };
 enum { SURE_ROUNDS = 9 }; /* the fewest that can give sure odds */
 
@@ -16,8 +18,10 @@ static const double SURE = 100, LIKELY = 20;
 typedef struct Contender {
     PxCandidate *candidate;
     PxEngine *engine; /* NULL once it is out */
+    PxTurns *turns;   /* in a race of streams */
+    uint32_t frames;  /* in one run */
     uint32_t repeats, warm_ups;
-    double fastest_ns; /* of a batch */
+    double fastest_ns; /* of a run */
     PxSeries time, cpu;
     const PxSeries *cost; /* one of those two */
 } Contender;
@@ -26,6 +30,7 @@ typedef struct Field {
     Contender all[PX_MAX_ENTRANTS]; /* the first stays in a tie */
     uint32_t count;
     bool hurried; /* there is no time for a sure result */
+    bool of_streams;
 } Field;
 
 static const char *plural(uint32_t count) {
@@ -57,8 +62,13 @@ static void describe_device_choice(const PxChoice *choice, PxLine text) {
 
 void px_describe_choice(const PxChoice *choice, PxLine text) {
     const PxCpuOptions *cpu = &choice->cpu;
+    PxLine device = "";
     if (choice->opencl)
-        describe_device_choice(choice, text);
+        describe_device_choice(choice, device);
+    if (choice->together)
+        px_line_set(text, "in turns: %u thread%s and %s", cpu->bands, plural(cpu->bands), device);
+    else if (choice->opencl)
+        px_line_set(text, "%s", device);
     else
         px_line_set(text, "%u thread%s, strips of %u row%s%s", cpu->bands, plural(cpu->bands),
                     cpu->strip_rows, plural(cpu->strip_rows),
@@ -77,7 +87,7 @@ static bool same_local_sizes(const PxClOptions *a, const PxClOptions *b) {
 
 /* A search does not vary the CPU's threads and strips while it is on a device. */
 static bool same_choice(const PxChoice *a, const PxChoice *b) {
-    if (a->opencl != b->opencl || a->cpu.backend != b->cpu.backend)
+    if (a->opencl != b->opencl || a->together != b->together || a->cpu.backend != b->cpu.backend)
         return false;
     if (!a->opencl)
         return a->cpu.bands == b->cpu.bands && a->cpu.strip_rows == b->cpu.strip_rows &&
@@ -143,7 +153,9 @@ static void blame(PxSearch *search, PxCandidate *candidate) {
 static void leave(PxSearch *search, Contender *contender) {
     if (contender->engine)
         blame(search, contender->candidate);
+    px_turns_destroy(contender->turns);
     px_engine_destroy(contender->engine);
+    contender->turns = NULL;
     contender->engine = NULL;
 }
 
@@ -163,9 +175,12 @@ static pxl_status time_once(PxSearch *search, Contender *contender, double *ns, 
     if (contender->warm_ups > 0)
         PX_TRY(px_workload_run(search->workload, contender->engine));
     const int64_t start = px_watchdog_now(watchdog);
-    for (uint32_t i = 0; i < contender->repeats; i++)
+    if (contender->turns)
+        PX_TRY(px_stream_run(search->workload, contender->turns,
+                             contender->repeats * contender->frames));
+    for (uint32_t i = 0; !contender->turns && i < contender->repeats; i++)
         PX_TRY(px_workload_run(search->workload, contender->engine));
-    const double frames = search->workload->batch;
+    const double frames = contender->frames;
     *ns = (double)(px_watchdog_now(watchdog) - start) / (frames * contender->repeats);
     if (!watchdog->options.clock)
         nanosleep(&(struct timespec){.tv_nsec = SETTLE_NS}, NULL);
@@ -181,7 +196,7 @@ static bool is_redundant(const PxSearch *search, const PxCandidate *candidate) {
     return false;
 }
 
-static void start_contender(PxSearch *search, Contender *contender) {
+static void start_contender(PxSearch *search, Contender *contender, bool as_stream) {
     PxCandidate *candidate = contender->candidate;
     PxLine settings;
     px_describe_choice(&candidate->choice, settings);
@@ -189,15 +204,20 @@ static void start_contender(PxSearch *search, Contender *contender) {
     blame(search, candidate);
     double ns = 0, cpu_ns = 0;
     contender->repeats = 1;
+    contender->frames = as_stream ? PX_STREAM_FRAMES : search->workload->batch;
+    search->workload->request.options.overlap = as_stream;
     pxl_status status =
         px_workload_engine(search->workload, &candidate->choice, &contender->engine);
+    search->workload->request.options.overlap = false;
+    if (status == PXL_OK && as_stream)
+        status = px_turns_create(contender->engine, &contender->turns);
     if (status == PXL_OK)
         status = time_once(search, contender, &ns, &cpu_ns);
     if (status != PXL_OK) {
         fail(search, contender, status);
         return;
     }
-    contender->fastest_ns = ns * search->workload->batch;
+    contender->fastest_ns = ns * contender->frames;
     if (candidate->ns <= 0) { /* in case the race never ends */
         candidate->ns = ns;
         candidate->cpu_ns = cpu_ns;
@@ -218,10 +238,11 @@ static void choose_repeats(Field *field) {
     for (const Contender *contender = field->all; contender < end; contender++)
         if (contender->engine && (best_ns <= 0 || contender->fastest_ns < best_ns))
             best_ns = contender->fastest_ns;
-    const uint32_t common = 1 + (uint32_t)PX_MIN(TIMING_NS / (best_ns + 1), MOST_REPEATS);
+    const double timing_ns = field->of_streams ? STREAM_TIMING_NS : TIMING_NS;
+    const uint32_t common = 1 + (uint32_t)PX_MIN(timing_ns / (best_ns + 1), MOST_REPEATS);
     for (Contender *contender = field->all; contender < end; contender++) {
         contender->repeats = px_repeats(common, contender->fastest_ns, best_ns);
-        contender->warm_ups = best_ns < COLD_COUNTS_BELOW_NS &&
+        contender->warm_ups = !contender->turns && best_ns < COLD_COUNTS_BELOW_NS &&
                               contender->fastest_ns < PX_HOPELESS * COLD_COUNTS_BELOW_NS;
     }
 }
@@ -235,7 +256,7 @@ static void time_contender(PxSearch *search, Contender *contender) {
     }
     px_series_add(&contender->time, ns);
     px_series_add(&contender->cpu, cpu_ns);
-    contender->fastest_ns = PX_MIN(contender->fastest_ns, ns * search->workload->batch);
+    contender->fastest_ns = PX_MIN(contender->fastest_ns, ns * contender->frames);
 }
 
 static bool was_always_far_ahead(const Contender *winner, const Contender *loser) {
@@ -334,13 +355,13 @@ static void start_field(PxSearch *search, const PxRace *race, int64_t aim, Field
     for (uint32_t i = 0; i < race->count && !watchdog->cancelled; i++) {
         PxCandidate *entrant = race->entrants[i];
         if (entrant->failure[0] != '\0' || entrant->redundant ||
-            (i >= 2 && px_watchdog_now(watchdog) > aim))
+            (i >= 2 && !race->of_streams && px_watchdog_now(watchdog) > aim))
             continue;
         Contender *contender = &field->all[field->count];
         *contender = (Contender){.candidate = entrant};
         contender->cost =
             watchdog->options.optimize == PXL_OPTIMIZE_CPU ? &contender->cpu : &contender->time;
-        start_contender(search, contender);
+        start_contender(search, contender, race->of_streams);
         field->count += contender->engine != NULL;
     }
 }
@@ -358,7 +379,7 @@ PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share) {
     PxWatchdog *watchdog = &search->watchdog;
     const int64_t start = px_watchdog_now(watchdog);
     const int64_t aim = start + (int64_t)(share * (double)(search->until - start));
-    Field field = {0};
+    Field field = {.of_streams = race->of_streams};
     start_field(search, race, aim, &field);
 
     PxRandom random = {(uint64_t)start};

@@ -86,7 +86,8 @@ static pxl_status try_device(PxSearch *search, uint32_t index, PxChoice base, in
     PxDeviceSearch *device = &search->device;
     memset(device, 0, sizeof *device);
     device->index = base.cl.device = index;
-    search->until = until;
+    device->start = px_watchdog_now(&search->watchdog);
+    search->until = device->until = until;
     device->base = base;
     const pxl_status status = px_watchdog_persist(&search->watchdog, px_search_device);
     px_drop_failed(search);
@@ -183,5 +184,9 @@ pxl_status px_search(PxSearch *search, int64_t start) {
     if (search->devices.count == 0 && has_untried(search) &&
         until - px_watchdog_now(&search->watchdog) > cpu_share)
         PX_TRY(search_cpu(search, choice, until));
-    return search->best->choice.opencl ? PXL_OK : finish_on_cpu(search, until);
+    if (!search->best->choice.opencl)
+        PX_TRY(finish_on_cpu(search, until));
+    if (search->together && search->together->ns < search->best->ns)
+        search->best = search->together;
+    return PXL_OK;
 }

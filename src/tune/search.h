@@ -6,6 +6,8 @@
 #include "probe/device_probe.h"
 
 enum { PX_MAX_CANDIDATES = 160, PX_MAX_ENTRANTS = 10, PX_MAX_TUNE_NOTES = 32 };
+/* The fewest frames in one timing of a stream, whose start and end leave a taker idle. */
+enum { PX_STREAM_FRAMES = 18 };
 
 /* A ratio of times. A smaller gain is not worth more of the budget. */
 #define PX_TIE 1.05
@@ -31,11 +33,13 @@ typedef struct PxCandidate {
 /* Where the search of one device stands. */
 typedef struct PxDeviceSearch {
     uint32_t index, step;
-    PxCandidate *best; /* NULL while none has worked */
-    PxChoice base;     /* what is varied until then */
+    int64_t start, until; /* of its share of the budget */
+    PxCandidate *best;    /* NULL while none has worked */
+    PxChoice base;        /* what is varied until then */
     PxLine failure;
     PxDeviceProbe probe;
     PxSweep sweeps[PX_CL_SIZED_KERNELS];
+    PxCandidate streams[3]; /* the entrants of px_race_together */
 } PxDeviceSearch;
 
 /* A watchdog's state. */
@@ -45,6 +49,7 @@ typedef struct PxSearch {
     PxWorkload *workload;                /* each process has its own copy */
     int64_t until; /* the end of the CPU's or the current device's share of the budget */
     PxCandidate *standard, *cpu_best, *best;
+    PxCandidate *together; /* the latest way that beat both of its takers alone, or NULL */
     const PxCandidate *final_winner; /* of the latest final, or NULL */
     uint32_t candidate_count, note_count, race_count;
     PxCandidate candidates[PX_MAX_CANDIDATES];
@@ -71,7 +76,8 @@ void px_describe_choice(const PxChoice *choice, PxLine text);
 typedef struct PxRace {
     uint32_t count;
     PxCandidate *entrants[PX_MAX_ENTRANTS];
-    bool is_final; /* it goes on until every entrant is settled */
+    bool is_final;   /* it goes on until every entrant is settled */
+    bool of_streams; /* it times the rate of a stream, and not one frame after another */
 } PxRace;
 
 /* The candidate for a choice, made if it is new. NULL if there are too many. */
@@ -87,3 +93,8 @@ PxCandidate *px_race_run(PxSearch *search, const PxRace *race, double share);
 /* Races the best against the default and its nearest rivals, again and again while one of those
  * seems faster and there is time. `device` is the one that is open, or NULL for the CPU alone. */
 void px_run_finals(PxSearch *search, const PxDeviceSearch *device);
+
+/* Whether the job and the times so far leave a chance to the CPU and the device together. */
+bool px_together_may_win(const PxSearch *search);
+/* Adds that way to the candidates, and makes it `together` if it wins. */
+void px_race_together(PxSearch *search);

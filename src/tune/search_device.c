@@ -4,6 +4,8 @@
 
 /* A kernel with less of the kernels' time than this is not worth a sweep. */
 static const double LEAST_SHARE = 0.05;
+/* Of the device's time, for its last race, if that is worth running. */
+static const double TOGETHER_SHARE = 0.25;
 
 typedef void Step(PxSearch *search, PxChoice choice, PxRace *race);
 
@@ -233,17 +235,26 @@ void px_drop_failed(PxSearch *search) {
         search->device.best = NULL;
 }
 
-static void take_steps(PxSearch *search) {
+static void keep_time_for_together(PxSearch *search) {
+    const PxDeviceSearch *device = &search->device;
+    search->until = device->until;
+    if (px_together_may_win(search))
+        search->until -= (int64_t)(TOGETHER_SHARE * (double)(device->until - device->start));
+}
+
+/* False if the budget ran out. */
+static bool take_steps(PxSearch *search) {
     static Step *const steps[] = {try_whole,  try_cuts,    vary_transfer,   vary_item_pixels,
                                   vary_tiles, vary_fusion, vary_local_sizes};
     PxDeviceSearch *device = &search->device;
     for (; device->step < PX_COUNT(steps) && !search->watchdog.cancelled; device->step++) {
         px_drop_failed(search);
+        keep_time_for_together(search);
         if (px_watchdog_now(&search->watchdog) > search->until) {
             px_line_set(px_search_note(search),
                         "device %u: the budget ran out before the end of its search",
                         device->index);
-            return;
+            return false;
         }
         PxCandidate *before = device->best;
         PxRace race = {0};
@@ -257,12 +268,22 @@ static void take_steps(PxSearch *search) {
         else if (device->best != before)
             challenge(search);
     }
+    return true;
+}
+
+static void finish(PxSearch *search, bool has_time) {
+    PxDeviceSearch *device = &search->device;
     px_drop_failed(search);
     const PxCandidate *own = device->best;
-    if (!own || px_cost(search, own) > PX_HOPELESS * px_cost(search, search->best))
-        return;
-    hold_device_of_best(search);
-    px_run_finals(search, device);
+    if (has_time && own && px_cost(search, own) <= PX_HOPELESS * px_cost(search, search->best)) {
+        hold_device_of_best(search);
+        keep_time_for_together(search);
+        px_run_finals(search, device);
+    }
+    if (search->best->choice.opencl && search->best->choice.cl.device == device->index)
+        device->best = search->best;
+    search->until = device->until;
+    px_race_together(search);
 }
 
 pxl_status px_search_device(PxWatchdog *watchdog) {
@@ -274,7 +295,7 @@ pxl_status px_search_device(PxWatchdog *watchdog) {
     px_watchdog_step(watchdog, device->failure);
     const pxl_status status = px_workload_hold_device(search->workload, device->index);
     if (status == PXL_OK)
-        take_steps(search);
+        finish(search, take_steps(search));
     px_watchdog_step(watchdog, device->failure);
     px_workload_release_device(search->workload);
     return status;

@@ -12,7 +12,7 @@ static bool can_challenge(const PxSearch *search, const PxDeviceSearch *device,
         px_cost(search, rival) > PX_HOPELESS * px_cost(search, search->best))
         return false;
     if (choice->opencl)
-        return device && choice->cl.device == device->index;
+        return device && !choice->together && choice->cl.device == device->index;
     return search->options->backend != PXL_BACKEND_OPENCL || !search->best->choice.opencl;
 }
 

@@ -67,7 +67,9 @@ static void state_evidence(const PxSearch *search, PxLine evidence) {
     for (uint32_t i = 0; i < search->candidate_count; i++) {
         const PxCandidate *candidate = &search->candidates[i];
         timed += was_timed(candidate);
-        if (was_timed(candidate) && candidate->choice.opencl != search->best->choice.opencl &&
+        if (was_timed(candidate) && !candidate->choice.together &&
+            (search->best->choice.together ||
+             candidate->choice.opencl != search->best->choice.opencl) &&
             (!other_kind || px_cost(search, candidate) < px_cost(search, other_kind)))
             other_kind = candidate;
     }
@@ -76,13 +78,16 @@ static void state_evidence(const PxSearch *search, PxLine evidence) {
     if (search->best != search->standard)
         px_line_set(standard, "the default took %.3g", px_cost(search, search->standard) / 1e6);
     if (other_kind)
-        px_line_set(rival, ", %s at best %.3g", other_kind->choice.opencl ? "OpenCL" : "the CPU",
+        px_line_set(rival, ", %s%s at best %.3g", other_kind->choice.opencl ? "OpenCL" : "the CPU",
+                    search->best->choice.together ? " alone" : "",
                     px_cost(search, other_kind) / 1e6);
     else if (search->options->backend == PXL_BACKEND_AUTO)
         px_line_set(rival, ", and OpenCL was not timed");
-    px_line_set(evidence, "%.3g ms%s a frame%s; of %u way%s timed, %s%s%s%s",
+    px_line_set(evidence, "%.3g ms%s a frame%s%s; of %u way%s timed, %s%s%s%s",
                 px_cost(search, search->best) / 1e6,
                 options->optimize == PXL_OPTIMIZE_CPU ? " of processor time" : "",
+                search->best->choice.together ? " in a job's stream, with CPU and OpenCL in turns"
+                                              : "",
                 options->clock ? " (simulated)" : "", timed, timed == 1 ? "" : "s", standard, rival,
                 fixed[0] ? "; fixed by options:" : "", fixed + (fixed[0] != '\0'));
 }
@@ -174,17 +179,18 @@ static void report_candidates(PxReport *report, const PxSearch *search, pxl_tune
     pxl_candidate *candidates = px_report_array(report, count, sizeof *candidates);
     for (uint32_t i = 0; candidates && i < count; i++) {
         const PxCandidate *candidate = ranked[i];
+        const bool device_leads =
+            candidate->choice.opencl && candidate->choice.together != PX_TOGETHER_CPU_FIRST;
         PxLine settings, why;
         px_describe_choice(&candidate->choice, settings);
         explain_rejection(search, candidate, why);
-        candidates[i] =
-            (pxl_candidate){.backend = candidate->choice.opencl ? PXL_BACKEND_OPENCL
-                                                                : candidate->choice.cpu.backend,
-                            .settings = px_report_text(report, settings),
-                            .is_default = candidate == search->standard,
-                            .median_ms = was_timed(candidate) ? candidate->ns / 1e6 : 0,
-                            .cpu_ms = was_timed(candidate) ? candidate->cpu_ns / 1e6 : 0,
-                            .rejected = px_report_failure(report, why)};
+        candidates[i] = (pxl_candidate){
+            .backend = device_leads ? PXL_BACKEND_OPENCL : candidate->choice.cpu.backend,
+            .settings = px_report_text(report, settings),
+            .is_default = candidate == search->standard,
+            .median_ms = was_timed(candidate) ? candidate->ns / 1e6 : 0,
+            .cpu_ms = was_timed(candidate) ? candidate->cpu_ns / 1e6 : 0,
+            .rejected = px_report_failure(report, why)};
     }
     head->candidates = candidates;
     head->candidate_count = count;

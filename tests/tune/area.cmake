@@ -6,7 +6,7 @@ pixlane_test_options(test_probe.c test_device_search.c NATIVE UNSANITISED COST 2
 set(timings ${CMAKE_CURRENT_BINARY_DIR}/libtune_timings.so)
 target_compile_definitions(tune_settings INTERFACE TIMINGS_LIBRARY="${timings}"
   RECORDED_FOLDER="${AREA_DIR}/recorded")
-target_link_options(tune_settings INTERFACE -Wl,--wrap=px_cpu_run)
+target_link_options(tune_settings INTERFACE -Wl,--wrap=px_cpu_run -Wl,--wrap=px_stream_run)
 target_link_libraries(tune_settings INTERFACE ${CMAKE_DL_LIBS})
 
 if(TARGET vivante_standin AND NOT CMAKE_CROSSCOMPILING AND NOT PIXLANE_SANITISED)

@@ -8,8 +8,10 @@
 
 #include "base/cpu_features.h"
 #include "cpu/cpu.h"
+#include "measure/stream.h"
 
 static Simulation *simulation;
+static bool in_stream;
 
 Simulation *simulate(Model model, bool with_device) {
     simulation =
@@ -48,7 +50,7 @@ __typeof__(px_cpu_run) __real_px_cpu_run, __wrap_px_cpu_run;
 void __wrap_px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *input,
                        const pxl_frame *output) {
     __real_px_cpu_run(plan, pool, input, output);
-    if (!simulation)
+    if (!simulation || in_stream)
         return;
     const Model *model = &simulation->model;
     pxl_plan facts = {0};
@@ -70,5 +72,31 @@ void __wrap_px_cpu_run(PxCpuPlan *plan, PxThreadPool *pool, const pxl_frame *inp
     const int64_t charged = with_noise(simulation, ns);
     simulation->now_ns += charged;
     simulation->cpu_ns += charged * facts.threads;
+}
+
+__typeof__(px_stream_run) __real_px_stream_run, __wrap_px_stream_run;
+
+/* One clock cannot follow work that is done side by side, so a stream is charged as a whole. */
+pxl_status __wrap_px_stream_run(const PxWorkload *workload, PxTurns *turns, uint32_t count) {
+    if (!simulation)
+        return __real_px_stream_run(workload, turns, count);
+    const int64_t start = simulation->now_ns, cpu_start = simulation->cpu_ns;
+    const uint64_t seed = simulation->seed;
+    const uint32_t launches = simulation->launches;
+    in_stream = true;
+    const pxl_status status = __real_px_stream_run(workload, turns, count);
+    in_stream = false;
+
+    const Model *model = &simulation->model;
+    const double cpu = 1 / (double)model->cpu_ns;
+    const double device = 1 / (double)(LAUNCH_NS + model->kernel_ns + model->read_back_ns);
+    double rate = simulation->launches > launches ? device : cpu;
+    if (px_turns_have_both(turns))
+        rate = PX_MAX(cpu, device) + model->side_by_side * PX_MIN(cpu, device);
+    simulation->seed = seed;
+    const int64_t charged = with_noise(simulation, count / rate);
+    simulation->now_ns = start + charged;
+    simulation->cpu_ns = cpu_start + charged;
+    return status;
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)

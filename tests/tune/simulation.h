@@ -28,6 +28,10 @@ typedef struct Model {
     bool sensitive;          /* 1x1 takes 10 times as long, and BEST_X by BEST_Y half */
     uint32_t noise_percent;  /* each time varies by up to this; default 1 */
     int64_t read_back_ns;    /* a read or a map for reading */
+    /* How much of the slower one's rate a stream of one kernel gains when the CPU and the device
+     * take turns: 1 if they are independent, 0 if the memory is already busy, and less if they
+     * collide. */
+    double side_by_side;
     Events events;
     bool ignores_size, two_devices;
     const char *refused_text; /* a kernel with this in its source is too large */

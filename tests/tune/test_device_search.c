@@ -1,4 +1,5 @@
 /* pxl_tune between the CPU and simulated devices. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "opencl/device.h"
@@ -115,6 +116,48 @@ START_TEST(with_slow_read_back_the_cpu_wins_unless_its_time_is_what_counts) {
 }
 END_TEST
 
+static const pxl_candidate *way_in_turns(void) {
+    for (uint32_t i = 0; i < report->candidate_count; i++)
+        if (strstr(report->candidates[i].settings, "in turns"))
+            return &report->candidates[i];
+    return NULL;
+}
+
+/* A pipeline that is no job's has one frame at a time, and takes the way that is faster alone. */
+START_TEST(cpu_and_device_take_turns_only_where_the_stream_gains) {
+    static const struct {
+        int64_t kernel_ns;
+        double side_by_side, ratio;
+    } machines[] = {
+        {4000000, 1, 0.556}, {6250000, 1, 0.556}, {4000000, 0, 1}, {6250000, -0.25, 1.25}};
+    options.local_size[0] = options.local_size[1] = 4;
+    TUNE(((Model){.cpu_ns = 5000000,
+                  .kernel_ns = machines[_i].kernel_ns,
+                  .side_by_side = machines[_i].side_by_side}),
+         "blur=3");
+    const pxl_candidate *both = way_in_turns(), *chosen = report->candidates;
+    const bool wins = machines[_i].ratio < 1;
+    ck_assert(both && (both == chosen) == wins);
+    ck_assert_double_eq_tol(both->median_ms / chosen[wins].median_ms, machines[_i].ratio, 0.03);
+    ck_assert_int_eq(strstr(report->evidence, "in turns") != NULL, wins);
+    size_t bytes = 0;
+    char *text = (char *)read_file(profile.text, &bytes);
+    const char *line = !wins ? "together" : _i ? "together = cpu-first" : "together = gpu-first";
+    ck_assert_int_eq(memmem(text, bytes, line, strlen(line)) != NULL, wins);
+    free(text);
+    follow("blur=3", _i % 2 == 0);
+}
+END_TEST
+
+START_TEST(turns_are_not_tried_for_stages_that_remember_or_to_spare_the_cpu) {
+    options.local_size[0] = options.local_size[1] = 4;
+    how.optimize = _i ? PXL_OPTIMIZE_CPU : PXL_OPTIMIZE_TIME;
+    TUNE(((Model){.cpu_ns = 5000000, .kernel_ns = 2000000, .side_by_side = 1}),
+         _i ? "blur=3" : "motion");
+    ck_assert_ptr_null(way_in_turns());
+}
+END_TEST
+
 START_TEST(of_two_equal_devices_the_first_stays_and_both_reach_the_final) {
     Model model = fast_flat;
     model.two_devices = true;
@@ -214,6 +257,9 @@ Suite *make_suite(void) {
     tcase_add_test(tests, on_a_flat_device_the_local_size_search_is_skipped);
     tcase_add_loop_test(tests, on_a_sensitive_device_each_kernel_gets_its_best_size, 0, 2);
     tcase_add_loop_test(tests, with_slow_read_back_the_cpu_wins_unless_its_time_is_what_counts, 0,
+                        2);
+    tcase_add_loop_test(tests, cpu_and_device_take_turns_only_where_the_stream_gains, 0, 4);
+    tcase_add_loop_test(tests, turns_are_not_tried_for_stages_that_remember_or_to_spare_the_cpu, 0,
                         2);
     tcase_add_test(tests, of_two_equal_devices_the_first_stays_and_both_reach_the_final);
     tcase_add_test(tests, a_slow_device_does_not_take_the_time_for_the_cpus_final);
