@@ -1,15 +1,20 @@
 set(no_driver_leaks LSAN_OPTIONS=suppressions=${AREA_DIR}/driver-leaks.txt:print_suppressions=0)
 pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c
-  test_takeover.c test_outliving.py NATIVE COST 10)
+  test_takeover.c test_state.c test_turns.c test_outliving.py NATIVE COST 10)
 pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c test_drivers.py
-  test_measures.py test_takeover.c test_outliving.py
+  test_measures.py test_takeover.c test_state.c test_turns.c test_outliving.py
   ENVIRONMENT ${no_driver_leaks} "PIXLANE_OPENCL_ROOT=${CMAKE_FIND_ROOT_PATH}-opencl")
-pixlane_test_options(test_threads.c test_takeover.c
+pixlane_test_options(test_threads.c test_takeover.c test_turns.c
   THREADED ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
 pixlane_test_options(test_kernels.py NATIVE UNSANITISED COST 100)
 pixlane_test_options(test_outliving.py UNSANITISED)
 pixlane_test_options(fuzz_cache.c ENVIRONMENT PIXLANE_FUZZ_RUNS=2000)
 target_link_libraries(opencl_settings INTERFACE ${CMAKE_DL_LIBS})
+
+if(TARGET opencl_test_state)
+  target_link_options(opencl_test_state PRIVATE -Wl,--wrap=px_op)
+  target_link_options(opencl_test_turns PRIVATE -Wl,--wrap=px_cpu_run -Wl,--wrap=px_cl_wait)
+endif()
 
 if(PIXLANE_WITHOUT_OPENCL OR PIXLANE_FUZZING)
   return()
@@ -23,7 +28,7 @@ set_target_properties(vivante_standin PROPERTIES
 target_include_directories(vivante_standin SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/opencl)
 target_compile_options(vivante_standin PRIVATE -fno-sanitize=all)
 target_link_libraries(vivante_standin PRIVATE ${CMAKE_DL_LIBS} -pthread -Wl,-Bsymbolic)
-foreach(test frames faults hooks threads takeover)
+foreach(test frames faults hooks threads takeover state turns)
   add_dependencies(opencl_test_${test} vivante_standin)
 endforeach()
 

@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include "tune/profile.h"
+
 const pxl_pipeline_options ON_DEVICE = {.backend = PXL_BACKEND_OPENCL, .driver_timeout_s = 600};
 const pxl_pipeline_options ON_SCALAR = {.backend = PXL_BACKEND_SCALAR};
 
@@ -41,6 +43,27 @@ pxl_status create_chosen(const char *stages, pxl_desc input, pxl_pipeline_option
     (*pipeline)->input = px_engine_graph(engine)->input;
     (*pipeline)->output = px_engine_graph(engine)->output;
     return PXL_OK;
+}
+
+const char *save_standin_entry(const char *stages, pxl_desc input, PxChoice choice) {
+    static Path profile;
+    choice.opencl = true;
+    PxEntry entry = {.choice = choice,
+                     .device = "Vivante OpenCL Device",
+                     .driver = "OpenCL 1.1 (Vivante OpenCL Platform)"};
+    PxNote note;
+    if (profile.text[0] == '\0') {
+        const Path folder = temp_folder();
+        profile = path_in(&folder, "profile");
+    }
+    REQUIRE_OK(px_profile_key(&(PxRequest){stages, input}, &entry.key));
+    REQUIRE_OK(px_profile_save(profile.text, &entry, note));
+    return profile.text;
+}
+
+void share_pocls_cache(void) {
+    const Path folder = temp_folder();
+    set("POCL_CACHE_DIR", folder.text);
 }
 
 void require_scalar_result(const char *stages, const pxl_frame *input, const pxl_frame *got) {

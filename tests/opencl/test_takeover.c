@@ -9,7 +9,6 @@
 #include "engine/state.h"
 #include "image/compare.h"
 #include "on_standin.h"
-#include "tune/profile.h"
 
 static const pxl_desc GRAY = {PXL_FORMAT_GRAY, 64, 48};
 static const char *const BLUR = "blur=3";
@@ -18,24 +17,15 @@ static const char *const BLUR = "blur=3";
  * the one that hangs, which has to end in the same way. */
 static const double PATIENT_S = 600, HASTY_S = 0.05;
 
-static Path profile, cache;
+static Path cache;
+static const char *profile;
 
-/* As if tuning had chosen the stand-in. It loads no driver. */
 static void save_entry(const char *stages, pxl_desc input, pxl_transfer transfer) {
-    PxEntry entry = {.choice = {.opencl = true, .cl.transfer = transfer},
-                     .device = "Vivante OpenCL Device",
-                     .driver = "OpenCL 1.1 (Vivante OpenCL Platform)"};
-    PxNote note;
-    if (profile.text[0] == '\0') {
-        const Path folder = temp_folder();
-        profile = path_in(&folder, "profile");
-    }
-    REQUIRE_OK(px_profile_key(&(PxRequest){stages, input}, &entry.key));
-    REQUIRE_OK(px_profile_save(profile.text, &entry, note));
+    profile = save_standin_entry(stages, input, (PxChoice){.cl.transfer = transfer});
 }
 
 static pxl_pipeline *follow(const char *stages, pxl_desc input, pxl_pipeline_options options) {
-    options.profile = profile.text;
+    options.profile = profile;
     options.driver_timeout_s = options.driver_timeout_s > 0 ? options.driver_timeout_s : PATIENT_S;
     return pipeline_for(stages, input, &options);
 }
@@ -299,7 +289,7 @@ static pxl_status run_job_that_tunes(void) {
         .outputs = &(pxl_job_output){.name = "null:", .stages = BLUR},
         .output_count = 1,
         .frames = 2,
-        .pipeline = {.tune = true, .profile = profile.text}};
+        .pipeline = {.tune = true, .profile = profile}};
     pxl_job *job = NULL;
     PX_TRY(pxl_job_create(&options, &job));
     const pxl_status status = pxl_job_run(job);
@@ -351,12 +341,6 @@ START_TEST(neither_a_kill_nor_a_power_cut_is_the_drivers_fault) {
     pxl_pipeline_destroy(pipeline);
 }
 END_TEST
-
-/* Otherwise each test would spend most of its time compiling the same kernel. */
-static void share_pocls_cache(void) {
-    const Path folder = temp_folder();
-    set("POCL_CACHE_DIR", folder.text);
-}
 
 Suite *make_suite(void) {
     Suite *suite = suite_create("takeover");

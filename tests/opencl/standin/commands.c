@@ -11,6 +11,7 @@ enum { MEMORY_BYTES = 96 << 20, LOCAL_BYTES = 1024, ARGUMENT_BYTES = 256, MAX_GL
 /* Since the thread's latest launch. */
 static _Thread_local size_t local_bytes, argument_bytes;
 static _Thread_local bool spoil_next_read, garble_next_read, stall_next_read, fail_next_wait;
+static _Thread_local bool was_reset;
 
 static cl_int count_event(cl_int code, const cl_event *event) {
     COUNT(live_events, code == CL_SUCCESS && event);
@@ -90,7 +91,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     spoil_next_read |= is_stale(kernel);
     if (fault_is_due(kernel, local)) {
         suffer();
-        if (setting_is("STANDIN_FAULT", "refuse"))
+        was_reset |= setting_is("STANDIN_FAULT", "reset");
+        if (was_reset || setting_is("STANDIN_FAULT", "refuse"))
             return CL_OUT_OF_RESOURCES;
         if (setting_is("STANDIN_FAULT", "idle"))
             return event ? count_event(REAL(clEnqueueMarker)(queue, event), event) : CL_SUCCESS;
@@ -143,8 +145,10 @@ static cl_int after_read(cl_int code, cl_command_queue queue, unsigned char *hos
         REAL(clFinish)(queue);
         host[0] ^= 0x55;
     }
-    if (code == CL_SUCCESS && (garble_next_read || stall_next_read))
+    if (code == CL_SUCCESS && (garble_next_read || stall_next_read || was_reset))
         REAL(clFinish)(queue);
+    if (code == CL_SUCCESS && was_reset)
+        memset(host, 0x55, bytes);
     for (size_t i = 0; code == CL_SUCCESS && garble_next_read && i < bytes; i++)
         host[i] ^= 1;
     if (code == CL_SUCCESS && stall_next_read)

@@ -9,10 +9,12 @@
  *   STANDIN_RELEASE       a number for the driver's release, which its version does not show
  *   STANDIN_STALE         another release's binary is "refuse"d (default), or gives "wrong" pixels
  *
- *   STANDIN_FAULT         at a launch: refuse, late (the error shows at the wait), wrong (one
- * byte), garble (every byte), idle (nothing runs), exit, vanish (by _exit), crash, hang, or stall
- * (the next read hangs until `awake`, and then writes junk). At a build: build, too-large,
- * no-compiler or no-memory STANDIN_FAULT_KERNEL  only for kernels whose name holds this
+ *   STANDIN_FAULT         at a launch: refuse, reset (later reads give junk too), late (the error
+ *                         shows at the wait), wrong (one byte), garble (every byte), idle (nothing
+ *                         runs), exit, vanish (by _exit), crash, hang, or stall (the next read
+ *                         hangs until `awake`, and then writes junk).
+ *                         At a build: build, too-large, no-compiler or no-memory
+ *   STANDIN_FAULT_KERNEL  only for kernels whose name holds this
  *   STANDIN_FAULT_LOCAL   only for this local size, as 16x4
  *   STANDIN_FAULT_AFTER   only after this many such launches
  *   STANDIN_FAULT_AT      "platform" moves it to clGetPlatformIDs, where refuse gives -1001;
