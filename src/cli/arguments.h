@@ -66,7 +66,7 @@ typedef struct Arguments {
     Texts kernel_arguments;
     bool pad;
 
-    bool json, quiet, verbose, help, version;
+    bool json, quiet, verbose, source, help, version;
 } Arguments;
 
 /* Returns an exit status, having said what is wrong. The result points into `argv`, and must be

@@ -128,6 +128,8 @@ const Option options[] = {
      GROUP_REPORT, OF_JOB(FLAG, quiet), .letter = 'q'},
     {"--verbose", NULL, "the plan and per-stage detail",
      GROUP_REPORT, OF_JOB(FLAG, verbose), .letter = 'v'},
+    {"--source", NULL, "plan: the OpenCL source of the stages",
+     GROUP_REPORT, OF_JOB(FLAG, source)},
     {"--help", NULL, "this text",
      GROUP_REPORT, OF_JOB(FLAG, help), .letter = 'h'},
     {"--version", NULL, "the version and the back ends that this processor runs",

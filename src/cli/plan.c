@@ -1,5 +1,6 @@
 /* pixlane plan */
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "cli/commands.h"
 #include "cli/describe.h"
@@ -151,7 +152,31 @@ static void json_shared(Json *json, const pxl_job_part *part) {
     json_close(json);
 }
 
-static void json_output(Json *json, const pxl_route *route) {
+/* Lists each part of the route: as strings if there is `json`, and else on standard output. Adds
+ * the parts that had something to list to `count`. */
+static int list_route(const pxl_route *route, pxl_listing what, Json *json, uint32_t *count) {
+    for (uint32_t i = 0; !route->forwarded && i <= route->shared_count; i++) {
+        const pxl_job_part *part = i < route->shared_count ? &route->shared[i] : &route->own;
+        char *text = NULL;
+        TRY(check(pxl_pipeline_listing(part->pipeline, what, &text), NULL));
+        *count += *text != '\0';
+        if (!json)
+            (void)fputs(text, stdout);
+        else if (*text != '\0')
+            json_string(json, NULL, text);
+        free(text);
+    }
+    return EXIT_DONE;
+}
+
+static int json_listing(Json *json, const char *key, const pxl_route *route, pxl_listing what) {
+    json_array(json, key);
+    TRY(list_route(route, what, json, &(uint32_t){0}));
+    json_close(json);
+    return EXIT_DONE;
+}
+
+static int json_output(const Arguments *args, Json *json, const pxl_route *route) {
     const pxl_pipeline *pipeline = route->own.pipeline;
     json_object(json, NULL);
     json_string(json, "output", route->name);
@@ -185,10 +210,26 @@ static void json_output(Json *json, const pxl_route *route) {
     for (uint32_t i = 0; i < route->shared_count; i++)
         json_shared(json, &route->shared[i]);
     json_close(json);
+    if (args->verbose)
+        TRY(json_listing(json, "values", route, PXL_LISTING_VALUES));
+    if (args->source)
+        TRY(json_listing(json, "opencl_source", route, PXL_LISTING_SOURCE));
     json_close(json);
+    return EXIT_DONE;
 }
 
-static void report(const Arguments *args, const pxl_job *job) {
+static int print_sources(const pxl_job *job) {
+    pxl_route route;
+    uint32_t count = 0;
+    for (uint32_t i = 0; pxl_job_route(job, i, &route); i++)
+        TRY(list_route(&route, PXL_LISTING_SOURCE, NULL, &count));
+    if (count == 0)
+        say_note("these stages have no program, and run on the CPU; add --backend opencl to see "
+                 "their kernels");
+    return EXIT_DONE;
+}
+
+static int report(const Arguments *args, const pxl_job *job) {
     pxl_route route;
     pxl_job_route(job, 0, &route);
     const pxl_packet *packet = route.packet;
@@ -199,9 +240,12 @@ static void report(const Arguments *args, const pxl_job *job) {
         (void)fputs(packet->jpeg ? ": jpeg, " : ": ", stdout);
         print_desc(stdout, &packet->frame.desc);
         (void)putchar('\n');
-        for (uint32_t i = 0; pxl_job_route(job, i, &route); i++)
+        for (uint32_t i = 0; pxl_job_route(job, i, &route); i++) {
             print_route(stdout, &route);
-        return;
+            if (args->verbose)
+                TRY(list_route(&route, PXL_LISTING_VALUES, NULL, &(uint32_t){0}));
+        }
+        return EXIT_DONE;
     }
     Json json = {stdout};
     json_object(&json, NULL);
@@ -211,18 +255,19 @@ static void report(const Arguments *args, const pxl_job *job) {
     json_close(&json);
     json_array(&json, "outputs");
     for (uint32_t i = 0; pxl_job_route(job, i, &route); i++)
-        json_output(&json, &route);
+        TRY(json_output(args, &json, &route));
     json_close(&json);
     json_close(&json);
+    return EXIT_DONE;
 }
 
 int command_plan(const Arguments *args) {
     Listener listener = {args};
     pxl_job *job = NULL;
     TRY(job_open(&listener, (pxl_job_options){.dry_run = true}, &job));
-    const int status = check_planning(args, pxl_job_plan(job));
+    int status = check_planning(args, pxl_job_plan(job));
     if (status == EXIT_DONE)
-        report(args, job);
+        status = args->source && !args->json ? print_sources(job) : report(args, job);
     pxl_job_destroy(job);
     return status;
 }

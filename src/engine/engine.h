@@ -76,4 +76,5 @@ const PxGraph *px_engine_graph(const PxEngine *engine);
 PxClDevice *px_engine_device(const PxEngine *engine);
 void px_engine_describe(const PxEngine *engine, pxl_plan *plan);
 bool px_engine_describe_step(const PxEngine *engine, uint32_t index, pxl_step *step);
+pxl_status px_engine_list(PxEngine *engine, pxl_listing what, FILE *to);
 const char *px_engine_note(const PxEngine *engine, uint32_t index);

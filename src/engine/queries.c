@@ -60,6 +60,34 @@ bool px_engine_describe_step(const PxEngine *engine, uint32_t index, pxl_step *s
            px_cpu_describe_step(version->cpu, index < first ? index : index - count, step);
 }
 
+static void list_programs(const PxGraph *graph, pxl_listing what, FILE *to) {
+    const PxGenerated *latest = NULL;
+    for (const PxNode *node = graph->nodes; node; node = node->next) {
+        const PxGenerated *generated = node->kernel->generated;
+        if (!generated || generated == latest) /* one program may run on several planes */
+            continue;
+        latest = generated;
+        if (what == PXL_LISTING_SOURCE)
+            (void)fprintf(to, "/* %s */\n%s", node->stage, generated->statements);
+        else
+            generated->explain(node, to);
+    }
+}
+
+pxl_status px_engine_list(PxEngine *engine, pxl_listing what, FILE *to) {
+    const PxRequest *request = &engine->request;
+    if (what == PXL_LISTING_SOURCE && engine->current->cl && !pxl_opencl_has_hung())
+        return px_cl_list_sources(engine->current->cl, to);
+    /* The engine's own graph may be cut in two. */
+    PxDraft draft;
+    const pxl_status status =
+        px_draft_graph(&draft, request->stages, request->span, &request->input, &request->options);
+    if (status == PXL_OK)
+        list_programs(draft.graph, what, to);
+    px_draft_free(&draft);
+    return status;
+}
+
 const char *px_engine_note(const PxEngine *engine, uint32_t index) {
     const PxGraph *graph = engine->current->graph;
     if (index < graph->note_count)

@@ -509,6 +509,17 @@ bool pxl_pipeline_step(const pxl_pipeline *pipeline, uint32_t index, pxl_step *s
  * keeps the job, and one more note says so. */
 const char *pxl_pipeline_note(const pxl_pipeline *pipeline, uint32_t index);
 
+typedef enum pxl_listing {
+    PXL_LISTING_VALUES, /* the range and lane width of each value of the stages' programs */
+    /* The OpenCL source of every kernel that the device runs. On the CPU, just the statements that
+     * the stages' programs would become. */
+    PXL_LISTING_SOURCE
+} pxl_listing;
+
+/* Lines for people to read, in no fixed layout; "" if there is nothing to list. The caller frees
+ * `*text` with free(). */
+pxl_status pxl_pipeline_listing(const pxl_pipeline *pipeline, pxl_listing what, char **text);
+
 /* Where the time of one run went. On the CPU it is all `kernels_ns`. */
 typedef struct pxl_timing {
     int64_t upload_ns, kernels_ns, readback_ns;

@@ -80,6 +80,7 @@ FAILS(px_cl_fetch_state(PxClExecutor *executor, PxMemory *memory))
 IGNORES(px_cl_describe(const PxClPlan *plan, pxl_plan *description))
 GIVES(uint32_t, px_cl_step_count(const PxClPlan *plan), 0)
 IGNORES(px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step))
+FAILS(px_cl_list_sources(PxClPlan *plan, FILE *to))
 IGNORES(px_cl_reset_times(PxClPlan *plan))
 // clang-format on
 // NOLINTEND(bugprone-macro-parentheses,misc-unused-parameters,readability-non-const-parameter)

@@ -138,6 +138,15 @@ void px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step) {
                        .item_rows = px_cl_root(launch)->group};
 }
 
+pxl_status px_cl_list_sources(PxClPlan *plan, FILE *to) {
+    for (uint32_t i = 0; i < plan->launch_count; i++) {
+        char function[160];
+        PX_TRY(px_cl_write_source(plan, &plan->launches[i], function));
+        (void)fprintf(to, "/* %s */\n%s\n", plan->launches[i].stage, plan->executor->source.data);
+    }
+    return PXL_OK;
+}
+
 void px_cl_reset_times(PxClPlan *plan) {
     for (uint32_t i = 0; i < plan->launch_count; i++)
         plan->launches[i].time_ns = 0;

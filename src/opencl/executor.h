@@ -67,5 +67,7 @@ pxl_status px_cl_fetch_state(PxClExecutor *executor, PxMemory *memory);
 void px_cl_describe(const PxClPlan *plan, pxl_plan *description);
 uint32_t px_cl_step_count(const PxClPlan *plan);
 void px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step);
+/* Writes the source of each launch. */
+pxl_status px_cl_list_sources(PxClPlan *plan, FILE *to);
 /* Forgets the kernels' times. */
 void px_cl_reset_times(PxClPlan *plan);

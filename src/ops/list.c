@@ -19,6 +19,8 @@
     X(dilate) \
     X(sobel) \
     X(threshold) \
+    X(convolve) \
+    X(expr) \
     X(demosaic) \
     X(isp) \
     X(normalize) \

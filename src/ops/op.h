@@ -5,17 +5,19 @@
 #include "base/random.h"
 #include "ops/picture.h"
 
-enum { PX_MAX_PARAMS = 8, PX_MAX_NUMBERS = 9 };
+enum { PX_MAX_PARAMS = 8, PX_MAX_NUMBERS = 9, PX_MAX_FREE_KEYS = 16 };
 
 enum { PX_ANY_COUNT = INT32_MAX };
 
 typedef enum PxParamKind {
-    PX_PARAM_PLAIN,  /* one of `words`, or numbers */
-    PX_PARAM_FORMAT, /* a pixel format */
-    PX_PARAM_COLOUR, /* RRGGBB, as three numbers */
-    PX_PARAM_BOXES,  /* for px_read_box_list; `count` says how many */
-    PX_PARAM_STILL,  /* the name of a picture, for px_graph_still */
-    PX_PARAM_FILE,   /* the name of any other file, for px_graph_file */
+    PX_PARAM_PLAIN,   /* one of `words`, or numbers */
+    PX_PARAM_FORMAT,  /* a pixel format */
+    PX_PARAM_COLOUR,  /* RRGGBB, as three numbers */
+    PX_PARAM_BOXES,   /* for px_read_box_list; `count` says how many */
+    PX_PARAM_STILL,   /* the name of a picture, for px_graph_still */
+    PX_PARAM_FILE,    /* the name of any other file, for px_graph_file */
+    PX_PARAM_PROGRAM, /* these two are text that the operation reads itself */
+    PX_PARAM_WEIGHTS,
     PX_PARAM_TEXT
 } PxParamKind;
 
@@ -44,16 +46,20 @@ typedef struct PxValue {
     pxl_range format_range; /* what the format's name implies */
     const char *text;       /* as written, without quotes */
     const char *file;       /* the file that it names, without any @; or NULL */
+    const char *key;        /* of a free key; otherwise NULL */
 } PxValue;
 
 /* What an operation declares about itself. Every one takes 8-bit gray, YUV and RGB. Whether a stage
  * remembers earlier frames can depend on its values, so px_graph_remember declares it. */
 typedef enum PxTrait {
-    PX_SCALE_FREE = 1 << 0,    /* it works alike on a picture that was decoded at a smaller scale */
-    PX_TAKES_DEEP = 1 << 1,    /* otherwise deep gray is scaled to 8 bits first */
-    PX_TAKES_MOSAIC = 1 << 2,  /* of any depth; otherwise isp is applied first */
-    PX_MEASURES = 1 << 3,      /* it fills in pxl_measures */
-    PX_DETECTS_MOTION = 1 << 4 /* it sets pxl_measures.motion */
+    PX_SCALE_FREE = 1 << 0,   /* it works alike on a picture that was decoded at a smaller scale */
+    PX_TAKES_DEEP = 1 << 1,   /* otherwise deep gray is scaled to 8 bits first */
+    PX_TAKES_MOSAIC = 1 << 2, /* of any depth; otherwise isp is applied first */
+    PX_MEASURES = 1 << 3,     /* it fills in pxl_measures */
+    PX_DETECTS_MOTION = 1 << 4, /* it sets pxl_measures.motion */
+    /* Keys that it does not list are allowed. Their values follow the others, as text, up to one
+     * that is not present. */
+    PX_TAKES_FREE_KEYS = 1 << 5
 } PxTrait;
 
 typedef struct PxOp {
@@ -67,6 +73,8 @@ typedef struct PxOp {
     /* For the self-test, where numbers that are drawn one by one would make no sense. It writes
      * them all, as they follow the stage's name, in at most 160 bytes. NULL for most operations. */
     void (*invent)(PxRandom *random, const pxl_desc *input, char *text, size_t bytes);
+    /* Checks what the table cannot describe, as far as is possible without a frame; or NULL. */
+    pxl_status (*check)(const PxValue *values);
 } PxOp;
 
 /* NULL past the last. */

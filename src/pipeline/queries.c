@@ -1,5 +1,7 @@
 /* What a pipeline says about itself. */
 #include "graph/geometry.h"
+#include <stdlib.h>
+
 #include "image/desc.h"
 #include "pipeline/pipeline.h"
 
@@ -90,5 +92,25 @@ pxl_status pxl_pipeline_copy_bandwidth(const pxl_pipeline *pipeline, double *byt
     const pxl_status status =
         px_guard_once((PxGuardOptions){pipeline->timeout_s}, measure_bandwidth, &bandwidth);
     *bytes_per_second = bandwidth.bytes_per_second;
+    return status;
+}
+
+pxl_status pxl_pipeline_listing(const pxl_pipeline *pipeline, pxl_listing what, char **text) {
+    PX_REQUIRE(pipeline && text);
+    *text = NULL;
+    if (what != PXL_LISTING_VALUES && what != PXL_LISTING_SOURCE)
+        return px_fail(PXL_ERROR_USAGE, "there is no listing %d", (int)what);
+    size_t bytes = 0;
+    FILE *file = open_memstream(text, &bytes);
+    if (!file)
+        return px_out_of_memory();
+    pxl_status status = px_engine_list(pipeline->engine, what, file);
+    const bool failed = ferror(file) != 0;
+    if ((fclose(file) != 0 || failed) && status == PXL_OK)
+        status = px_out_of_memory();
+    if (status != PXL_OK) {
+        free(*text);
+        *text = NULL;
+    }
     return status;
 }

@@ -6,12 +6,19 @@
 #include "plan/tokens.h"
 #include "plan/values.h"
 
+static const PxOp *op_named(const char *name) {
+    uint32_t i = 0;
+    while (px_op(i) && !px_same_name(name, px_op(i)->name))
+        i++;
+    return px_op(i);
+}
+
 static pxl_status find_op(const char *name, const PxOp **op) {
     if (*name == '\0')
         return px_fail(PXL_ERROR_USAGE, "a stage has no name; look for a stray comma");
-    for (uint32_t i = 0; (*op = px_op(i)) != NULL; i++)
-        if (px_same_name(name, (*op)->name))
-            return PXL_OK;
+    *op = op_named(name);
+    if (*op)
+        return PXL_OK;
     PxGuess guess = {.typed = name};
     for (uint32_t i = 0; px_op(i); i++)
         px_guess_offer(&guess, px_op(i)->name);
@@ -19,7 +26,7 @@ static pxl_status find_op(const char *name, const PxOp **op) {
                    px_guess_advice(&guess, "'pixlane list stages' names them"));
 }
 
-/* A value without a key belongs to the first parameter. */
+/* A value without a key belongs to the first parameter. A free key gets param_count. */
 static pxl_status find_param(const PxOp *op, const char *key, uint32_t *index) {
     if (op->param_count == 0)
         return px_fail(PXL_ERROR_USAGE, "it takes no value");
@@ -29,8 +36,21 @@ static pxl_status find_param(const PxOp *op, const char *key, uint32_t *index) {
             return PXL_OK;
         px_guess_offer(&guess, op->params[*index].name);
     }
+    if (op->traits & PX_TAKES_FREE_KEYS)
+        return PXL_OK;
     return px_fail(PXL_ERROR_USAGE, "unknown key '%s'; %s", key,
                    px_guess_advice(&guess, "'pixlane list stages' names them"));
+}
+
+static pxl_status add_free_key(const PxArgument *argument, PxValue *free_values) {
+    uint32_t count = 0;
+    while (free_values[count].present)
+        count++;
+    if (count == PX_MAX_FREE_KEYS)
+        return px_fail(PXL_ERROR_USAGE, "%s is past the limit of %d parameters", argument->key,
+                       PX_MAX_FREE_KEYS);
+    free_values[count] = (PxValue){true, .text = argument->value, .key = argument->key};
+    return PXL_OK;
 }
 
 static pxl_status read_values(const PxOp *op, const PxTokens *tokens, PxValue *values) {
@@ -38,6 +58,15 @@ static pxl_status read_values(const PxOp *op, const PxTokens *tokens, PxValue *v
         const PxArgument *argument = &tokens->argument[i];
         uint32_t index = 0;
         PX_TRY(find_param(op, argument->key, &index));
+        if (index == op->param_count) {
+            PX_TRY(add_free_key(argument, values + index));
+            continue;
+        }
+        if (values[index].present && op->params[index].kind == PX_PARAM_PROGRAM)
+            return px_fail(PXL_ERROR_USAGE,
+                           "':%.40s' is not part of the program, since no '?' comes before it; a "
+                           "parameter is written :name=NUMBER",
+                           argument->value);
         if (values[index].present && op->params[index].kind == PX_PARAM_TEXT)
             return px_fail(PXL_ERROR_USAGE,
                            "':' ends the %s; quote it, and protect the quotes from the shell: "
@@ -63,17 +92,21 @@ static pxl_status read_values(const PxOp *op, const PxTokens *tokens, PxValue *v
         if (param->fallback[0] != '\0')
             PX_TRY(px_parse_value(param, param->fallback, &values[i]));
     }
-    return PXL_OK;
+    return op->check ? op->check(values) : PXL_OK;
 }
 
 static pxl_status read_stage(PxArena *arena, const char **text, char **room, PxStage *stage) {
     PxTokens *tokens = PX_NEW(arena, PxTokens, 1);
     if (!tokens)
         return px_out_of_memory();
-    PX_TRY(px_read_tokens(text, room, tokens));
+    PX_TRY(px_read_name(text, room, tokens));
+    const PxOp *named = op_named(tokens->name);
+    const bool has_program = named && named->params && named->params->kind == PX_PARAM_PROGRAM;
+    PX_TRY(px_read_arguments(text, room, has_program ? named->params->name : NULL, tokens));
     PX_TRY(px_translate_ffmpeg(tokens));
     PX_TRY(find_op(tokens->name, &stage->op));
-    stage->values = PX_NEW(arena, PxValue, stage->op->param_count);
+    const uint32_t free_values = stage->op->traits & PX_TAKES_FREE_KEYS ? PX_MAX_FREE_KEYS + 1 : 0;
+    stage->values = PX_NEW(arena, PxValue, stage->op->param_count + free_values);
     if (!stage->values)
         return px_out_of_memory();
     const pxl_status status = read_values(stage->op, tokens, stage->values);
@@ -105,16 +138,25 @@ static bool same_value(const PxParam *param, const PxValue *a, const PxValue *b)
         return a->file && b->file && strcmp(a->file, b->file) == 0;
     bool same = a->word == b->word && a->count == b->count && a->format == b->format &&
                 a->format_range == b->format_range &&
-                (param->kind != PX_PARAM_TEXT || strcmp(a->text, b->text) == 0);
+                (!px_is_text(param) || strcmp(a->text, b->text) == 0);
     for (uint32_t i = 0; same && i < a->count; i++)
         same = a->number[i] == b->number[i];
     return same;
+}
+
+static bool same_free_keys(const PxValue *a, const PxValue *b) {
+    for (; a->present && b->present; a++, b++)
+        if (strcmp(a->key, b->key) != 0 || strcmp(a->text, b->text) != 0)
+            return false;
+    return a->present == b->present;
 }
 
 static bool same_stage(const PxStage *a, const PxStage *b) {
     bool same = a->op == b->op;
     for (uint32_t i = 0; same && i < a->op->param_count; i++)
         same = same_value(&a->op->params[i], &a->values[i], &b->values[i]);
+    if (same && (a->op->traits & PX_TAKES_FREE_KEYS))
+        same = same_free_keys(a->values + a->op->param_count, b->values + a->op->param_count);
     return same;
 }
 

@@ -1,6 +1,7 @@
 #include "plan/tokens.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/status.h"
 
@@ -39,15 +40,61 @@ static pxl_status read_word(const char **text, char **room, const char *stops, c
     return PXL_OK;
 }
 
-pxl_status px_read_tokens(const char **text, char **room, PxTokens *tokens) {
+/* Whether what follows a comma starts a stage, and not a table's entry. */
+static bool starts_stage(const char *text) {
+    const char first = text[strspn(text, SPACES)];
+    return first == '\0' || (first >= 'a' && first <= 'z') || (first >= 'A' && first <= 'Z');
+}
+
+/* A shell removes the quotes around a program, so it is read without them too. It then ends at a
+ * colon that belongs to no `?`, or at a comma between it and a stage. */
+static pxl_status read_program(const char **text, char **room, const char **program) {
+    const char *at = *text + strspn(*text, SPACES);
+    if (*at == '\'' || *at == '"' || *at == '@')
+        return read_word(text, room, ":,", program);
+    int32_t brackets = 0, choices = 0;
+    for (; *at != '\0'; at++) {
+        if ((*at == ':' && choices == 0) || (*at == ',' && brackets <= 0 && starts_stage(at + 1)))
+            break;
+        brackets += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        choices += (*at == '?') - (*at == ':');
+        if (*at == '#') /* a comment on the last line ends where a plain value would */
+            at += strcspn(at, strpbrk(at, "\r\n") ? "\r\n" : ":,") - 1;
+    }
+    *program = *room;
+    *room = mempcpy(*room, *text, (size_t)(at - *text));
+    *(*room)++ = '\0';
+    *text = at;
+    return PXL_OK;
+}
+
+static bool starts_with_key(const char *text, const char *key) {
+    text += strspn(text, SPACES);
+    return strncasecmp(text, key, strlen(key)) == 0 && text[strlen(key)] == '=';
+}
+
+pxl_status px_read_name(const char **text, char **room, PxTokens *tokens) {
     tokens->count = 0;
-    PX_TRY(read_word(text, room, "=:,", &tokens->name));
+    return read_word(text, room, "=:,", &tokens->name);
+}
+
+pxl_status px_read_arguments(const char **text, char **room, const char *program_key,
+                             PxTokens *tokens) {
     while (**text == '=' || **text == ':') {
         if (tokens->count == PX_MAX_ARGUMENTS)
-            return px_fail(PXL_ERROR_USAGE, "%s: too many values", tokens->name);
+            return px_fail(PXL_ERROR_USAGE, "%s: too many values; the limit is %d", tokens->name,
+                           PX_MAX_ARGUMENTS);
         PxArgument *argument = &tokens->argument[tokens->count++];
-        ++*text;
+        const bool follows_name = *(*text)++ == '=';
         argument->key = NULL;
+        if (program_key && starts_with_key(*text, program_key)) {
+            *text = strchr(*text, '=') + 1;
+            argument->key = program_key;
+        }
+        if (program_key && (follows_name || argument->key)) {
+            PX_TRY(read_program(text, room, &argument->value));
+            continue;
+        }
         PX_TRY(read_word(text, room, "=:,", &argument->value));
         if (**text == '=') {
             ++*text;

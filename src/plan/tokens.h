@@ -5,7 +5,7 @@
 #include "base/arena.h"
 #include "pixlane.h"
 
-enum { PX_MAX_ARGUMENTS = 12 };
+enum { PX_MAX_ARGUMENTS = 24 };
 
 typedef struct PxArgument {
     const char *key; /* NULL if it has none */
@@ -19,9 +19,12 @@ typedef struct PxTokens {
     char rewritten[64]; /* room for a value that px_translate_ffmpeg puts together */
 } PxTokens;
 
-/* Reads one stage and leaves `text` at the comma or the end after it. The strings are written at
- * `room`, which moves on, and never take more bytes than were read, plus one. */
-pxl_status px_read_tokens(const char **text, char **room, PxTokens *tokens);
+/* Together these read one stage, and leave `text` at the comma or the end after it. The strings are
+ * written at `room`, which moves on, and never take more bytes than were read, plus one.
+ * `program_key` is that of the first parameter if its value is a program, and else NULL. */
+pxl_status px_read_name(const char **text, char **room, PxTokens *tokens);
+pxl_status px_read_arguments(const char **text, char **room, const char *program_key,
+                             PxTokens *tokens);
 
 /* Rewrites FFmpeg's scale, crop, hflip and vflip as this project spells them. */
 pxl_status px_translate_ffmpeg(PxTokens *tokens);

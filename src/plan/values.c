@@ -111,6 +111,8 @@ void px_describe_values(const PxParam *param, char *text, size_t bytes) {
                                           [PX_PARAM_BOXES] = "WxH+X+Y/WxH+X+Y..., or none",
                                           [PX_PARAM_STILL] = "a picture file",
                                           [PX_PARAM_FILE] = "a file",
+                                          [PX_PARAM_PROGRAM] = "a program",
+                                          [PX_PARAM_WEIGHTS] = "W/W/..., 9, 25 or 49 whole numbers",
                                           [PX_PARAM_TEXT] = "text"};
     (void)snprintf(text, bytes, "%s", by_kind[param->kind]);
     Words words;
@@ -141,8 +143,7 @@ pxl_status px_parse_value(const PxParam *param, const char *text, PxValue *value
         return px_read_box_list(text, NULL, &value->count);
     if (param->kind == PX_PARAM_FORMAT)
         return pxl_format_parse(text, &value->format, &value->format_range);
-    if (param->kind == PX_PARAM_TEXT ||
-        (param->kind == PX_PARAM_COLOUR && parse_colour(text, value)))
+    if (px_is_text(param) || (param->kind == PX_PARAM_COLOUR && parse_colour(text, value)))
         return PXL_OK;
 
     PxGuess guess = {.typed = text};

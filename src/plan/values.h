@@ -3,6 +3,11 @@
 
 #include "ops/op.h"
 
+/* Whether the parameter's value is its text alone. */
+static inline bool px_is_text(const PxParam *param) {
+    return param->kind >= PX_PARAM_PROGRAM;
+}
+
 /* `text` must outlive the value. */
 pxl_status px_parse_value(const PxParam *param, const char *text, PxValue *value);
 /* What the parameter allows, as in "3, 5 or 7". */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "plan/values.h"
+#include "selftest/programs.h"
 
 #define MADE_UP "made-up-"
 
@@ -152,6 +153,8 @@ static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
          param++) {
         if (op->invent && param->max > param->min)
             continue;
+        if (param > op->params && op->params->kind == PX_PARAM_PROGRAM) /* it brings its own keys */
+            continue;
         if (param->fallback && px_random_below(random, param == op->params ? 8 : 2) == 0)
             continue;
         if (param->kind == PX_PARAM_FILE) /* what such a file must hold is its stage's secret */
@@ -163,6 +166,10 @@ static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
             append(to, "%06x", px_random_below(random, 1 << 24));
         else if (param->kind == PX_PARAM_BOXES)
             append_boxes(random, to);
+        else if (param->kind == PX_PARAM_PROGRAM)
+            append(to, "%s", px_invent_program(random, PICTURES[0].name).text);
+        else if (param->kind == PX_PARAM_WEIGHTS)
+            append(to, "%s", px_invent_weights(random).text);
         else if (param->kind == PX_PARAM_STILL)
             append(to, "%s", PICTURES[px_random_below(random, PX_COUNT(PICTURES))].name);
         else if (param->kind == PX_PARAM_TEXT) /* the year is the same in every time zone */

@@ -8,7 +8,7 @@
 typedef struct PxCase {
     pxl_desc input;
     uint64_t seed; /* of the pixels */
-    char stages[640];
+    char stages[2400];
 } PxCase;
 
 /* The made-up pictures that a case may name. */

@@ -11,7 +11,8 @@
 enum {
     CASES_PER_OP = 24,
     CASES_PER_PARAM = 12,
-    CASES_PER_FORMAT_PARAM = 400, /* pairs of formats choose among many kernels */
+    CASES_PER_FORMAT_PARAM = 400,
+    CASES_PER_PROGRAM_PARAM = 300, /* pairs of formats choose among many kernels */
     CASES_PER_CHAIN_LENGTH = 60,
     TRIES_PER_CASE = 64
 };
@@ -166,8 +167,9 @@ static pxl_status run_all(Selftest *test) {
         const PxOp *op = px_op(i);
         uint32_t wanted = CASES_PER_OP;
         for (uint32_t p = 0; p < op->param_count; p++)
-            wanted +=
-                op->params[p].kind == PX_PARAM_FORMAT ? CASES_PER_FORMAT_PARAM : CASES_PER_PARAM;
+            wanted += op->params[p].kind == PX_PARAM_FORMAT    ? CASES_PER_FORMAT_PARAM
+                      : op->params[p].kind == PX_PARAM_PROGRAM ? CASES_PER_PROGRAM_PARAM
+                                                               : CASES_PER_PARAM;
         PX_TRY(run_series(test, op, 1, wanted));
     }
     for (uint32_t length = 2; length <= 4; length++)

@@ -12,7 +12,7 @@ CHECKS = {"OCLGRIND_DATA_RACES": "1", "OCLGRIND_CHECK_API": "1", "OCLGRIND_NUM_T
 GC2000 = {"OCLGRIND_LOCAL_MEM_SIZE": "1024", "OCLGRIND_CONSTANT_MEM_SIZE": "1024",
           "OCLGRIND_MAX_WGSIZE": "176", "OCLGRIND_GLOBAL_MEM_SIZE": str(96 << 20)}
 KERNELS = {path.stem for path in (harness.SOURCE_DIR / "kernels").glob("*.cl")
-           if "__kernel" not in path.read_text()} - {"prelude"}
+           if "__kernel" not in path.read_text()} - {"prelude"} | {"expr"}  # that one is generated
 
 
 class DriverTest(harness.ProgramTest):

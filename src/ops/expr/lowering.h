@@ -1,0 +1,85 @@
+/* What lower.c and lower_sums.c share. */
+#pragma once
+
+#include "ops/expr/steps.h"
+
+/* The ways in which a value can lie in a register. */
+typedef enum PxForm {
+    PX_AS_BYTES,     /* clamped to 0..255 */
+    PX_AS_WORDS,     /* its low 16 bits */
+    PX_AS_LONGS,     /* exact */
+    PX_AS_BYTE_MASK, /* these three are for a value that is 0 or 1 */
+    PX_AS_WORD_MASK,
+    PX_AS_LONG_MASK,
+    PX_FORMS
+} PxForm;
+
+typedef struct PxLowered {
+    PxOperand form[PX_FORMS]; /* those that have been made */
+    uint16_t uses;
+    uint16_t depth; /* how far lowering it may recurse; 0 for a leaf, and once it is made early */
+} PxLowered;
+
+/* A value times a weight, modulo 2^32. */
+typedef struct PxWeighted {
+    uint16_t value;
+    uint32_t weight;
+} PxWeighted;
+
+typedef struct PxLowering {
+    PxGraph *graph;
+    const PxProgram *program;
+    const PxExprRows *rows;
+    PxSteps *steps;
+    PxLowered *lowered;  /* by value */
+    uint8_t *lane_bytes; /* by value: the narrowest in which its own operator gives it */
+    uint8_t *used_bytes; /* by value: those in which it did, if narrower or wrapped; else 0 */
+    PxWeighted *parts;   /* room to take a sum apart */
+    PxStep spare;        /* stands in once memory has run out */
+} PxLowering;
+
+static inline bool px_fits_byte(PxRange range) {
+    return px_within(range, 0, UINT8_MAX);
+}
+
+static inline bool px_fits_signed_word(PxRange range) {
+    return px_within(range, INT16_MIN, INT16_MAX);
+}
+
+static inline bool px_fits_unsigned_word(PxRange range) {
+    return px_within(range, 0, UINT16_MAX);
+}
+
+static inline bool px_fits_word(PxRange range) {
+    return px_fits_signed_word(range) || px_fits_unsigned_word(range);
+}
+
+static inline const PxExprValue *px_operand_of(const PxLowering *lowering, const PxExprValue *value,
+                                               uint32_t index) {
+    return &lowering->program->values[value->operand[index]];
+}
+
+/* A sum, a difference or a multiple. */
+static inline bool px_is_linear(const PxLowering *lowering, const PxExprValue *value) {
+    return value->op == PX_EXPR_ADD || value->op == PX_EXPR_SUB ||
+           (value->op == PX_EXPR_MUL && px_operand_of(lowering, value, 1)->op == PX_EXPR_NUMBER);
+}
+
+static inline bool px_is_made(const PxLowering *lowering, uint16_t value, PxForm form) {
+    return lowering->lowered[value].form[form].kind != PX_NO_OPERAND;
+}
+
+static inline PxOperand px_result_of(PxStep *step) {
+    return (PxOperand){PX_FROM_STEP, (uint8_t)step->lane_bytes, .step = step};
+}
+
+/* Its operands must have been made already. */
+PxStep *px_add_step(PxLowering *lowering, PxStepKind kind, uint32_t lane_bytes);
+/* Adds the steps that give the value in that form, unless there are some already. */
+PxOperand px_lower_value(PxLowering *lowering, uint16_t value, PxForm form);
+/* One step for (value >> shift) and all the sums and multiples that the value is made of. `is_own`
+ * says that the value is linear and that this step is to make it; otherwise it may be one term.
+ * The sum has lanes of `sum_bytes`, 2 or 4, and the result has those or half. A 16-bit sum that is
+ * shifted needs a value that fits a word, and one that is only narrowed a signed word. */
+PxStep *px_lower_sum(PxLowering *lowering, uint16_t value, bool is_own, int32_t shift,
+                     uint32_t sum_bytes, uint32_t lane_bytes);
