@@ -13,30 +13,33 @@ PX_INLINE v8 take(const uint8_t **from, size_t stride) {
 
 /* `vectors` of each operand are loaded before any is used, since a Cortex-A9 waits for each load.
  */
-#define DEFINE_LOOP(name, operands, vectors, out_per_in, work)                             \
-    static void LOOP(name)(const PxLoop *loop) {                                           \
-        const uint8_t *in[3] = {loop->in[0], loop->in[1], loop->in[2]};                    \
-        const size_t stride[3] = {loop->stride[0], loop->stride[1], loop->stride[2]};      \
-        const int32_t shift = loop->step->shift;                                           \
-        uint8_t *out = loop->out, *end = out + loop->count * loop->step->lane_bytes;       \
-        (void)shift;                                                                       \
-        do {                                                                               \
-            v8 loaded[3][BLOCK_VECTORS];                                                   \
-            PX_UNROLL for (size_t k = 0; k < (operands); k++) {                            \
-                if (k < 2 && (vectors) == BLOCK_VECTORS)                                   \
-                    prefetch_block(in[k]);                                                 \
-                PX_UNROLL for (size_t i = 0; i < (vectors); i++) loaded[k][i] =            \
-                    take(&in[k], stride[k]);                                               \
-            }                                                                              \
-            PX_UNROLL for (size_t i = 0; i < (vectors); i++) {                             \
-                const v8 a = loaded[0][i], b = loaded[(operands) > 1][i];                  \
-                const v8 c = loaded[(operands)-1][i];                                      \
-                v8 made[2];                                                                \
-                (void)b, (void)c;                                                          \
-                work;                                                                      \
-                PX_UNROLL for (size_t k = 0; k < (out_per_in); k++) v8_put(&out, made[k]); \
-            }                                                                              \
-        } while (out != end);                                                              \
+#define DEFINE_LOOP(name, operands, vectors, out_per_in, work)                               \
+    static void LOOP(name)(const PxLoop *loop) {                                             \
+        const uint8_t *in[] = {loop->in[0], loop->in[1], loop->in[2], loop->in[3]};          \
+        const size_t stride[] = {loop->stride[0], loop->stride[1], loop->stride[2],          \
+                                 loop->stride[3]};                                           \
+        const int32_t shift = loop->step->shift;                                             \
+        uint8_t *out = loop->out, *end = out + loop->count * loop->step->lane_bytes;         \
+        (void)shift;                                                                         \
+        do {                                                                                 \
+            v8 loaded[PX_STEP_OPERANDS][BLOCK_VECTORS];                                      \
+            PX_UNROLL for (size_t k = 0; k < (operands); k++) {                              \
+                if (k < 2)                                                                   \
+                    prefetch_half_block(in[k]);                                              \
+                if (k < 2 && (vectors) > 2)                                                  \
+                    prefetch_half_block(in[k] + PX_STEP_BLOCK / 2);                          \
+                PX_UNROLL for (size_t i = 0; i < (vectors); i++) loaded[k][i] =              \
+                    take(&in[k], stride[k]);                                                 \
+            }                                                                                \
+            PX_UNROLL for (size_t i = 0; i < (vectors); i++) {                               \
+                const v8 a = loaded[0][i], b = loaded[(operands) > 1][i];                    \
+                const v8 c = loaded[(operands) > 2 ? 2 : 0][i], d = loaded[(operands)-1][i]; \
+                v8 made[2];                                                                  \
+                (void)b, (void)c, (void)d;                                                   \
+                work;                                                                        \
+                PX_UNROLL for (size_t k = 0; k < (out_per_in); k++) v8_put(&out, made[k]);   \
+            }                                                                                \
+        } while (out != end);                                                                \
     }
 #define LANEWISE(name, operands, result) \
     DEFINE_LOOP(name, operands, BLOCK_VECTORS, 1, made[0] = (result))
@@ -62,6 +65,8 @@ LANEWISE(MAX_8, 2, v8_max(a, b))
 LANEWISE(ABOVE_8, 2, v8_above(a, b))
 LANEWISE(EQUAL_8, 2, v8_equal(a, b))
 LANEWISE(SHR_8, 1, v8_shr(a, shift))
+LANEWISE(AND_ABOVE_8, 3, v8_and(v8_above(a, b), c))
+LONG_LANEWISE(SELECT_ABOVE_8, 4, v8_select(v8_above(a, b), c, d))
 LANEWISE(SUB_16, 2, v16_sub(a, b))
 LANEWISE(MUL_16, 2, v16_mul(a, b))
 LANEWISE(ABS_S16, 1, v16_abs(a))
@@ -142,12 +147,12 @@ static void run_chunk(const PxRows *rows, const PxSteps *steps, size_t x, size_t
     static void (*const loops[PX_STEP_KINDS])(const PxLoop *) = {PX_EACH_LANEWISE_STEP(ADDRESS)
                                                                      PX_EACH_OTHER_STEP(ADDRESS)};
     uint8_t *scratch = rows->scratch;
-    v8 numbers[3];
+    v8 numbers[PX_STEP_OPERANDS];
     PxLoop loop = {.terms = (const uint8_t **)(void *)(scratch + steps->pointers_at),
                    .x = (uint32_t)(rows->x + x),
                    .y = rows->y};
     for (const PxStep *step = steps->first; step; step = step->next) {
-        for (size_t i = 0; i < 3 && step->operand[i].kind != PX_NO_OPERAND; i++) {
+        for (size_t i = 0; i < PX_STEP_OPERANDS && step->operand[i].kind != PX_NO_OPERAND; i++) {
             const bool is_number = step->operand[i].kind == PX_FROM_NUMBER;
             if (is_number)
                 numbers[i] = v32_splat((uint32_t)step->operand[i].number);

@@ -186,6 +186,35 @@ static bool compares_in_bytes(const PxLowering *lowering, const PxExprValue *val
     return false;
 }
 
+static bool is_step(PxOperand operand, PxStepKind kind) {
+    return operand.kind == PX_FROM_STEP && operand.step->kind == kind;
+}
+
+/* One step for a mask of bytes that are compared and for what is done with it. The comparison's own
+ * step is dropped if nothing else reads it. */
+static PxOperand with_comparison(PxLowering *lowering, PxStepKind kind, PxOperand mask, PxOperand c,
+                                 PxOperand d) {
+    const PxOperand result = lanewise(lowering, kind, mask.step->operand[0], mask.step->operand[1]);
+    result.step->operand[2] = c;
+    result.step->operand[3] = d;
+    return result;
+}
+
+static PxOperand keep_where(PxLowering *lowering, PxOperand mask, PxOperand a) {
+    if (is_step(mask, PX_STEP_ABOVE_8))
+        return with_comparison(lowering, PX_STEP_AND_ABOVE_8, mask, a, NOTHING);
+    if (is_step(a, PX_STEP_ABOVE_8))
+        return with_comparison(lowering, PX_STEP_AND_ABOVE_8, a, mask, NOTHING);
+    return lanewise(lowering, PX_STEP_AND, mask, a);
+}
+
+static PxOperand join_masks(PxLowering *lowering, const PxExprValue *value) {
+    const PxOperand a = operand_as(lowering, value, 0, PX_AS_BYTE_MASK);
+    const PxOperand b = operand_as(lowering, value, 1, PX_AS_BYTE_MASK);
+    return value->op == PX_EXPR_AND ? keep_where(lowering, a, b)
+                                    : lanewise(lowering, bitwise_step(value->op), a, b);
+}
+
 static PxOperand invert(PxLowering *lowering, PxOperand mask) {
     return lanewise(lowering, PX_STEP_XOR, mask, number_in(mask.lane_bytes, -1));
 }
@@ -215,7 +244,7 @@ static PxOperand make_mask(PxLowering *lowering, uint16_t index, PxForm form) {
         if (px_is_comparison(value->op))
             mask = compare(lowering, value);
         else if (is_condition(lowering, value))
-            mask = apply(lowering, value, PX_AS_BYTE_MASK, bitwise_step(value->op), 1);
+            mask = join_masks(lowering, value);
         else
             mask = lanewise(lowering, PX_STEP_EQUAL_8, px_lower_value(lowering, index, PX_AS_BYTES),
                             number_in(1, 1));
@@ -242,11 +271,13 @@ static PxOperand choose(PxLowering *lowering, const PxExprValue *value, PxForm f
     const PxOperand b = operand_as(lowering, value, 2, form);
     const PxOperand mask = operand_as(lowering, value, 0, mask_of_width(a.lane_bytes));
     if (is_lanes(b, 0))
-        return is_lanes(a, -1) ? mask : lanewise(lowering, PX_STEP_AND, mask, a);
+        return is_lanes(a, -1) ? mask : keep_where(lowering, mask, a);
     if (is_lanes(a, 0))
         return lanewise(lowering, PX_STEP_CLEAR, b, mask);
     if (is_lanes(a, -1))
         return lanewise(lowering, PX_STEP_OR, mask, b);
+    if (is_step(mask, PX_STEP_ABOVE_8))
+        return with_comparison(lowering, PX_STEP_SELECT_ABOVE_8, mask, a, b);
     const PxOperand chosen = lanewise(lowering, PX_STEP_SELECT, mask, a);
     chosen.step->operand[2] = b;
     return chosen;
@@ -334,8 +365,8 @@ static PxOperand compute_bytes(PxLowering *lowering, uint16_t index) {
     if (value->op == PX_EXPR_SAMPLE)
         return sample(lowering, value);
     if (is_condition(lowering, value))
-        return lanewise(lowering, PX_STEP_AND, px_lower_value(lowering, index, PX_AS_BYTE_MASK),
-                        number_in(1, 1));
+        return keep_where(lowering, px_lower_value(lowering, index, PX_AS_BYTE_MASK),
+                          number_in(1, 1));
     if (value->op == PX_EXPR_SELECT)
         return choose(lowering, value, PX_AS_BYTES);
     if (value->op == PX_EXPR_LOOKUP)

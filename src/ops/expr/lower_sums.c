@@ -73,12 +73,15 @@ static void add_term(PxSum *sum, PxOperand operand, int32_t weight, uint32_t fli
     sum->words += operand.lane_bytes <= 2;
 }
 
-/* Two products of bytes can be added in 16 signed bits if their weights' sizes total 128. */
+/* Two weights can be taken together if each fits a signed byte, and their products with any two
+ * bytes add up within 16 signed bits. A last term pairs with a weight of 0. */
 static uint32_t pair_of_bytes(const PxSum *sum, uint32_t index) {
     const int32_t first = sum->terms[index].weight;
-    if (index + 1 >= sum->bytes || abs(first) + abs(sum->terms[index + 1].weight) > 128)
+    const int32_t second = index + 1 < sum->bytes ? sum->terms[index + 1].weight : 0;
+    if (index >= sum->bytes || abs(first) > INT8_MAX || abs(second) > INT8_MAX ||
+        abs(first + second) > 128)
         return 0;
-    return ((uint8_t)first | (uint32_t)(uint8_t)sum->terms[index + 1].weight << 8) * 0x10001U;
+    return ((uint8_t)first | (uint32_t)(uint8_t)second << 8) * 0x10001U;
 }
 
 static PxStep *add_sum_step(PxLowering *lowering, PxSum sum, uint32_t sum_bytes,
@@ -169,7 +172,7 @@ static void add_word_term(PxSum *sum, uint32_t sum_bytes, PxOperand words, PxRan
 /* Sums a window's columns in a step of its own, and adds terms for those sums. */
 static void add_separated(PxLowering *lowering, PxSum *sum, uint32_t sum_bytes,
                           const Window *window, PxRange range) {
-    PxSum column = {px_graph_alloc(lowering->graph, SIDE, sizeof(PxSumTerm))};
+    PxSum column = {px_graph_alloc(lowering->graph, SIDE + 1, sizeof(PxSumTerm))};
     int32_t left = 0;
     while (window->across[left] == 0)
         left++;

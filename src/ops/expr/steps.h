@@ -6,6 +6,7 @@
 
 /* Steps handle whole blocks of this many pixels. */
 enum { PX_STEP_BLOCK = 64 };
+enum { PX_STEP_OPERANDS = 4 };
 
 /* The number in a name is the bits of the operands' lanes. U and S say unsigned and signed, where
  * that matters and is not plain: bytes are unsigned, and 32-bit lanes signed. Comparisons give
@@ -14,7 +15,7 @@ enum { PX_STEP_BLOCK = 64 };
 #define PX_EACH_LANEWISE_STEP(X) \
     X(COPY) X(AND) X(OR) X(XOR) X(CLEAR) /* a & ~b */ X(SELECT) /* by the mask a */ \
     X(ADD_8) X(SUB_8) /* these two saturate */ X(DISTANCE_8) X(MIN_8) X(MAX_8) X(ABOVE_8) \
-    X(EQUAL_8) X(SHR_8) \
+    X(EQUAL_8) X(SHR_8) X(AND_ABOVE_8) /* (a > b) & c */ X(SELECT_ABOVE_8) /* a > b ? c : d */ \
     X(SUB_16) X(MUL_16) X(ABS_S16) X(DISTANCE_U16) X(EQUAL_16) X(MIN_U16) X(MIN_S16) X(MAX_U16) \
     X(MAX_S16) X(ABOVE_U16) X(ABOVE_S16) X(DIV_U16) X(DIV_S16) \
     X(SCALE_U16) X(SCALE_S16) /* a * b >> (16 + shift), towards 0, for an unsigned b */ \
@@ -67,7 +68,7 @@ typedef struct PxSumTerm {
  * unsigned; a result in narrower lanes saturates. The terms are in order of lane width, and bytes
  * with negative weights follow those with positive ones. */
 typedef struct PxSum {
-    PxSumTerm *terms;
+    PxSumTerm *terms;                             /* followed by a zeroed one */
     uint32_t positive_bytes, bytes, words, count; /* where each kind of term ends */
     uint32_t constant;
     bool is_unsigned;      /* only in a 16-bit sum */
@@ -78,7 +79,7 @@ struct PxStep {
     PxStep *next, *previous;
     PxStepKind kind;
     uint32_t lane_bytes; /* of its result */
-    PxOperand operand[3];
+    PxOperand operand[PX_STEP_OPERANDS];
     int32_t shift;
     PxSum sum;
     const void *table; /* a table of bytes has room for 256 */
