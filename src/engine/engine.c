@@ -269,6 +269,13 @@ static pxl_status prepare_update(PxEngine *engine, PxVersion *next, const char *
         !px_desc_same_shape(&next->graph->input, &engine->current->graph->input))
         return px_fail(PXL_ERROR_USAGE,
                        "an update must keep the output's format and size; create a new pipeline");
+    /* A size that has changed once will change again, and each would need programs of its own. The
+     * tuned local sizes go by the kernels' places, which this changes. */
+    PxClOptions *cl = &engine->choice.cl;
+    if (!cl->any_size && next->graph->elastic_sizes != engine->current->graph->elastic_sizes) {
+        cl->any_size = true;
+        memset(cl->kernel_local, 0, sizeof cl->kernel_local);
+    }
     return PXL_OK;
 }
 

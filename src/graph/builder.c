@@ -51,8 +51,12 @@ PxPlane *px_add_plane(PxGraph *graph, PxRole role, uint32_t row_bytes, uint32_t 
 PxNode *px_add_node(PxGraph *graph, const PxKernel *kernel, uint32_t width, uint32_t height) {
     PxNode *added = px_graph_alloc(graph, 1, sizeof *added);
     PxNode *node = added ? added : &graph->spare_node;
-    *node = (PxNode){
-        .kernel = kernel, .stage = graph->stage, .width = width, .height = height, .group = 1};
+    *node = (PxNode){.kernel = kernel,
+                     .stage = graph->stage,
+                     .width = width,
+                     .height = height,
+                     .group = 1,
+                     .elastic = graph->elastic};
     if (added) {
         added->id = graph->node_count++;
         *(graph->last_node ? &graph->last_node->next : &graph->nodes) = added;

@@ -43,6 +43,7 @@ struct PxGraph {
     uint32_t traits;                     /* every PxTrait of the stages that it runs */
     bool hooks_remember;                 /* px_hook_state was called */
     bool hooks_read_input;               /* a hook reads pixels from the caller's frame */
+    uint64_t elastic_sizes;              /* a hash of the sizes that elastic nodes follow */
     const char *notes[PX_MAX_NOTES];
     uint32_t note_count;
 
@@ -50,6 +51,7 @@ struct PxGraph {
     const char *stage;
     uint32_t stage_index;   /* from 0 */
     const char *next_stage; /* its operation's name; "" after the last */
+    bool elastic;           /* for the nodes that are added */
     bool out_of_memory;
     PxNode spare_node;
     PxPlane spare_plane;

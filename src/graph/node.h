@@ -156,6 +156,10 @@ struct PxNode {
     const char *stage;
     uint32_t width, height;
     uint32_t group; /* output rows made by one call */
+    /* It lies between a crop and the end of a resize, so an update may change its size. With
+     * `counts_taps`, shape 0 and the taps of port 0 change too, and its kernel only loops over
+     * them. */
+    bool elastic, counts_taps;
 
     uint32_t input_count, output_count;
     PxPort in[PX_MAX_PORTS];

@@ -19,6 +19,7 @@ typedef struct PxClOptions {
     bool tiles;           /* windows are read through local memory */
     bool quads;           /* vectors of four pixels, where a kernel has that form; else lean */
     bool no_fusion;       /* each node is a launch */
+    bool any_size;        /* elastic nodes get lean kernels that serve every size */
     pxl_transfer transfer;
     PxClLocalSize local;                             /* of every kernel */
     PxClLocalSize kernel_local[PX_CL_SIZED_KERNELS]; /* in its place, by OpenCL step */

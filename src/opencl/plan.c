@@ -30,6 +30,8 @@ static pxl_status new_plan(PxClExecutor *executor, PxGraph *graph, PxClPlan **ma
         return px_out_of_memory();
     for (const PxNode *node = graph->nodes; node; node = node->next) {
         plan->nodes[node->id] = node;
+        if (px_cl_takes_any_size(plan, node))
+            plan->leanness[node->id] = PX_CL_LEANEST;
         plan->is_serial |= has_host_side(node);
     }
     plan->is_serial |= graph->states != NULL;

@@ -175,6 +175,15 @@ static inline const PxNode *px_cl_root(const PxClLaunch *launch) {
     return launch->member[0].node;
 }
 
+static inline bool px_cl_takes_any_size(const PxClPlan *plan, const PxNode *node) {
+    return plan->executor->options->any_size && node->elastic;
+}
+
+/* Whether the node's count of taps is an argument of its kernel, and not part of the source. */
+static inline bool px_cl_passes_taps(const PxClPlan *plan, const PxNode *node) {
+    return px_cl_takes_any_size(plan, node) && node->counts_taps;
+}
+
 static inline bool px_cl_is_used(const PxNode *node, uint32_t output) {
     return node->used_outputs >> output & 1;
 }

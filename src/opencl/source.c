@@ -18,7 +18,11 @@ static void each_end(PxClWriter *writer, uint32_t member, bool outputs, EndWrite
 static void write_constants(PxClWriter *writer, const PxNode *node, const PxClFile *file) {
     px_cl_print(writer, "#define INPUTS %u\n#define OUTPUTS %u\n#define GROUP %u\n",
                 node->input_count, node->output_count, node->group);
-    for (uint32_t i = 0; i < PX_NODE_SHAPES; i++)
+    const bool passes_taps = px_cl_passes_taps(writer->plan, node);
+    if (passes_taps)
+        px_cl_print(writer, "#undef TAPS_0\n#define TAPS_0 SHAPE_0\n#define SHAPE_0 a%u_\n",
+                    px_cl_argument(writer, (PxClArgument){PX_CL_VALUE, node->shape}));
+    for (uint32_t i = passes_taps; i < PX_NODE_SHAPES; i++)
         px_cl_print(writer, "#define SHAPE_%u (%d)\n", i, node->shape[i]);
     for (uint32_t i = 0; i < file->values; i++)
         px_cl_print(writer, "#define VALUE_%u a%u_\n", i,

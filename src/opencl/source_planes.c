@@ -179,7 +179,8 @@ void px_cl_write_reads(PxClWriter *writer, PxClEnd end) {
     const char *macro = port->access == PX_ACCESS_STREAM ? "IN" : "AT";
     write_word_reads(writer, end, macro);
     px_cl_print(writer, "#define TAPS_%u %u\n#define BITS_%u %u\n#define %s_%u(t, i) (int)",
-                end.index, port->taps, end.index, bits, macro, end.index);
+                end.index, px_cl_passes_taps(writer->plan, end.member->node) ? 0 : port->taps,
+                end.index, bits, macro, end.index);
     if (way == FUSED) {
         const uint32_t maker = (uint32_t)px_cl_maker(writer->launch, port->view.plane);
         uint32_t output = 0;

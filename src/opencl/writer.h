@@ -22,6 +22,7 @@ typedef struct PxClEnd {
     uint32_t index, id;
 } PxClEnd;
 
+/* It knows %s, %.*s, %c, %u, %d and %%, without flags or widths. */
 void px_cl_print(PxClWriter *writer, const char *format, ...) PX_PRINTF(2, 3);
 /* Ends each macro that was defined after the first `mark` bytes. */
 void px_cl_undefine_since(PxClWriter *writer, size_t mark);

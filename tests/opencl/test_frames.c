@@ -201,6 +201,40 @@ START_TEST(an_update_builds_and_allocates_nothing) {
 }
 END_TEST
 
+static void write_crop(Random *random, char *text, size_t bytes) {
+    const uint32_t width = random_between(random, 4, 150), height = random_between(random, 4, 90);
+    const int32_t x = (int32_t)random_between(random, 0, 160 - width) - 4;
+    text_in(text, bytes, "crop=%ux%u%+d+%u:fill=808080,resize=16x16,tensor=u8:order=gray", width,
+            height, x, random_between(random, 0, 96 - height));
+}
+
+static void write_boxes(Random *random, char *text, size_t bytes) {
+    const uint32_t x = random_between(random, 0, 90), y = random_between(random, 1, 40);
+    const char *boxes = FORMATTED(x % 3 ? "%ux9+%u+%u/9x%u+7+%u" : "none", y, x, y, y, x / 2);
+    text_in(text, bytes, "box=%s:line=%u,box=%s:pixelate=8", boxes, y % 4, boxes);
+}
+
+START_TEST(changing_crops_and_boxes_build_nothing_once_warm) {
+    NEED_STANDIN(counts);
+    void (*const write)(Random *, char *, size_t) = _i == 0 ? write_crop : write_boxes;
+    const uint32_t warm_up = _i == 0 ? 60 : 0;
+    Random random = {1};
+    char stages[256];
+    write(&random, stages, sizeof stages);
+    pxl_pipeline *pipeline = pipeline_for(stages, gray(160, 96), &ON_DEVICE);
+    int64_t builds = 0;
+    for (uint32_t i = 0; i < warm_up + 100; i++) {
+        if (i == warm_up)
+            builds = counts->source_builds;
+        write(&random, stages, sizeof stages);
+        REQUIRE_OK(pxl_pipeline_update(pipeline, stages));
+        require_right_frame(pipeline, stages, i);
+    }
+    ck_assert_int_eq(counts->source_builds, builds);
+    pxl_pipeline_destroy(pipeline);
+}
+END_TEST
+
 START_TEST(a_timed_run_accounts_for_each_kernel) {
     NEED_STANDIN(counts);
     const pxl_pipeline_options options = {PXL_BACKEND_OPENCL, .no_fusion = true};
@@ -231,6 +265,7 @@ Suite *make_suite(void) {
     tcase_add_loop_test(cases, a_batch_is_one_launch_for_each_kernel, 0, 2);
     tcase_add_test(cases, a_long_overlapped_stream_allocates_nothing);
     tcase_add_test(cases, an_update_builds_and_allocates_nothing);
+    tcase_add_loop_test(cases, changing_crops_and_boxes_build_nothing_once_warm, 0, 2);
     tcase_add_test(cases, a_timed_run_accounts_for_each_kernel);
     suite_add_tcase(suite, cases);
     return suite;

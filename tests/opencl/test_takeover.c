@@ -342,11 +342,37 @@ START_TEST(neither_a_kill_nor_a_power_cut_is_the_drivers_fault) {
 }
 END_TEST
 
+START_TEST(the_cpu_takes_over_an_overlay_whose_file_is_gone) {
+    NEED_STANDIN(counts);
+    const Path folder = temp_folder(), path = path_in(&folder, "logo.pgm");
+    const char *stages = FORMATTED("overlay=%s:at=3/2:opacity=0.6", path.text);
+    write_file(path.text, "P5 2 2 255 abcd", 15);
+    pxl_frame input = frame_random(GRAY, 1), expected = run_chain(stages, &input, &ON_SCALAR);
+    pxl_pipeline *pipeline = NULL;
+    REQUIRE_OK(create_chosen(stages, GRAY, (pxl_pipeline_options){0}, (PxChoice){.opencl = true},
+                             true, &pipeline));
+    ck_assert_int_eq(unlink(path.text), 0);
+    REQUIRE_OK(pxl_pipeline_update(pipeline, stages));
+    for (uint32_t i = 0; i < 120; i++) { /* enough for a spot check, which plans once more */
+        ck_assert(is_on_device(pipeline) == (i <= 110));
+        if (i == 110)
+            set("STANDIN_FAULT", "refuse");
+        pxl_frame got = run_pipeline(pipeline, &input);
+        require_same_frames(&expected, &got, stages);
+        frame_free(&got);
+    }
+    pxl_pipeline_destroy(pipeline);
+    frame_free(&expected);
+    frame_free(&input);
+}
+END_TEST
+
 Suite *make_suite(void) {
     Suite *suite = suite_create("takeover");
     TCase *cases = tcase_create("takeover");
     tcase_add_unchecked_fixture(cases, share_pocls_cache, NULL);
     tcase_add_loop_test(cases, a_hang_loses_no_frame_and_a_late_write_spoils_none, 0, 7);
+    tcase_add_test(cases, the_cpu_takes_over_an_overlay_whose_file_is_gone);
     tcase_add_test(cases, a_hang_ends_every_use_of_the_driver);
     tcase_add_loop_test(cases, a_hang_in_an_update_or_at_the_end_is_left_too, 0, 2);
     tcase_add_loop_test(cases, spot_checks_catch_wrong_frames_within_a_hundred, 0, 6);

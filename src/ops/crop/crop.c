@@ -1,3 +1,4 @@
+#include "base/hash.h"
 #include "image/desc.h"
 #include "image/mapping.h"
 #include "ops/op.h"
@@ -135,6 +136,9 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
         return px_fail(PXL_ERROR_USAGE, "%s is too small for a mosaic; each side is 2 or more",
                        area->text);
     const Side across = side_of(area, 0, width), down = side_of(area, 1, height);
+    const uint32_t sizes[] = {across.length, across.inside, down.length, down.inside};
+    graph->elastic_sizes = px_hash(graph->elastic_sizes, sizes, sizeof sizes);
+    graph->elastic = true;
     if (across.inside == across.length && down.inside == down.length) {
         keep(graph, picture, (Rectangle){across.start, down.start, across.length, down.length},
              false);

@@ -104,6 +104,7 @@ void px_resize_columns(PxGraph *graph, PxView *views, uint32_t count, const PxAx
     for (uint32_t i = 0; i < count; i++) {
         PxNode *node = px_add_node(graph, near ? &px_resize_near_kernel : &px_resize_far_kernel,
                                    axis->size, views[i].height);
+        node->counts_taps = true;
         node->shape[PX_RESIZE_TAPS] = (int32_t)taps.count;
         node->value[PX_RESIZE_SHIFT] = taps.shift;
         node->table[PX_RESIZE_WEIGHTS] =

@@ -179,6 +179,8 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
         px_picture_pad(graph, picture, bar(across), bar(down), (uint32_t)across->frame,
                        (uint32_t)down->frame, values[FILL].number);
 
+    graph->elastic = false;
+
     const double x_scale = (double)across->scaled / across->extent;
     const double y_scale = (double)down->scaled / down->extent;
     px_picture_move(

@@ -19,6 +19,7 @@ PX_KERNEL(resize_rows, resize_row, 1, 0);
 
 static PxView weigh_rows(PxGraph *graph, PxView view, uint32_t height, const PxTaps *taps) {
     PxNode *node = px_add_node(graph, &px_resize_rows_kernel, view.row_bytes, height);
+    node->counts_taps = true;
     node->shape[PX_RESIZE_TAPS] = (int32_t)taps->count;
     node->value[PX_RESIZE_SHIFT] = taps->shift;
     node->table[PX_RESIZE_WEIGHTS] =
