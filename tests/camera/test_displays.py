@@ -1,8 +1,11 @@
 """Output to a V4L2 device and to a framebuffer."""
 
+import re
+import shutil
 import signal
 import time
 
+import harness
 from fakes import FakeDriverTest, noise, rows
 
 SCENE = "run -i test:scene --in-size 64x48"
@@ -85,6 +88,22 @@ class Framebuffer(FakeDriverTest):
                     self.assertLess(abs((pixel >> offset & top) - level * top / 255), 1, (x, y))
         self.assertEqual(set(screen), {0xaa})
         return result
+
+    def test_the_rear_view_recipe(self):
+        docs = harness.SOURCE_DIR / "docs"
+        job = re.search(r"pixlane (run [^`]*undistort[^`]*/dev/fb0)",
+                        (docs / "recipes.md").read_text())[1].replace("\\\n", "")
+        shutil.copy(docs / "examples/rear.yaml", self.folder)
+        (self.folder / "guides.pam").write_bytes(
+            b"P7\nWIDTH 9\nHEIGHT 9\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n" + noise(324))
+        (self.folder / "screen").write_bytes(bytes(3200 * 480))
+        self.device(frame=noise(320 * 180 * 2), modes="YUYV:320x180@30")
+        self.device("fb0", memory="screen", size="800x480", stride=3200, bits=32, red="16/8",
+                    green="8/8", blue="0/8")
+        self.pixlane(f"{job} --frames 2")
+        self.pixlane(job.replace(" -o /dev/fb0", ",format=bgra -o expected.raw --frames 1"))
+        self.assertTrue(rows(self.read("screen"), 3200, 3200, 450, 3200 * 15) ==
+                        self.read("expected.raw"))
 
     def test_layouts(self):
         for bits, fields in ((16, "11/5 5/6 0/5"), (16, "10/5 5/5 0/5 15/1"), (16, "0/5 5/6 11/5"),

@@ -2,7 +2,11 @@
 
 import re
 import shlex
+import shutil
 import subprocess
+
+import numpy as np
+from PIL import Image
 
 import harness
 from pictures import CommandTest, json_lines, size_of
@@ -14,6 +18,7 @@ STAND_INS = {
     shift
     case $word in
     /dev/video0) set -- "$@" test:scene --frames {FRAMES} ;;
+    /dev/fb0) set -- "$@" screen%d.ppm ;;
     *) set -- "$@" "$word" ;;
     esac
 done
@@ -85,6 +90,21 @@ class Recipes(CommandTest):
                        for line in json_lines(self.read("events/log.jsonl"))]
             self.assertEqual(written, ([False] + [True] * (FRAMES - 1)) * runs)
             self.assertEqual(len(list(self.folder.glob("events/*.jpg"))), (FRAMES - 1) * runs)
+
+    def test_rear_view(self):
+        for name in ("guides.png", "rear.yaml"):
+            shutil.copy(harness.SOURCE_DIR / "docs/examples" / name, self.folder)
+        self.follow("A rear view with guide lines")
+        self.pixlane("run -i test:scene --frames 1 -p resize=800x0,"
+                     "undistort=500/500/399.5/224.5:k=-0.25/0.06 -o corrected.ppm")
+        with Image.open(self.folder / "corrected.ppm") as corrected, \
+                Image.open(self.folder / "guides.png") as guides, \
+                Image.open(self.folder / "screen1.ppm") as screen, \
+                Image.open(harness.SOURCE_DIR / "docs/pictures/rear-view.jpg") as printed:
+            expected = corrected.transpose(Image.FLIP_LEFT_RIGHT)
+            expected.paste(guides, (0, 450 - guides.height), guides)
+            self.assertLess(abs(np.asarray(screen, float) - np.asarray(expected)).mean(), 0.5)
+            self.assertLess(abs(np.asarray(screen.reduce(2), float) - np.asarray(printed)).mean(), 6)
 
     def test_comparison(self):
         self.follow("Comparing a board with a desktop")

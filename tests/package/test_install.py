@@ -78,14 +78,20 @@ class Install(BuildTest):
         runs = {
             "camera.c": (["test:scene"], "found at 640.0, 360.0\n"),
             "detector.c": (["test:scene"], "frame 2: found at 640.0, 360.0\n"),
+            "classifier.c": (["scene.y4m", "boxes.y4m"],
+                             "frame 2: box=169x241+408+200/121x249+1160+120/:line=3"),
             "batch.c": ([], "the last frame went from 99 to 198\n"),
             "threads.c": ([], "the crops ended at 100 and 200\n"),
         }
+        self.pixlane("run -i test:scene --frames 3 -o scene.y4m")
         examples = harness.SOURCE_DIR / "docs/examples"
         self.assertCountEqual([path.name for path in examples.glob("*.c")], runs)
         for name, (arguments, ending) in runs.items():
             program = self.compile_with_pkg_config(prefix, ["cc", "-std=c11"], examples / name)
             self.assertIn(ending, self.call(program, *arguments).stdout)
+        self.pixlane("run -i boxes.y4m --skip 2 --frames 1 -p crop=2x2+408+300 -o edge.ppm")
+        for got, green in zip((self.folder / "edge.ppm").read_bytes()[-3:], (0, 255, 0)):
+            self.assertAlmostEqual(got, green, delta=3)
         self.assertLessEqual(len((examples / "camera.c").read_text().splitlines()), 50)
         for name, frames in (next(self.folder.glob("*.mjpg")), 100), ("thumbnail.jpg", 1):
             self.assertEqual(self.pixlane_json("info", "--json", name)["frames"], frames)

@@ -11,3 +11,6 @@ target_compile_features(peers PRIVATE cxx_std_17)
 target_compile_options(peers PRIVATE -Wall -Wextra)
 target_include_directories(peers SYSTEM PRIVATE ${OPENCV_INCLUDE_DIR})
 target_link_libraries(peers PRIVATE pixlane::pixlane yuv opencv_imgcodecs opencv_imgproc opencv_core)
+
+add_executable(updates ../updates/updates.c)
+target_link_libraries(updates PRIVATE pixlane::pixlane)
