@@ -23,7 +23,7 @@ typedef struct OutputArguments {
     uint32_t quality, subsampling, stride, rows;
     const char *start_number; /* a number or "next" */
     double hold_s, fps;
-    bool optional;
+    bool optional, lossless;
 } OutputArguments;
 
 typedef struct Arguments {
@@ -37,7 +37,7 @@ typedef struct Arguments {
     uint32_t in_matrix, in_range, in_field; /* as pxl_matrix, pxl_range and pxl_field */
     uint64_t in_offset, frames, skip, max_pixels;
     double every_s;
-    bool no_exif_rotate, full_decode;
+    bool no_exif_rotate, full_decode, no_scan_check;
 
     double fps, timeout_s;
     uint32_t in_input;    /* the number plus 1 */

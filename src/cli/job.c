@@ -95,6 +95,7 @@ static pxl_job_output output_of(const Arguments *args, const OutputArguments *gi
         .hold_ns = seconds_to_ns(given->hold_s),
         .max_rate = ratio_of(given->fps),
         .optional = given->optional,
+        .lossless = given->lossless,
     };
     if (given->start_number)
         output.sink.numbering =
@@ -155,6 +156,7 @@ int job_open(Listener *listener, pxl_job_options options, pxl_job **job) {
     options.output_count = args->output_count;
     options.frames = args->frames;
     options.full_decode = args->full_decode;
+    options.no_scan_check = args->no_scan_check;
     options.pipeline = pipeline_options_of(args);
     options.pipeline.notes_crashes = true;
     signals_note_crashes();

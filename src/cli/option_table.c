@@ -51,6 +51,8 @@ const Option options[] = {
      GROUP_INPUT, OF_JOB(FLAG, no_exif_rotate)},
     {"--full-decode", NULL, "never decode a JPEG at a reduced scale",
      GROUP_INPUT, OF_JOB(FLAG, full_decode)},
+    {"--no-scan-check", NULL, "forward a JPEG after checking its markers only",
+     GROUP_INPUT, OF_JOB(FLAG, no_scan_check)},
     {"--max-pixels", "N", "the largest frame to accept (default 268435456)",
      GROUP_INPUT, OF_JOB(LARGE, max_pixels), 1},
 
@@ -73,6 +75,8 @@ const Option options[] = {
      GROUP_OUTPUT, OF_OUTPUT(WHOLE, quality), 1, 100},
     {"--subsampling", "420|422|444", "of JPEG (default 420)",
      GROUP_OUTPUT, OF_OUTPUT(WORD, subsampling)},
+    {"--lossless", NULL, "turn, flip or crop a JPEG without decoding it, or refuse",
+     GROUP_OUTPUT, OF_OUTPUT(FLAG, lossless)},
     {"--out-stride", "BYTES", "pad raw rows to this many bytes",
      GROUP_OUTPUT, OF_OUTPUT(WHOLE, stride), 1, INT32_MAX},
     {"--out-rows", "N", "pad the first raw plane to this many rows",

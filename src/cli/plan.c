@@ -4,6 +4,7 @@
 
 #include "cli/commands.h"
 #include "cli/describe.h"
+#include "cli/hints.h"
 #include "cli/job.h"
 #include "cli/message.h"
 
@@ -79,6 +80,11 @@ void print_route(FILE *file, const pxl_route *route) {
     (void)fputs("Output ", file);
     print_text(file, route->name, '?');
     (void)fprintf(file, ": %s, ", pxl_sink_type_name(route->sink->type));
+    if (route->lossless) {
+        print_desc(file, route->lossless);
+        (void)fputs(", moved in its coefficients without decoding\n", file);
+        return;
+    }
     if (route->forwarded) {
         (void)fputs("forwarded without decoding\n", file);
         return;
@@ -182,8 +188,10 @@ static int json_output(const Arguments *args, Json *json, const pxl_route *route
     json_string(json, "output", route->name);
     json_string(json, "type", pxl_sink_type_name(route->sink->type));
     json_string(json, "stages", route->stages);
-    json_desc(json, route->forwarded ? &route->input->desc : pxl_pipeline_output(pipeline));
-    json_bool(json, "forwarded", route->forwarded);
+    const pxl_desc *sent = route->lossless ? route->lossless : &route->input->desc;
+    json_desc(json, route->forwarded ? sent : pxl_pipeline_output(pipeline));
+    json_bool(json, "forwarded", route->forwarded && !route->lossless);
+    json_bool(json, "lossless", route->lossless != NULL);
     if (route->packet->jpeg && !route->forwarded) {
         json_object(json, "decode");
         json_integer(json, "divisor", route->decode.divisor);
@@ -229,7 +237,7 @@ static int print_sources(const pxl_job *job) {
     return EXIT_DONE;
 }
 
-static int report(const Arguments *args, const pxl_job *job) {
+static int report(const Arguments *args, pxl_job *job) {
     pxl_route route;
     pxl_job_route(job, 0, &route);
     const pxl_packet *packet = route.packet;
@@ -245,7 +253,7 @@ static int report(const Arguments *args, const pxl_job *job) {
             if (args->verbose)
                 TRY(list_route(&route, PXL_LISTING_VALUES, NULL, &(uint32_t){0}));
         }
-        return EXIT_DONE;
+        return print_hints(job);
     }
     Json json = {stdout};
     json_object(&json, NULL);
@@ -257,8 +265,9 @@ static int report(const Arguments *args, const pxl_job *job) {
     for (uint32_t i = 0; pxl_job_route(job, i, &route); i++)
         TRY(json_output(args, &json, &route));
     json_close(&json);
+    const int status = json_hints(&json, job);
     json_close(&json);
-    return EXIT_DONE;
+    return status;
 }
 
 int command_plan(const Arguments *args) {

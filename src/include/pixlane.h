@@ -1126,6 +1126,10 @@ typedef struct pxl_job_output {
      * that is behind, older frames are dropped and counted. After a failure it is opened again.
      * Its stages do run in turn with the others', so give heavy ones a `max_rate`. */
     bool optional;
+    /* For a JPEG output: turn, flip and crop a JPEG input in its coefficients, without decoding it.
+     * Any other stage, in the job's `first` too, is refused. So is a result that would begin inside
+     * one of the JPEG's blocks. */
+    bool lossless;
     uint64_t reserved[32];
 } pxl_job_output;
 
@@ -1152,6 +1156,7 @@ typedef struct pxl_route {
     /* The pipelines that run before it, in order, with stages that other outputs begin with too. */
     uint32_t shared_count;
     pxl_job_part shared[PXL_MAX_OUTPUTS - 1];
+    const pxl_desc *lossless; /* if not NULL, the JPEG is forwarded after a move that gives this */
     uint64_t reserved[16];
 } pxl_route;
 
@@ -1193,6 +1198,7 @@ typedef struct pxl_job_options {
     uint32_t output_count; /* 1 to PXL_MAX_OUTPUTS */
     uint64_t frames;       /* stop after this many good ones; default: at the input's end */
     bool full_decode;      /* never decode a JPEG at a reduced scale */
+    bool no_scan_check;    /* forward a JPEG after checking its markers only */
     bool hashes;           /* fill in each result's hash, decoding forwarded JPEGs for it */
     bool dry_run;          /* write nothing: the job is to be planned, tuned or timed, not run */
     /* For every pipeline; the job sets its accept and overlap. `threads` also bounds the frames in
@@ -1272,6 +1278,22 @@ pxl_status pxl_job_plan(pxl_job *job);
 /* What the calls above have found so far, valid until the next of them. False past the last output,
  * and before there is a sample. */
 bool pxl_job_route(const pxl_job *job, uint32_t output, pxl_route *route);
+
+/* Another request that would be much cheaper. One of `option` and `stages` is set. */
+typedef struct pxl_hint {
+    uint32_t output;    /* the index of the output that it is about */
+    const char *text;   /* one line for people, which also says what would be different */
+    const char *option; /* to add, as the command line spells it: "--lossless" */
+    const char *stages; /* to use in place of the output's own */
+    bool changes_bytes; /* of undamaged frames */
+    uint64_t reserved[8];
+} pxl_hint;
+
+typedef void pxl_hint_handler(void *context, const pxl_hint *hint);
+
+/* Calls `handler` for each hint. They rest on estimates for the CPU, and time nothing. Each is for
+ * the job as it is, so ask again after following one. */
+pxl_status pxl_job_hints(pxl_job *job, pxl_hint_handler *handler, void *context);
 
 /* Times are for one frame, in milliseconds, and are medians unless named otherwise. */
 typedef struct pxl_job_timing {

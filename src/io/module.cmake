@@ -45,7 +45,7 @@ if(PIXLANE_JPEG)
   target_link_libraries(pixlane PRIVATE ${PIXLANE_JPEG_LIBRARY})
   set(unused absent)
 else()
-  set(unused decoder encoder entropy libjpeg)
+  set(unused decoder encoder entropy libjpeg lossless)
 endif()
 foreach(name IN LISTS unused)
   set_source_files_properties(${CMAKE_CURRENT_LIST_DIR}/jpeg/${name}.c

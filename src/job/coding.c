@@ -1,57 +1,103 @@
 #include "job/coding.h"
 
+#include "io/jpeg/syntax.h"
+#include "io/path.h"
+
+static void reject_damaged(PxFrame *frame, const PxSetup *setup) {
+    if (pxl_source_reject(setup->source, &frame->packet) == PXL_OK)
+        frame->state = PX_FRAME_DROPPED;
+    else
+        px_frame_fail(frame, PX_FRAME_BAD_INPUT, PXL_ERROR_DATA);
+}
+
 /* With no `pixels`, the JPEG is only checked. `outputs` are those that it is done for. */
 static void run_decoder(PxFrame *frame, const PxSetup *setup, PxOutputSet outputs,
-                        pxl_frame *pixels) {
+                        const pxl_packet *packet, pxl_frame *pixels) {
     PxFrameOutput *own = &frame->outputs[px_set_first(outputs)];
     pxl_status status = own->decoder ? PXL_OK : pxl_decoder_create(&own->decoder);
     if (status != PXL_OK)
-        status = px_fail_in(status, frame->packet.name);
+        status = px_fail_in(status, packet->name);
     else if (pixels)
-        status = pxl_decoder_run(own->decoder, &frame->packet, &own->request, pixels);
+        status = pxl_decoder_run(own->decoder, packet, &own->request, pixels);
     else
-        status = pxl_decoder_check(own->decoder, &frame->packet);
-    const bool damaged = status == PXL_ERROR_DATA && own->decoder;
-    if (damaged && pxl_source_reject(setup->source, &frame->packet) == PXL_OK)
-        frame->state = PX_FRAME_DROPPED;
-    else if (!damaged && !(outputs & ~setup->optional))
+        status = pxl_decoder_check(own->decoder, packet);
+    if (status == PXL_ERROR_DATA && own->decoder)
+        reject_damaged(frame, setup);
+    else if (!(outputs & ~setup->optional))
         px_frame_check_step(frame, setup, outputs, status);
     else if (status != PXL_OK)
         px_frame_fail(frame, own->decoder ? PX_FRAME_BAD_INPUT : PX_FRAME_FAILED, status);
 }
 
-/* `decoded` are the earlier outputs that have pixels. */
+/* `decoded` are the outputs that have pixels. Luma alone is the first plane of a whole decode. */
 static void decode_for(PxFrame *frame, const PxSetup *setup, uint32_t output, PxOutputSet decoded) {
     PxFrameOutput *own = &frame->outputs[output];
-    for (uint32_t i = 0; i < output; i++) {
-        if (px_set_has(decoded, i) && px_same_decode(&frame->outputs[i].request, &own->request)) {
+    for (uint32_t i = 0; i < setup->output_count; i++) {
+        if (px_set_has(decoded, i) && px_decode_serves(&frame->outputs[i].request, &own->request)) {
             own->input = frame->outputs[i].input;
+            if (own->request.luma_only)
+                own->input.desc.format = PXL_FORMAT_GRAY;
             return;
         }
     }
-    run_decoder(frame, setup, 1U << output, &own->input);
+    run_decoder(frame, setup, 1U << output, &frame->packet, &own->input);
+}
+
+/* Returns the outputs that have got pixels. Those that need colour go first. */
+static PxOutputSet decode_all(PxFrame *frame, const PxSetup *setup, PxOutputSet outputs) {
+    PxOutputSet decoded = 0;
+    for (uint32_t luma_only = 0; luma_only <= 1; luma_only++)
+        for (uint32_t i = 0; i < setup->output_count && frame->state == PX_FRAME_GOOD; i++)
+            if (px_set_has(outputs, i) && frame->outputs[i].request.luma_only == luma_only) {
+                decode_for(frame, setup, i, decoded);
+                decoded |= frame->due & 1U << i;
+            }
+    return decoded;
+}
+
+static void move_for(PxFrame *frame, const PxSetup *setup, uint32_t output, bool hashed) {
+    PxFrameOutput *own = &frame->outputs[output];
+    const pxl_status status =
+        px_lossless_run(&own->lossless, &frame->packet, &own->move, &own->moved);
+    own->pixels = own->moved.frame;
+    if (status == PXL_ERROR_DATA) {
+        (void)px_fail_in(status, px_input_title(frame->packet.name));
+        reject_damaged(frame, setup);
+    } else if (px_frame_check_step(frame, setup, 1U << output, status) && hashed) {
+        run_decoder(frame, setup, 1U << output, &own->moved, &own->pixels);
+    }
 }
 
 void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
-    const pxl_packet *packet = &frame->packet;
-    PxOutputSet decoded = 0;
+    if (frame->state != PX_FRAME_GOOD)
+        return;
+    PxOutputSet moved = 0;
+    for (uint32_t i = 0; i < setup->output_count; i++) {
+        frame->outputs[i].input = frame->packet.frame;
+        moved |= px_move_is_set(&frame->outputs[i].move) ? 1U << i : 0;
+    }
+    if (!frame->packet.jpeg)
+        return;
+    /* A dry run looks at the input's pixels, and a hash is of the result's. */
+    const bool hashed = always && !setup->options.dry_run;
+    const PxOutputSet undecoded = always ? (hashed ? moved : 0) : frame->forwarded;
+    PxOutputSet scanned = decode_all(frame, setup, frame->due & ~undecoded);
     for (uint32_t i = 0; i < setup->output_count && frame->state == PX_FRAME_GOOD; i++) {
         PxFrameOutput *own = &frame->outputs[i];
-        if (!px_set_has(frame->due, i))
-            continue;
-        const bool forwarded = px_set_has(frame->forwarded, i);
-        own->input = packet->frame;
-        if (packet->jpeg && (always || !forwarded)) {
-            decode_for(frame, setup, i, decoded);
-            decoded |= frame->due & 1U << i;
-        }
-        if (forwarded) {
+        if (px_set_has(frame->due & moved, i) &&
+            (always || setup->outputs[i].options.when == PXL_WHEN_ALWAYS)) {
+            move_for(frame, setup, i, hashed);
+            scanned |= frame->due & 1U << i;
+        } else if (px_set_has(frame->due & moved, i)) {
+            own->moved = px_jpeg_describe_moved(&frame->packet, &own->move);
+            own->pixels = own->moved.frame;
+        } else if (px_set_has(frame->due & frame->forwarded, i)) {
             own->pixels = own->input;
             own->mapping = (pxl_mapping){.xx = 1, .yy = 1};
         }
     }
-    if (frame->state == PX_FRAME_GOOD && packet->jpeg && frame->due && !decoded)
-        run_decoder(frame, setup, frame->due, NULL);
+    if (frame->state == PX_FRAME_GOOD && frame->due && !scanned && !setup->options.no_scan_check)
+        run_decoder(frame, setup, frame->due, &frame->packet, NULL);
 }
 
 static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
@@ -60,8 +106,8 @@ static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
     packet->jpeg = NULL;
     packet->jpeg_bytes = 0;
     const PxGeometry *geometry = px_block_geometry(own->block);
-    if ((geometry ? px_geometry_without_warps(geometry) : own->mapping).xx ==
-        0) /* a quarter turn */
+    const pxl_mapping mapping = geometry ? px_geometry_without_warps(geometry) : own->mapping;
+    if (mapping.xx == 0) /* a quarter turn */
         packet->aspect = (pxl_ratio){packet->aspect.denominator, packet->aspect.numerator};
     /* An optional output encodes on its own thread, and only the frames that it writes. */
     if (!output->info.takes_jpeg || (output->options.optional && !output->options.sink.dry_run))
@@ -71,6 +117,20 @@ static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
     return pxl_encoder_run(own->encoder, &own->pixels, packet);
 }
 
+/* An output with a trigger moves only the frames that it writes. Damage that shows this late costs
+ * it alone the frame. */
+static void move_late(PxFrame *frame, const PxSetup *setup, uint32_t output) {
+    PxFrameOutput *own = &frame->outputs[output];
+    const pxl_status status =
+        px_lossless_run(&own->lossless, &frame->packet, &own->move, &own->moved);
+    if (status == PXL_ERROR_DATA) {
+        frame->due &= ~(1U << output);
+        frame->withheld |= 1U << output;
+    } else {
+        px_frame_check_step(frame, setup, 1U << output, status);
+    }
+}
+
 void px_frame_encode(PxFrame *frame, const PxSetup *setup) {
     for (uint32_t i = 0; i < setup->output_count && frame->state == PX_FRAME_GOOD; i++) {
         PxFrameOutput *own = &frame->outputs[i];
@@ -78,7 +138,9 @@ void px_frame_encode(PxFrame *frame, const PxSetup *setup) {
             continue;
         if (setup->options.hashes)
             own->hash = pxl_frame_hash(&own->pixels);
-        own->packet = frame->packet;
+        if (px_move_is_set(&own->move) && !own->moved.jpeg && px_set_has(frame->triggered, i))
+            move_late(frame, setup, i);
+        own->packet = px_move_is_set(&own->move) ? own->moved : frame->packet;
         own->packet.rate = own->rate;
         if (px_set_has(frame->triggered & ~frame->forwarded, i))
             px_frame_check_step(frame, setup, 1U << i, encode_for(own, &setup->outputs[i]));

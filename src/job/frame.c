@@ -20,6 +20,7 @@ static void free_frame(PxFrame *frame, const PxSetup *setup) {
     for (uint32_t i = 0; i < setup->output_count; i++) {
         pxl_decoder_destroy(frame->outputs[i].decoder);
         pxl_encoder_destroy(frame->outputs[i].encoder);
+        px_lossless_free(&frame->outputs[i].lossless);
         free(frame->outputs[i].measures);
     }
     free(frame->outputs);

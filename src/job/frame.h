@@ -2,6 +2,7 @@
  * that is not good. A failure is kept in the frame, so that it is reported in frame order. */
 #pragma once
 
+#include "io/jpeg/lossless.h"
 #include "job/blocks.h"
 #include "job/setup.h"
 
@@ -19,6 +20,10 @@ typedef struct PxFrameOutput {
     pxl_decode_request request;
     pxl_decoder *decoder;
     pxl_frame input; /* decoded, if the packet is a JPEG */
+
+    PxMove move; /* if it is set, the output forwards `moved` in place of the source's JPEG */
+    PxLossless lossless;
+    pxl_packet moved;
 
     pxl_frame pixels; /* after the stages */
     PxBlock *block;   /* a reference to their memory, or NULL */
@@ -51,7 +56,7 @@ typedef struct PxFrame {
     PxOutputSet withheld;  /* these were due but drop it, for a damaged size or for lag */
     PxOutputSet skippable; /* optional ones on a camera, whose stages can do without it */
     PxOutputSet refused;   /* optional ones whose stages failed on it, as `reason` says */
-    PxOutputSet forwarded; /* these take the source's JPEG as it is */
+    PxOutputSet forwarded; /* these take a JPEG that no pipeline has had */
     PxOutputSet measured;  /* these have measures */
     PxOutputSet submitted; /* the stages of these have yet to end */
     PxOutputSet triggered; /* `when` lets it through to these */

@@ -4,6 +4,8 @@
 
 #include "base/clock.h"
 #include "base/maths.h"
+#include "io/jpeg/syntax.h"
+#include "plan/move.h"
 #include "plan/planner.h"
 
 /* A camera's own timestamp counts if it is plainly on the same clock. */
@@ -12,15 +14,38 @@ static int64_t time_of_capture(const PxSetup *setup, const pxl_packet *packet) {
     return setup->live && age > 0 && age < 3600 * PX_NS_PER_SECOND ? now - age : now;
 }
 
+pxl_status px_intake_plan_move(const PxIntake *intake, const pxl_packet *packet, uint32_t output,
+                               PxMove *move, pxl_mapping *mapping) {
+    pxl_desc upright = packet->frame.desc;
+    upright.orientation = 0;
+    if (!packet->jpeg)
+        return px_fail(PXL_ERROR_USAGE,
+                       "--lossless needs JPEG input, and this is %s; ask a camera for "
+                       "--in-format mjpeg, or drop --lossless",
+                       pxl_format_get(upright.format)->name);
+    if (!px_jpeg_shows_as_is(&upright))
+        return px_fail(PXL_ERROR_USAGE, "--lossless cannot convert from --in-matrix or --in-range");
+    const pxl_pipeline_options options = px_output_options(intake->setup, output);
+    return px_plan_move(intake->updates->current->text[output], &packet->frame.desc, &options, move,
+                        mapping);
+}
+
 static pxl_status plan_decode(PxIntake *intake, const pxl_packet *packet, uint32_t output) {
     const PxSetup *setup = intake->setup;
     const char *stages = intake->updates->current->text[output];
     const pxl_pipeline_options options = px_output_options(setup, output);
     pxl_decode_request *request = &intake->requests[output];
-    if (*stages == '\0' && px_output_forwards(&setup->outputs[output], packet))
+    if (*stages == '\0' && px_output_forwards(&setup->outputs[output], packet)) {
         intake->forwarded |= 1U << output;
-    else
+    } else if (setup->outputs[output].options.lossless) {
+        PX_TRY(px_intake_plan_move(intake, packet, output, &intake->moves[output],
+                                   &intake->mappings[output]));
+        intake->forwarded |= 1U << output;
+    } else if (packet->jpeg) {
         PX_TRY(pxl_plan_decode(stages, &packet->frame.desc, &options, request));
+    } else {
+        return PXL_OK;
+    }
     request->divisor = setup->options.full_decode ? 1 : PX_MAX(request->divisor, 1U);
     return PXL_OK;
 }
@@ -44,13 +69,13 @@ static void begin_kind(PxIntake *intake, PxFrame *frame, PxOutputSet unfit) {
     intake->is_jpeg = packet->jpeg != NULL;
     intake->forwarded = 0;
     memset(intake->requests, 0, sizeof intake->requests);
+    memset(intake->moves, 0, sizeof intake->moves);
     px_updates_see_frames(intake->updates, &intake->stored);
     intake->skippable = 0;
     for (uint32_t i = 0; i < intake->setup->output_count && intake->setup->live; i++)
         if (intake->queues[i] && !needs_every_frame(intake, i))
             intake->skippable |= 1U << i;
-    for (uint32_t i = 0;
-         i < intake->setup->output_count && packet->jpeg && frame->state == PX_FRAME_GOOD; i++) {
+    for (uint32_t i = 0; i < intake->setup->output_count && frame->state == PX_FRAME_GOOD; i++) {
         const pxl_status status = plan_decode(intake, packet, i);
         if (status != PXL_OK)
             intake->stored = (pxl_desc){0};
@@ -100,8 +125,11 @@ void px_intake_route(PxIntake *intake, PxFrame *frame) {
     frame->skippable = intake->skippable;
     frame->kind = intake->kind;
     frame->forwarded = intake->forwarded;
-    for (uint32_t i = 0; i < intake->setup->output_count; i++)
+    for (uint32_t i = 0; i < intake->setup->output_count; i++) {
         frame->outputs[i].request = intake->requests[i];
+        frame->outputs[i].move = intake->moves[i];
+        frame->outputs[i].mapping = intake->mappings[i];
+    }
 }
 
 void px_intake_update(PxIntake *intake) {

@@ -20,11 +20,17 @@ typedef struct PxIntake {
     PxOutputSet forwarded;
     PxOutputSet skippable; /* optional outputs whose stages can do without a frame */
     pxl_decode_request requests[PXL_MAX_OUTPUTS];
+    PxMove moves[PXL_MAX_OUTPUTS]; /* of lossless outputs, as are the mappings */
+    pxl_mapping mappings[PXL_MAX_OUTPUTS];
 } PxIntake;
 
 void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates,
                     PxOutputQueue *const *queues);
 void px_intake_free(PxIntake *intake);
+
+/* As px_plan_move for an output, but it also refuses a packet that no move could be made on. */
+pxl_status px_intake_plan_move(const PxIntake *intake, const pxl_packet *packet, uint32_t output,
+                               PxMove *move, pxl_mapping *mapping);
 
 void px_intake_read(PxIntake *intake, PxFrame *frame);
 /* Decides which outputs get a frame that has been read, and how it is decoded for each. */

@@ -123,6 +123,8 @@ pxl_route px_pipelines_route(const PxPipelines *pipelines, const PxFrame *frame,
                        .input = &frame->outputs[output].input,
                        .decode = frame->outputs[output].request,
                        .forwarded = px_set_has(frame->forwarded, output)};
+    if (px_move_is_set(&frame->outputs[output].move))
+        route.lossless = &frame->outputs[output].moved.frame.desc;
     for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)
         if (px_set_has(part->share.outputs, output))
             *(px_part_is_shared(part) ? &route.shared[route.shared_count++] : &route.own) =

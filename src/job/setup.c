@@ -58,6 +58,20 @@ static pxl_status open_source(PxSetup *setup) {
     return PXL_OK;
 }
 
+pxl_status px_check_lossless(const PxOutput *output) {
+    const pxl_sink_options *sink = &output->options.sink;
+    if (!output->info.takes_jpeg)
+        return px_fail(PXL_ERROR_USAGE,
+                       "%s: --lossless is for JPEG, and this output is %s; give --out-type jpeg",
+                       px_output_name(output), pxl_sink_type_name(output->info.type));
+    if (sink->quality != 0 || sink->subsampling != 0)
+        return px_fail(PXL_ERROR_USAGE,
+                       "%s: --lossless keeps the input's quality and subsampling; drop --quality "
+                       "and --subsampling",
+                       px_output_name(output));
+    return PXL_OK;
+}
+
 static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t index) {
     options.name = px_arena_string(&setup->strings, options.name ? options.name : "function");
     if (!options.name)
@@ -69,9 +83,10 @@ static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t i
     if (!options.receive)
         PX_TRY(px_claims_add(&setup->claims, index, options.name, &options.sink,
                              px_source_inputs(setup->source)->input[0].name));
-    return px_output_open(
-        &setup->outputs[index], &options, setup->events,
-        (PxSinkOwner){&setup->cancelled, &setup->claims, index, options.optional});
+    PX_TRY(
+        px_output_open(&setup->outputs[index], &options, setup->events,
+                       (PxSinkOwner){&setup->cancelled, &setup->claims, index, options.optional}));
+    return options.lossless ? px_check_lossless(&setup->outputs[index]) : PXL_OK;
 }
 
 pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvents *events) {

@@ -49,5 +49,8 @@ pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvent
 /* Abandons the sinks that are still open. Every frame must have been freed. */
 void px_setup_close(PxSetup *setup);
 
+/* Refuses an output that could not take a JPEG which was moved in its coefficients. */
+pxl_status px_check_lossless(const PxOutput *output);
+
 /* The options of an output's pipeline, with what the output accepts. */
 pxl_pipeline_options px_output_options(const PxSetup *setup, uint32_t output);

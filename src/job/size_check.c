@@ -22,9 +22,18 @@ static PxOutputSet find_endangered(const PxSizeCheck *check, const pxl_desc *sto
     return endangered;
 }
 
+static bool only_forwards(const PxSizeCheck *check, const pxl_packet *packet) {
+    for (uint32_t i = 0; i < check->setup->output_count; i++)
+        if (check->stages->count[i] > 0 || !px_output_forwards(&check->setup->outputs[i], packet))
+            return false;
+    return true;
+}
+
 /* A header that claims too many pixels has too short a scan for them. That is found here, before
  * anything is planned or allocated for the size. */
 static bool scan_is_damaged(PxSizeCheck *check, const pxl_packet *packet) {
+    if (check->setup->options.no_scan_check && only_forwards(check, packet))
+        return false;
     if (!check->decoder && pxl_decoder_create(&check->decoder) != PXL_OK)
         return false;
     const pxl_status status = pxl_decoder_check(check->decoder, packet);

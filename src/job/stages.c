@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "engine/files.h"
+#include "plan/move.h"
 #include "plan/planner.h"
 
 static const char *copy_text(PxStages *stages, const char *text) {
@@ -12,8 +13,9 @@ static const char *copy_text(PxStages *stages, const char *text) {
 
 /* `first` has been checked alone, so no quote of it can reach into the output's text. */
 static pxl_status read_output(PxStages *stages, const pxl_pipeline_options *options,
-                              uint32_t output, const char *text) {
-    const char *first = stages->first, *own = stages->own[output] = copy_text(stages, text);
+                              uint32_t output, const pxl_job_output *given) {
+    const char *first = stages->first,
+               *own = stages->own[output] = copy_text(stages, given->stages);
     const size_t bytes = own ? strlen(first) + strlen(own) + 2 : 0;
     char *whole = own ? PX_NEW(&stages->arena, char, bytes) : NULL;
     if (!whole)
@@ -22,6 +24,8 @@ static pxl_status read_output(PxStages *stages, const pxl_pipeline_options *opti
     stages->text[output] = whole;
     PxChain chain;
     PX_TRY(px_parse_chain(&stages->arena, whole, &chain));
+    if (given->lossless)
+        PX_TRY(px_check_only_moves(&chain));
     stages->count[output] = chain.count;
     for (uint32_t i = 0; i < chain.count; i++)
         if (chain.stage[i].op->traits & PX_DETECTS_MOTION)
@@ -39,7 +43,7 @@ pxl_status px_stages_read(PxStages *stages, const pxl_pipeline_options *options,
     if (!stages->first)
         return px_out_of_memory();
     for (uint32_t i = 0; i < count; i++) {
-        status = read_output(stages, options, i, outputs[i].stages);
+        status = read_output(stages, options, i, &outputs[i]);
         if (status != PXL_OK)
             return count > 1 && outputs[i].name ? px_fail_in(status, outputs[i].name) : status;
     }
@@ -57,6 +61,11 @@ void px_stages_free(PxStages *stages) {
 bool px_stages_result(const PxStages *stages, const PxSetup *setup, uint32_t output,
                       const pxl_desc *input, pxl_desc *result) {
     const pxl_pipeline_options options = px_output_options(setup, output);
+    PxMove move;
+    pxl_mapping mapping;
+    if (setup->outputs[output].options.lossless &&
+        px_plan_move(stages->text[output], input, &options, &move, &mapping) != PXL_OK)
+        return false;
     PxDraft draft;
     const bool planned =
         px_draft_graph(&draft, stages->text[output], PX_WHOLE_CHAIN, input, &options) == PXL_OK;

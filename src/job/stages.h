@@ -13,8 +13,8 @@ typedef struct PxStages {
 } PxStages;
 
 /* Copies the texts, any of which may be NULL, and holds their files in the store of `options`. Of
- * `outputs` it reads the names, stages and `when`. The stages must be freed afterwards, whether or
- * not this succeeds. */
+ * `outputs` it reads the names, stages, `when` and `lossless`. The stages must be freed afterwards,
+ * whether or not this succeeds. */
 pxl_status px_stages_read(PxStages *stages, const pxl_pipeline_options *options, const char *first,
                           const pxl_job_output *outputs, uint32_t count);
 void px_stages_free(PxStages *stages);

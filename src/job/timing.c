@@ -65,8 +65,10 @@ static void replay_sample(Timer *timer, PxFrame *frame) {
     frame->kind = sample->kind;
     frame->due = sample->due;
     frame->forwarded = sample->forwarded;
-    for (uint32_t i = 0; i < setup->output_count; i++)
+    for (uint32_t i = 0; i < setup->output_count; i++) {
         frame->outputs[i].request = sample->outputs[i].request;
+        frame->outputs[i].move = sample->outputs[i].move;
+    }
 }
 
 /* An encoder has read its own input. */

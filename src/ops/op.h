@@ -59,7 +59,8 @@ typedef enum PxTrait {
     PX_DETECTS_MOTION = 1 << 4, /* it sets pxl_measures.motion */
     /* Keys that it does not list are allowed. Their values follow the others, as text, up to one
      * that is not present. */
-    PX_TAKES_FREE_KEYS = 1 << 5
+    PX_TAKES_FREE_KEYS = 1 << 5,
+    PX_ONLY_MOVES = 1 << 6 /* pixels go where its mapping says, unscaled and unchanged */
 } PxTrait;
 
 typedef struct PxOp {

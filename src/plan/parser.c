@@ -99,6 +99,7 @@ static pxl_status read_stage(PxArena *arena, const char **text, char **room, PxS
     PxTokens *tokens = PX_NEW(arena, PxTokens, 1);
     if (!tokens)
         return px_out_of_memory();
+    stage->start = *text;
     PX_TRY(px_read_name(text, room, tokens));
     const PxOp *named = op_named(tokens->name);
     const bool has_program = named && named->params && named->params->kind == PX_PARAM_PROGRAM;

@@ -6,6 +6,7 @@
 typedef struct PxStage {
     const PxOp *op;
     PxValue *values;
+    const char *start; /* within the text that was parsed, which the chain does not keep alive */
 } PxStage;
 
 typedef struct PxChain {

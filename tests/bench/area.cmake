@@ -4,6 +4,8 @@ if(CMAKE_CROSSCOMPILING)
   target_link_libraries(bench_run_job PRIVATE pixlane)
   if(CMAKE_SIZEOF_VOID_P EQUAL 4)
     set(counted imx6)
+    pixlane_add_test(hints ${PIXLANE_PYTHON} -B ${AREA_DIR}/whole_jobs.py --size 320x240
+      ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:pixlane_cli>)
   else()
     set(counted arm64)
   endif()

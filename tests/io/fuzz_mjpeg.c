@@ -1,6 +1,29 @@
 /* The splitter, and all that is done with the pictures it finds. */
+#include <string.h>
+
 #include "fuzzing.h"
+#include "io/jpeg/lossless.h"
 #include "io/jpeg/syntax.h"
+
+/* What a move writes is a whole JPEG, of the description that it gives. */
+static void move_picture(const pxl_packet *packet, pxl_decoder *decoder, uint32_t choice) {
+    const pxl_desc *desc = &packet->frame.desc;
+    const PxMove move = {
+        .length = {desc->width - (choice & 8 && desc->width > 16 ? desc->width % 16 : 0),
+                   desc->height - (choice & 8 && desc->height > 16 ? desc->height % 16 : 0)},
+        .reverses = {choice & 1, choice & 2},
+        .transposes = choice & 4};
+    PxLossless lossless = {0};
+    pxl_packet moved, parsed;
+    if (px_lossless_run(&lossless, packet, &move, &moved) == PXL_OK) {
+        must(pxl_packet_wrap_jpeg(&parsed, moved.jpeg, moved.jpeg_bytes) == PXL_OK);
+        must(memcmp(&parsed.frame.desc, &moved.frame.desc, sizeof *desc) == 0);
+        pxl_frame frame;
+        const bool decodes = pxl_decoder_run(decoder, packet, NULL, &frame) == PXL_OK;
+        must(!decodes || pxl_decoder_run(decoder, &moved, NULL, &frame) == PXL_OK);
+    }
+    px_lossless_free(&lossless);
+}
 
 static void use_picture(const pxl_packet *packet, pxl_decoder *decoder, uint32_t choice) {
     pxl_frame frame;
@@ -9,6 +32,7 @@ static void use_picture(const pxl_packet *packet, pxl_decoder *decoder, uint32_t
     must(status == PXL_OK || status == PXL_ERROR_DATA);
     if (status == PXL_OK)
         (void)pxl_frame_hash(&frame);
+    move_picture(packet, decoder, choice);
     if (pxl_decoder_check(decoder, packet) != PXL_OK)
         return;
     pxl_packet repaired = *packet;

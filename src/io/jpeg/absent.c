@@ -1,6 +1,6 @@
 /* The codecs of a build without libjpeg-turbo. */
 #include "base/status.h"
-#include "pixlane.h"
+#include "io/jpeg/lossless.h"
 
 static pxl_status absent(void) {
     return px_fail(PXL_ERROR_DATA, "this build has no JPEG; build with -DPIXLANE_JPEG=ON");
@@ -40,5 +40,11 @@ void pxl_encoder_destroy(pxl_encoder *encoder) {
 
 pxl_status pxl_encoder_run(pxl_encoder *encoder, const pxl_frame *frame, pxl_packet *packet) {
     (void)encoder, (void)frame, (void)packet;
+    return absent();
+}
+
+pxl_status px_lossless_run(PxLossless *lossless, const pxl_packet *packet, const PxMove *move,
+                           pxl_packet *moved) {
+    (void)lossless, (void)packet, (void)move, (void)moved;
     return absent();
 }

@@ -121,11 +121,7 @@ static pxl_status decode(pxl_decoder *decoder, const pxl_packet *packet,
     struct jpeg_decompress_struct *jpeg = &decoder->jpeg;
     const pxl_desc *stored = &packet->frame.desc;
     jpeg_create_decompress(jpeg);
-    jpeg_mem_src(jpeg, packet->jpeg, (unsigned long)packet->jpeg_bytes);
-    jpeg_read_header(jpeg, TRUE);
-    if (jpeg->image_width != stored->width || jpeg->image_height != stored->height ||
-        jpeg->out_color_space == JCS_UNKNOWN)
-        return px_fail(PXL_ERROR_DATA, "the JPEG does not match its packet");
+    PX_TRY(px_jpeg_read_header(jpeg, packet));
     if (jpeg->jpeg_color_space == JCS_YCbCr)
         jpeg->out_color_space = request->luma_only ? JCS_GRAYSCALE : JCS_YCbCr;
     jpeg->dct_method = JDCT_ISLOW;

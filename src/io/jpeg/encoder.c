@@ -9,11 +9,9 @@
 #include "io/jpeg/libjpeg.h"
 #include "io/jpeg/syntax.h"
 
-enum { FIRST_OUTPUT_BYTES = 32768 };
-
 struct pxl_encoder {
     struct jpeg_compress_struct jpeg;
-    struct jpeg_destination_mgr destination;
+    PxJpegOutput destination;
     PxJpegErrors errors;
     PxBuffer output;
     uint32_t quality;
@@ -37,27 +35,6 @@ void pxl_encoder_destroy(pxl_encoder *encoder) {
     free(encoder);
 }
 
-static void make_room(j_compress_ptr jpeg, size_t used) {
-    PxBuffer *output = &((pxl_encoder *)jpeg)->output;
-    if (px_buffer_grow(output, used + FIRST_OUTPUT_BYTES) != PXL_OK)
-        ERREXIT1(jpeg, JERR_OUT_OF_MEMORY, 0);
-    jpeg->dest->next_output_byte = output->data + used;
-    jpeg->dest->free_in_buffer = output->capacity - used;
-}
-
-static void begin_output(j_compress_ptr jpeg) {
-    make_room(jpeg, 0);
-}
-
-static boolean extend_output(j_compress_ptr jpeg) {
-    make_room(jpeg, ((pxl_encoder *)jpeg)->output.capacity);
-    return TRUE;
-}
-
-static void end_output(j_compress_ptr jpeg) {
-    (void)jpeg;
-}
-
 /* The last row and column are repeated to the end of their blocks. */
 static void find_band(const pxl_frame *frame, uint32_t plane, uint32_t first, uint32_t count,
                       JSAMPARRAY padded, JSAMPARRAY rows) {
@@ -78,12 +55,7 @@ static void encode(pxl_encoder *encoder, const pxl_frame *frame) {
     struct jpeg_compress_struct *jpeg = &encoder->jpeg;
     const pxl_format_info *format = pxl_format_get(frame->desc.format);
     jpeg_create_compress(jpeg);
-    encoder->destination = (struct jpeg_destination_mgr){
-        .init_destination = begin_output,
-        .empty_output_buffer = extend_output,
-        .term_destination = end_output,
-    };
-    jpeg->dest = &encoder->destination;
+    px_jpeg_write_to(jpeg, &encoder->destination, &encoder->output);
     jpeg->image_width = frame->desc.width;
     jpeg->image_height = frame->desc.height;
     jpeg->input_components = format->planes;
@@ -141,6 +113,6 @@ pxl_status pxl_encoder_run(pxl_encoder *encoder, const pxl_frame *frame, pxl_pac
         .owner = packet->frame.owner,
     };
     packet->jpeg = encoder->output.data;
-    packet->jpeg_bytes = encoder->output.capacity - encoder->destination.free_in_buffer;
+    packet->jpeg_bytes = px_jpeg_bytes_written(&encoder->destination);
     return PXL_OK;
 }

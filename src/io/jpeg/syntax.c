@@ -229,6 +229,21 @@ pxl_status px_jpeg_describe(pxl_packet *packet, uint64_t max_pixels) {
     return PXL_OK;
 }
 
+pxl_packet px_jpeg_describe_moved(const pxl_packet *packet, const PxMove *move) {
+    PxJpegWalk walk = {.max_pixels = UINT64_MAX, .header_only = true};
+    (void)px_jpeg_walk(&walk, packet->jpeg, packet->jpeg_bytes, true); /* it has passed before */
+    walk.width = move->length[move->transposes];
+    walk.height = move->length[!move->transposes];
+    walk.orientation = 0;
+    for (size_t i = 0; i < PX_COUNT(walk.sampling) && move->transposes; i++)
+        walk.sampling[i] = (uint8_t)(walk.sampling[i] << 4 | walk.sampling[i] >> 4);
+    pxl_packet moved = *packet;
+    moved.frame.desc = px_jpeg_desc(&walk);
+    moved.jpeg = NULL;
+    moved.jpeg_bytes = 0;
+    return moved;
+}
+
 pxl_status pxl_packet_wrap_jpeg(pxl_packet *packet, const void *jpeg, size_t bytes) {
     PX_REQUIRE(packet && (bytes == 0 || jpeg));
     *packet = (pxl_packet){.jpeg = jpeg, .jpeg_bytes = bytes};

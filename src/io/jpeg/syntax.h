@@ -1,6 +1,7 @@
 /* The structure of a JPEG, found without decoding it. */
 #pragma once
 
+#include "image/move.h"
 #include "io/buffer.h"
 #include "pixlane.h"
 
@@ -33,6 +34,9 @@ pxl_status px_jpeg_walk(PxJpegWalk *walk, const uint8_t *data, size_t size, bool
 pxl_desc px_jpeg_desc(const PxJpegWalk *walk);
 /* Sets a packet's description from its JPEG, and leaves out what follows the picture. */
 pxl_status px_jpeg_describe(pxl_packet *packet, uint64_t max_pixels);
+
+/* The packet as it will be after a lossless move, but without the JPEG. */
+pxl_packet px_jpeg_describe_moved(const pxl_packet *packet, const PxMove *move);
 
 /* Whether a JPEG of these pixels would look right without a tag. */
 bool px_jpeg_shows_as_is(const pxl_desc *desc);

@@ -155,5 +155,9 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     return PXL_OK;
 }
 
-const PxOp px_crop_op = {
-    "crop", "Keep a rectangle", params, PX_COUNT(params), PX_TAKES_DEEP | PX_TAKES_MOSAIC, plan};
+const PxOp px_crop_op = {"crop",
+                         "Keep a rectangle",
+                         params,
+                         PX_COUNT(params),
+                         PX_ONLY_MOVES | PX_TAKES_DEEP | PX_TAKES_MOSAIC,
+                         plan};

@@ -51,6 +51,9 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     return PXL_OK;
 }
 
-const PxOp px_flip_op = {
-    "flip", "Mirror", params, PX_COUNT(params), PX_SCALE_FREE | PX_TAKES_DEEP | PX_TAKES_MOSAIC,
-    plan};
+const PxOp px_flip_op = {"flip",
+                         "Mirror",
+                         params,
+                         PX_COUNT(params),
+                         PX_ONLY_MOVES | PX_SCALE_FREE | PX_TAKES_DEEP | PX_TAKES_MOSAIC,
+                         plan};

@@ -81,5 +81,5 @@ const PxOp px_rotate_op = {"rotate",
                            "Turn by a multiple of 90 degrees",
                            params,
                            PX_COUNT(params),
-                           PX_SCALE_FREE | PX_TAKES_DEEP | PX_TAKES_MOSAIC,
+                           PX_ONLY_MOVES | PX_SCALE_FREE | PX_TAKES_DEEP | PX_TAKES_MOSAIC,
                            plan};
