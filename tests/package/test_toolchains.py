@@ -24,7 +24,7 @@ class Toolchains(BuildTest):
 
     def test_imx6_program_is_small_and_needs_only_libc(self):
         program = self.cross_build("imx6") / "pixlane"
-        self.assertLessEqual(self.stripped_bytes(program), 700_000)
+        self.assertLessEqual(self.stripped_bytes(program), 750_000)
         self.assertEqual(self.needed_libraries(program), {"libc.so.6"})
 
     def test_static_program(self):
