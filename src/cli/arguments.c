@@ -6,14 +6,17 @@
 #include "cli/message.h"
 #include "cli/option.h"
 
+/* One output's options, by their rows of the table: the value as typed, or NULL if not given. */
+typedef struct Given {
+    const char *values[MAX_OPTIONS];
+} Given;
+
 typedef struct Parser {
     Arguments *args;
-    char **next; /* ends with NULL */
-    /* Output options wait here for their -o. A bit for each row of the table marks those given. */
-    OutputArguments pending;
-    uint64_t pending_given, first_given;
-    const Option *last_pending;
-    const char *trailing[MAX_OPTIONS]; /* the pending options' values */
+    char **next;             /* ends with NULL */
+    OutputArguments pending; /* output options wait here for their -o */
+    Given pending_given, first_given;
+    const Option *last_pending; /* NULL if none waits */
 } Parser;
 
 static int fail_unknown_option(const char *word, size_t length) {
@@ -49,12 +52,11 @@ static int fail_twice(const Option *option) {
 }
 
 static int take_output_option(Parser *parser, const Option *option, const char *value) {
-    const uint64_t bit = 1ULL << (option - options);
-    if (parser->pending_given & bit)
+    const char **given = &parser->pending_given.values[option - options];
+    if (*given)
         return fail_twice(option);
     TRY(option_store(option, value, (char *)&parser->pending + option->offset));
-    parser->pending_given |= bit;
-    parser->trailing[option - options] = value;
+    *given = value ? value : "";
     parser->last_pending = option;
     if (option->letter != 'o')
         return EXIT_DONE;
@@ -66,7 +68,8 @@ static int take_output_option(Parser *parser, const Option *option, const char *
         parser->first_given = parser->pending_given;
     args->outputs[args->output_count++] = parser->pending;
     parser->pending = (OutputArguments){0};
-    parser->pending_given = 0;
+    parser->pending_given = (Given){0};
+    parser->last_pending = NULL;
     return EXIT_DONE;
 }
 
@@ -94,16 +97,16 @@ static int take_option(Parser *parser, const char *word) {
 /* Output options after the last -o belong to it if it is the only one. */
 static int settle_trailing_options(Parser *parser) {
     Arguments *args = parser->args;
-    if (args->output_count > 1 && parser->pending_given)
+    if (args->output_count > 1 && parser->last_pending)
         return fail(EXIT_USAGE, "%s stands after the last of several outputs; put it before its -o",
                     parser->last_pending->letter ? "-p" : parser->last_pending->name);
     for (size_t i = 0; i < option_count; i++) {
-        if (!(parser->pending_given >> i & 1))
+        const char *value = parser->pending_given.values[i];
+        if (!value)
             continue;
-        if (parser->first_given >> i & 1)
+        if (parser->first_given.values[i])
             return fail_twice(&options[i]);
-        TRY(option_store(&options[i], parser->trailing[i],
-                         (char *)args->outputs + options[i].offset));
+        TRY(option_store(&options[i], value, (char *)args->outputs + options[i].offset));
     }
     args->output_count += args->output_count == 0;
     return EXIT_DONE;

@@ -40,7 +40,7 @@ typedef struct Option {
     char letter; /* the short form, if any */
 } Option;
 
-enum { MAX_OPTIONS = 64 };
+enum { MAX_OPTIONS = 96 };
 extern const Option options[];
 extern const size_t option_count;
 

@@ -142,4 +142,4 @@ const Option options[] = {
 // clang-format on
 
 const size_t option_count = COUNT(options);
-_Static_assert(COUNT(options) <= MAX_OPTIONS, "a 64-bit set marks the options that were given");
+_Static_assert(COUNT(options) <= MAX_OPTIONS, "raise MAX_OPTIONS");
