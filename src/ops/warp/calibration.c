@@ -17,6 +17,7 @@ typedef enum Key {
     HEIGHT,
     SIZE,
     MODEL,
+    OLD_MODEL, /* as some releases of ROS's calibrator name it */
     IS_FISHEYE,
     KEYS,
     /* The parts of a matrix. */
@@ -31,18 +32,22 @@ typedef enum Key {
 /* In lower case, without separators. */
 static const char *const SPELLINGS[OTHER] = {
     [MATRIX] = " cameramatrix k mtx intrinsicmatrix ",
-    [COEFFICIENTS] = " distortioncoefficients distortioncoeffs distcoeffs distcoeff distcoefs "
-                     "distortion dist d ",
+    [COEFFICIENTS] = (" distortioncoefficients distortioncoeffs distcoeffs distcoeff distcoefs "
+                      "distortion dist d "),
     [WIDTH] = " imagewidth width ",
     [HEIGHT] = " imageheight height ",
     [SIZE] = " cameraresolution resolution imagesize dim ",
     [MODEL] = " distortionmodel ",
+    [OLD_MODEL] = " cameramodel ",
     [IS_FISHEYE] = " fisheyemodel ",
     [SIDE] = " rows cols ",
     [ELEMENT_TYPE] = " dt typeid ",
     [DATA] = " data ",
     [REGION] = " roi ",
 };
+
+/* With a no-break space, as a copy from a web page has them. */
+#define BLANKS " \t\r\n\xc2\xa0"
 
 enum { MOST_NUMBERS = 14, WORD_BYTES = 40 };
 
@@ -60,8 +65,8 @@ typedef struct Reader {
     Value values[KEYS];
     Value *value; /* the one that is being read, or NULL */
     Key part;
-    bool in_region;
-    int32_t open; /* brackets and tags */
+    uint32_t region_sides; /* that are still to come */
+    int32_t open;          /* brackets and tags */
 } Reader;
 
 static Key find_key(const char *name, size_t length) {
@@ -87,8 +92,9 @@ static pxl_status take_name(Reader *reader, const char *name, size_t length) {
     if (reader->part == key)
         return PXL_OK;
     reader->value = NULL;
-    reader->in_region |= key == REGION;
-    if (key >= KEYS || (reader->in_region && (key == WIDTH || key == HEIGHT)))
+    const bool in_region = reader->region_sides > 0 && (key == WIDTH || key == HEIGHT);
+    reader->region_sides = key == REGION ? 2 : reader->region_sides - in_region;
+    if (key >= KEYS || in_region)
         return PXL_OK;
     Value *value = &reader->values[key];
     if (!is_empty(value) && key <= COEFFICIENTS)
@@ -128,7 +134,7 @@ static const char *past(const char *text, const char *end) {
 static pxl_status read_tag(Reader *reader, const char **text) {
     const char *tag = *text + 1;
     *text = past(tag, strncmp(tag, "!--", 3) == 0 ? "-->" : ">");
-    if (*tag == '!' || *tag == '?' || (*text)[-2] == '/')
+    if (*tag == '\0' || *tag == '!' || *tag == '?' || (*text)[-2] == '/')
         return PXL_OK;
     reader->open += *tag == '/' ? -1 : 1;
     return *tag == '/' ? PXL_OK : take_name(reader, tag, strcspn(tag, " \t\r\n>"));
@@ -144,7 +150,7 @@ static pxl_status read_word(Reader *reader, const char **text, bool is_ini) {
         length = strcspn(++word, **text == '"' ? "\"\n" : "'\n");
         *text = word + length + (word[length] != '\0');
     } else {
-        length = strcspn(word, is_title ? "\r\n]" : " \t\r\n,:[]{}<");
+        length = strcspn(word, is_title ? "\r\n]" : BLANKS ",:[]{}<");
         *text = word + length;
     }
     if (is_title || (*text)[strspn(*text, " \t")] == ':')
@@ -154,11 +160,11 @@ static pxl_status read_word(Reader *reader, const char **text, bool is_ini) {
 }
 
 static pxl_status read_values(Reader *reader, const char *text) {
-    const bool is_ini = strstr(text, "[image]") && strstr(text, "\ncamera matrix");
+    const bool is_ini = strstr(text, "[image]") && strstr(text, "camera matrix");
     const bool is_xml = text[strspn(text, " \t\r\n")] == '<';
-    while (*(text += strspn(text, is_xml ? " \t\r\n,:" : " \t\r\n,:<")) != '\0') {
+    while (*(text += strspn(text, is_xml ? BLANKS ",:" : BLANKS ",:<")) != '\0') {
         if (*text == '#' || strncmp(text, "//", 2) == 0) {
-            text = past(text, "\n");
+            text += strcspn(text, "\r\n");
         } else if (strchr("[]{}", *text)) {
             reader->open += *text == '[' || *text == '{' ? 1 : -1;
             text++;
@@ -211,12 +217,13 @@ static pxl_status take_coefficients(const Value *value, PxCalibration *calibrati
 }
 
 static pxl_status take_model(const Value *values, PxCalibration *calibration) {
-    const char *model = values[MODEL].word;
+    const char *model = values[values[MODEL].found ? MODEL : OLD_MODEL].word;
     const Value *flag = &values[IS_FISHEYE];
     char word[WORD_BYTES + 2];
     (void)snprintf(word, sizeof word, " %s ", model);
     const bool fisheye = strstr(" equidistant fisheye ", word);
-    if (*model != '\0' && !fisheye && !strstr(" plumb_bob rational_polynomial radtan ", word))
+    if (*model != '\0' && !fisheye &&
+        !strstr(" plumb_bob rational_polynomial radtan pinhole ", word))
         return px_fail(PXL_ERROR_DATA,
                        "the lens model '%s' is not known; plumb_bob, rational_polynomial and "
                        "equidistant are",
