@@ -50,7 +50,7 @@ static inline bool px_checked_size(uint64_t count, uint64_t size, size_t *bytes)
 }
 
 static inline double px_abs(double value) {
-    return value < 0 ? -value : value;
+    return __builtin_fabs(value);
 }
 
 /* These three need a result that fits. */

@@ -40,6 +40,10 @@ typedef struct PxWarp {
     };
 } PxWarp;
 
+static inline bool px_warp_is_affine(const PxWarp *warp) {
+    return warp->kind == PX_WARP_PERSPECTIVE && warp->matrix[2][0] == 0 && warp->matrix[2][1] == 0;
+}
+
 /* Completes a lens for a result of this size, whose focal lengths are `zoom` times the camera's. */
 void px_lens_aim(PxLens *lens, double zoom, uint32_t width, uint32_t height);
 

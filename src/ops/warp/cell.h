@@ -35,7 +35,8 @@ typedef struct PxPosition {
 
 PX_INLINE int32_t px_patch_at(const PxPatch *patch, int32_t column, int32_t row) {
     return patch->start + column * patch->across + row * (patch->down + column * patch->twist) +
-           column * (column - 1) / 2 * patch->bend_across + row * (row - 1) / 2 * patch->bend_down;
+           (column * (column - 1) >> 1) * patch->bend_across +
+           (row * (row - 1) >> 1) * patch->bend_down;
 }
 
 /* The cell that holds pixel x of the call's rows. */

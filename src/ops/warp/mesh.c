@@ -2,7 +2,7 @@
 
 #include "ops/warp/cell.h"
 
-enum { PROBES = 4, OUTSIDE = -4 * PX_WHOLE_PIXEL };
+enum { PROBES = 4, OUTSIDE = -2 * PX_CELL * PX_WHOLE_PIXEL };
 
 /* A cell is fitted to the exact positions at these columns and rows. They include the places where
  * a smooth warp strays furthest from the fit, or come near them. */
@@ -68,13 +68,12 @@ static bool fit_patch(double (*probes)[PROBES], int32_t column, int32_t row, PxP
                             y * (patch->down + x * patch->twist) -
                             (x * x + mean_square - x) / 2 * patch->bend_across -
                             (y * y + mean_square - y) / 2 * patch->bend_down);
-    bool is_near = true;
-    PX_UNROLL
-    for (size_t j = 0; j < PROBES; j++)
-        for (size_t i = 0; i < PROBES; i++)
-            is_near &= px_abs(px_patch_at(patch, column + PROBE_AT[i], row + PROBE_AT[j]) -
-                              probes[j][i]) <= MOST_AT_PROBES;
-    return is_near;
+    for (size_t i = 0; i < PROBES; i++)
+        for (size_t j = 0; j < PROBES; j++)
+            if (px_abs(px_patch_at(patch, column + PROBE_AT[i], row + PROBE_AT[j]) - probes[j][i]) >
+                MOST_AT_PROBES)
+                return false;
+    return true;
 }
 
 /* At the right and the bottom the probes move back inside the plane, since a map ends there. */
@@ -94,21 +93,20 @@ static bool fit_cell(const Mesh *mesh, int32_t x, int32_t y, PxCell *cell) {
     return fit_patch(xs, left - x, top - y, &cell->x) && fit_patch(ys, left - x, top - y, &cell->y);
 }
 
-/* The positions of a cell's pixels, and whether any of them touches the source. */
-static bool list_cell(const Mesh *mesh, int32_t x, int32_t y, PxPosition *list) {
-    bool any_touches = false;
-    for (int32_t row = y; row < y + PX_CELL; row++) {
-        for (int32_t column = x; column < x + PX_CELL; column++) {
-            PxPoint at;
-            const bool touches = column < mesh->width && row < mesh->height &&
-                                 locate(mesh, column, row, &at) && at.x > -PX_WHOLE_PIXEL &&
-                                 at.y > -PX_WHOLE_PIXEL && at.x < mesh->end.x && at.y < mesh->end.y;
-            *list++ = touches ? (PxPosition){px_round(at.x), px_round(at.y)}
-                              : (PxPosition){OUTSIDE, OUTSIDE};
-            any_touches |= touches;
-        }
+/* Whether a pixel's samples include one of the source's. */
+static bool touches(const Mesh *mesh, int32_t x, int32_t y, PxPoint *at) {
+    return x < mesh->width && y < mesh->height && locate(mesh, x, y, at) &&
+           at->x > -PX_WHOLE_PIXEL && at->y > -PX_WHOLE_PIXEL && at->x < mesh->end.x &&
+           at->y < mesh->end.y;
+}
+
+static void list_cell(const Mesh *mesh, int32_t x, int32_t y, PxPosition *list) {
+    for (int32_t i = 0; i < PX_CELL * PX_CELL; i++) {
+        PxPoint at;
+        list[i] = touches(mesh, x + i % PX_CELL, y + i / PX_CELL, &at)
+                      ? (PxPosition){px_round(at.x), px_round(at.y)}
+                      : (PxPosition){OUTSIDE, OUTSIDE};
     }
-    return any_touches;
 }
 
 static bool fits_every_pixel(const Mesh *mesh, int32_t x, int32_t y, const PxCell *cell) {
@@ -129,9 +127,28 @@ static bool describe_cell(const Mesh *mesh, int32_t x, int32_t y, PxCell *cell) 
     if (fit_cell(mesh, x, y, cell) &&
         (mesh->request->warps[0]->kind != PX_WARP_MAP || fits_every_pixel(mesh, x, y, cell)))
         return true;
-    PxPosition list[PX_CELL * PX_CELL];
-    *cell = (PxCell){{2 * PX_CELL * OUTSIDE}, {2 * PX_CELL * OUTSIDE}};
-    return !list_cell(mesh, x, y, list);
+    PxPoint at;
+    for (int32_t i = 0; i < PX_CELL * PX_CELL; i++)
+        if (touches(mesh, x + i % PX_CELL, y + i / PX_CELL, &at))
+            return false;
+    *cell = (PxCell){{OUTSIDE}, {OUTSIDE}};
+    return true;
+}
+
+/* The cells of an affine warp differ only in where they start, so a turn is quick to update. */
+static bool repeat_first_cell(const Mesh *mesh, int32_t across, int32_t count, PxCell *cells) {
+    PxPoint first, at;
+    if (mesh->request->warps[1] || !px_warp_is_affine(mesh->request->warps[0]) ||
+        !locate(mesh, 0, 0, &first) || !fit_cell(mesh, 0, 0, cells))
+        return false;
+    for (int32_t i = 1; i < count; i++) {
+        if (!locate(mesh, i % across * PX_CELL, i / across * PX_CELL, &at))
+            return false;
+        cells[i] = cells[0];
+        cells[i].x.start += px_round(at.x - first.x);
+        cells[i].y.start += px_round(at.y - first.y);
+    }
+    return true;
 }
 
 static Mesh start_mesh(const PxMeshRequest *request, const PxNode *node) {
@@ -156,7 +173,7 @@ pxl_status px_build_mesh(PxGraph *graph, const PxMeshRequest *request, PxNode *n
     if (!cells)
         return px_out_of_memory();
     int32_t listed = 0;
-    for (int32_t i = 0; i < count; i++) {
+    for (int32_t i = repeat_first_cell(&mesh, across, count, cells) ? count : 0; i < count; i++) {
         if (describe_cell(&mesh, i % across * PX_CELL, i / across * PX_CELL, &cells[i]))
             continue;
         cells[i] = (PxCell){{listed, .is_listed = true}};

@@ -95,7 +95,7 @@ static pxl_status move_planes(PxGraph *graph, PxPicture *picture, const PxResamp
 static pxl_status move_points(PxGraph *graph, PxPicture *picture, const PxResampling *resampling) {
     const double(*m)[3] = resampling->warp.matrix;
     pxl_mapping step = px_mapping_scale(1, 1, 0, 0);
-    if (resampling->warp.kind == PX_WARP_PERSPECTIVE && m[2][0] == 0 && m[2][1] == 0) {
+    if (px_warp_is_affine(&resampling->warp)) {
         step =
             pxl_mapping_invert((pxl_mapping){m[0][0], m[0][1], m[0][2], m[1][0], m[1][1], m[1][2]});
     } else {

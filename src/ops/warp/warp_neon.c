@@ -20,41 +20,66 @@ PX_INLINE void px_warp_blend(Lanes top, Lanes bottom, Lanes x, Lanes y, int32_t 
           vcombine_u8(vmovn_u16(bottom), vshrn_n_u16(bottom, 8)), x, y, weight_mask, out);
 }
 
-/* Replaces each byte of `kept` whose index is below 32. */
-PX_INLINE v8 pick(v8 kept, v8 first, v8 second, v8 index) {
-#if defined(__aarch64__)
-    return vqtbx2q_u8(kept, ((uint8x16x2_t){{first, second}}), index);
-#else
-    const uint8x8x4_t table = {
-        {vget_low_u8(first), vget_high_u8(first), vget_low_u8(second), vget_high_u8(second)}};
-    return vcombine_u8(vtbx4_u8(vget_low_u8(kept), table, vget_low_u8(index)),
-                       vtbx4_u8(vget_high_u8(kept), table, vget_high_u8(index)));
-#endif
-}
+/* All that the loop over a cell's rows starts from, in the order in which armv7 loads it. */
+typedef struct Loop {
+    Lanes offset_x, offset_y; /* from the corner */
+    Lanes step_x, step_y;
+    uint8_t *const *out;
+    size_t x;
+    Corner corner;
+    int16_t bend_x, bend_y;
+    const uint8_t *pixels;
+    ptrdiff_t stride;
+    int32_t weight_mask, rows;
+    int32_t more_pairs; /* of rows in a window, after its first three */
+} Loop;
 
-PX_INLINE void px_warp_runs(const Runs *given) {
-    const Runs runs = *given;
-    const PxPatch *across = &runs.cell->x, *down = &runs.cell->y;
-    const PxPosition bend = {across->bend_down, down->bend_down};
-    const Lanes columns = columns_from(runs.column);
-    Corner corner = corner_of(&runs, runs.column);
-    Lanes offset_x = first_row(across, columns) - (uint16_t)(corner.at.x + runs.origin.x);
-    Lanes offset_y = first_row(down, columns) - (uint16_t)(corner.at.y + runs.origin.y);
-    const Lanes step_x = columns_from(0) * (uint16_t)across->twist;
-    const Lanes step_y = columns_from(0) * (uint16_t)down->twist;
-    for (size_t row = 0; row < PX_CELL; row++, offset_x += step_x, offset_y += step_y) {
-        const Lanes x = offset_x + (uint16_t)(corner.at.x & (PX_WHOLE_PIXEL - 1));
-        const Lanes y = offset_y + (uint16_t)(corner.at.y & (PX_WHOLE_PIXEL - 1));
-        const uint8_t *from = next_window(&runs, &corner, bend);
+#if defined(__arm__)
+void px_warp_runs_armv7(const Loop *loop);
+#else
+PX_INLINE void run_loop(const Runs runs, Loop loop) {
+    for (int32_t row = 0; row < loop.rows; row++) {
+        const Lanes x = loop.offset_x + (uint16_t)(loop.corner.at.x & (PX_WHOLE_PIXEL - 1));
+        const Lanes y = loop.offset_y + (uint16_t)(loop.corner.at.y & (PX_WHOLE_PIXEL - 1));
+        const uint8_t *from =
+            next_window(&runs, &loop.corner, (PxPosition){loop.bend_x, loop.bend_y});
         const uint8x8_t left = vsri_n_u8(vshrn_n_u16(y, 8), vshrn_n_u16(x, 8), 4);
         v8 index = vcombine_u8(left, vadd_u8(left, vdup_n_u8(1)));
         v8 first = v8_load(from), top = first, bottom = first;
-        for (int32_t i = 1; i < runs.window_rows; i += 2, index = v8_sub(index, v8_splat(32))) {
-            const v8 second = v8_load(from += runs.stride);
-            top = pick(top, first, second, index);
-            first = v8_load(from += runs.stride);
-            bottom = pick(bottom, second, first, index);
+        for (int32_t i = 0; i <= loop.more_pairs; i++, index = v8_sub(index, v8_splat(32))) {
+            const v8 second = v8_load(from += loop.stride);
+            top = vqtbx2q_u8(top, ((uint8x16x2_t){{first, second}}), index);
+            first = v8_load(from += loop.stride);
+            bottom = vqtbx2q_u8(bottom, ((uint8x16x2_t){{second, first}}), index);
         }
-        blend(top, bottom, x, y, runs.weight_mask, runs.out[row] + runs.x);
+        blend(top, bottom, x, y, loop.weight_mask, loop.out[row] + loop.x);
+        loop.offset_x += loop.step_x;
+        loop.offset_y += loop.step_y;
     }
+}
+#endif
+
+PX_INLINE void px_warp_runs(const Runs *runs) {
+    const PxPatch *across = &runs->cell->x, *down = &runs->cell->y;
+    const Lanes columns = columns_from(runs->column);
+    const Corner corner = corner_of(runs, runs->column);
+    const Loop loop = {first_row(across, columns) - (uint16_t)(corner.at.x + runs->origin.x),
+                       first_row(down, columns) - (uint16_t)(corner.at.y + runs->origin.y),
+                       columns_from(0) * (uint16_t)across->twist,
+                       columns_from(0) * (uint16_t)down->twist,
+                       runs->out,
+                       runs->x,
+                       corner,
+                       across->bend_down,
+                       down->bend_down,
+                       runs->pixels,
+                       runs->stride,
+                       runs->weight_mask,
+                       PX_CELL,
+                       runs->window_rows / 2 - 1};
+#if defined(__arm__)
+    px_warp_runs_armv7(&loop);
+#else
+    run_loop(*runs, loop);
+#endif
 }

@@ -92,22 +92,31 @@ static __attribute__((noinline)) void pick_at_edge(const PxWarpSource *source, i
                          px_sample_or_fill(source, x + 1, y + 1) << 8);
 }
 
+PX_INLINE void list_positions(const PxCell *cell, PxPosition *list) {
+    typedef int32_t Pairs __attribute__((vector_size(VEC_BYTES)));
+    enum { PAIRS = sizeof(Pairs) / sizeof(PxPosition) };
+    for (int32_t first = 0; first < PX_CELL; first += PAIRS) {
+        Pairs at = {0}, step = {0}, bend = {0};
+        PX_UNROLL
+        for (int32_t i = 0; i < 2 * PAIRS; i++) {
+            const PxPatch *patch = i % 2 ? &cell->y : &cell->x;
+            at[i] = px_patch_at(patch, first + i / 2, 0);
+            step[i] = patch->down + (first + i / 2) * patch->twist;
+            bend[i] = patch->bend_down;
+        }
+        for (int32_t row = 0; row < PX_CELL; row++, at += step, step += bend)
+            memcpy(&list[row * PX_CELL + first], &at, sizeof at);
+    }
+}
+
 /* The way for any cell: each pixel loads its own samples. */
 static __attribute__((noinline)) void gather_cell(const PxRows *rows, const PxCell *cell,
                                                   size_t x) {
     enum { PIXELS = PX_CELL * PX_CELL };
     PxPosition made[PIXELS];
     const PxPosition *at = cell->x.is_listed ? px_listed(rows->node, cell) : made;
-    for (int32_t column = 0; !cell->x.is_listed && column < PX_CELL; column++) {
-        PxPosition next = {px_patch_at(&cell->x, column, 0), px_patch_at(&cell->y, column, 0)};
-        PxPosition step = {cell->x.down + column * cell->x.twist,
-                           cell->y.down + column * cell->y.twist};
-        for (int32_t row = 0; row < PX_CELL; row++) {
-            made[row * PX_CELL + column] = next;
-            next = (PxPosition){next.x + step.x, next.y + step.y};
-            step = (PxPosition){step.x + cell->x.bend_down, step.y + cell->y.bend_down};
-        }
-    }
+    if (!cell->x.is_listed)
+        list_positions(cell, made);
     uint16_t xs[PIXELS], ys[PIXELS], top[PIXELS], bottom[PIXELS];
     for (size_t i = 0; i < PIXELS; i++) {
         xs[i] = (uint16_t)at[i].x;
