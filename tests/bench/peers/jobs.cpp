@@ -299,6 +299,60 @@ std::vector<Job> headline_jobs() {
     };
 }
 
+// Fixed-point maps for a plane with 1/divisor of the frame's sides, whose samples lie as NV12's do.
+std::array<Mat, 2> lens_maps(int divisor) {
+    const cv::Point2d centre(960.0 / divisor, (540 - (divisor - 1) / 2.0) / divisor);
+    cv::Mat_<cv::Point2f> exact(H / divisor, W / divisor);
+    exact.forEach([&](cv::Point2f &source, const int *at) {
+        const cv::Point2d offset = cv::Point2d(at[1], at[0]) - centre;
+        const double r2 = offset.dot(offset) * divisor * divisor / (1100 * 1100);
+        source = centre + offset * (1 - 0.3 * r2 + 0.09 * r2 * r2);
+    });
+    std::array<Mat, 2> maps;
+    cv::convertMaps(exact, {}, maps[0], maps[1], CV_16SC2);
+    return maps;
+}
+
+Mat cv_undistort(const Mat &in, Buffers &b) {
+    static const std::array<Mat, 2> luma = lens_maps(1), chroma = lens_maps(2);
+    uint8_t *out = room(b[0], in.cols);
+    cv::remap(Mat(H, W, CV_8U, in.data), Mat(H, W, CV_8U, out), luma[0], luma[1], cv::INTER_LINEAR);
+    if (in.cols > W * H)
+        cv::remap(Mat(H / 2, W / 2, CV_8UC2, I420(in.data, W, H).u),
+                  Mat(H / 2, W / 2, CV_8UC2, I420(out, W, H).u), chroma[0], chroma[1],
+                  cv::INTER_LINEAR);
+    return b[0];
+}
+
+std::vector<Job> warp_jobs() {
+    const std::string lens = "undistort=1100/1100/960/540:k=-0.3/0.09";
+    const Peer remap = {"OpenCV", "remap, fixed-point maps", cv_undistort};
+    const cv::Point2f frame[] = {{-.5, -.5}, {639.5, -.5}, {639.5, 359.5}, {-.5, 359.5}};
+    const cv::Point2f road[] = {{299.5, 99.5}, {1619.5, 99.5}, {1899.5, 1059.5}, {19.5, 1059.5}};
+    const Mat flatten = cv::getPerspectiveTransform(road, frame);
+    const Mat turn = cv::getRotationMatrix2D({959.5, 539.5}, -30, 1);
+    return {
+        {"undistort", {"gray", lens}, {remap}, 2, 0.5},
+        {"undistort/nv", {"nv12", lens}, {remap}, 2, 0.5},
+        {"turn",
+         {"gray", "warp=turn=30"},
+         {cv_gray("warpAffine",
+                  [=](const Mat &in, Mat &out) {
+                      cv::warpAffine(in, out, turn, {W, H});
+                  })},
+         0,
+         0.5},
+        {"corners",
+         {"gray", "warp=640x360:corners=300/100/1620/100/1900/1060/20/1060"},
+         {cv_gray("warpPerspective",
+                  [=](const Mat &in, Mat &out) {
+                      cv::warpPerspective(in, out, flatten, {640, 360});
+                  })},
+         0,
+         0.5},
+    };
+}
+
 std::vector<Job> stage_jobs() {
     const auto square = [](int side) {
         return cv::getStructuringElement(cv::MORPH_RECT, {side, side});
@@ -369,6 +423,8 @@ std::vector<Job> stage_jobs() {
 std::vector<Job> all_jobs() {
     std::vector<Job> jobs = headline_jobs();
     for (Job &job : stage_jobs())
+        jobs.push_back(std::move(job));
+    for (Job &job : warp_jobs())
         jobs.push_back(std::move(job));
     return jobs;
 }

@@ -1,6 +1,6 @@
 /* Times OpenCL device 0, and prints a name and a number on each line. gpu_bench.py runs it.
  *
- *   opencl_bench YUYV_1080P EDGES_OUT [PIXELS_PER_ITEM] */
+ *   opencl_bench YUYV_1080P EDGES_OUT UNDISTORTED_OUT [PIXELS_PER_ITEM] */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -130,6 +130,16 @@ static void time_edges_and_batches(Job *job, bool fast, char **paths) {
     }
 }
 
+static void time_undistort(Job *job, bool fast, char **paths) {
+    open_job(job, "undistort=1100/1100/960/540:k=-0.3/0.09,format=bgr24",
+             (pxl_desc){PXL_FORMAT_YUYV, 1920, 1080, .matrix = PXL_MATRIX_601}, 1, 1, fast);
+    move_file(paths[0], "rb", job->in);
+    printf("undistort_%s_ms %f\n", fast ? "fast" : "ordinary", median_ms(run_all, job, ROUNDS));
+    printf("undistort_kernels_ms %f\n", median_ms(time_kernels, job, ROUNDS));
+    move_file(paths[2], "wb", job->out);
+    close_job(job);
+}
+
 int main(int argc, char **argv) {
     static const struct {
         const char *stages;
@@ -138,9 +148,9 @@ int main(int argc, char **argv) {
                   {"gain=1.2", PXL_FORMAT_YUYV},     {"format=bgra", PXL_FORMAT_YUYV},
                   {"format=rgb24", PXL_FORMAT_NV12}, {"format=gray", PXL_FORMAT_RGB24}};
     static Job job;
-    if (argc < 3)
+    if (argc < 4)
         must(px_fail(PXL_ERROR_USAGE, "run gpu_bench.py"));
-    item_pixels = argc > 3 ? (uint32_t)strtoul(argv[3], NULL, 10) : 0;
+    item_pixels = argc > 4 ? (uint32_t)strtoul(argv[4], NULL, 10) : 0;
     PxClDevice *device = NULL;
     PxClDeviceInfo info;
     double bandwidth = 0;
@@ -150,6 +160,8 @@ int main(int argc, char **argv) {
     printf("device %s, driver %s\ncopy_gb_s %f\n", info.name, info.driver, bandwidth / 1e9);
     time_edges_and_batches(&job, false, argv + 1);
     time_edges_and_batches(&job, true, argv + 1);
+    time_undistort(&job, false, argv + 1);
+    time_undistort(&job, true, argv + 1);
     for (size_t i = 0; i < PX_COUNT(points); i++) {
         open_job(&job, points[i].stages, (pxl_desc){points[i].format, 1920, 1080}, BIG_BATCH,
                  BIG_BATCH, true);

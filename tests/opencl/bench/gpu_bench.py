@@ -7,7 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 import cv2
 import numpy as np
@@ -22,11 +22,20 @@ def opencv_edges(yuyv: Any) -> Any:
     return cv2.threshold(cv2.add(across, down), 64, 255, cv2.THRESH_BINARY)[1].get()
 
 
-def opencv_ms(yuyv: Any) -> float:
+def opencv_undistort() -> Callable[[Any], Any]:
+    """The same, with fixed-point maps that stay on the device."""
+    camera = np.array([[1100.0, 0, 960], [0, 1100, 540], [0, 0, 1]])
+    maps = [cv2.UMat(part) for part in cv2.initUndistortRectifyMap(
+        camera, np.array([-0.3, 0.09, 0, 0]), None, camera, (1920, 1080), cv2.CV_16SC2)]
+    return lambda yuyv: cv2.remap(cv2.cvtColor(cv2.UMat(yuyv), cv2.COLOR_YUV2BGR_YUYV), *maps,
+                                  cv2.INTER_LINEAR).get()
+
+
+def opencv_ms(job: Callable[[Any], Any], yuyv: Any) -> float:
     times = []
     for _ in range(111):
         start = time.perf_counter()
-        opencv_edges(yuyv)
+        job(yuyv)
         times.append(1000 * (time.perf_counter() - start))
     return statistics.median(times[10:])
 
@@ -38,14 +47,19 @@ def main() -> None:
     if not cv2.ocl.useOpenCL():
         sys.exit("OpenCV finds no OpenCL GPU")
     yuyv = np.random.default_rng(1).integers(0, 256, (1080, 1920, 2), dtype=np.uint8)
-    before = opencv_ms(yuyv)
+    # Chroma is smooth, since OpenCV warps it after doubling it and pixlane before.
+    yuyv[..., 1] = np.linspace(100, 156, 1080)[:, None]
+    undistort = opencv_undistort()
+    before, lens_before = opencv_ms(opencv_edges, yuyv), opencv_ms(undistort, yuyv)
     with tempfile.TemporaryDirectory() as folder:
-        source, result = Path(folder, "in"), Path(folder, "out")
+        source, result, straight = (Path(folder, name) for name in ("in", "edges", "straight"))
         yuyv.tofile(source)
-        report = subprocess.run([sys.argv[1], str(source), str(result), *sys.argv[2:]],
+        report = subprocess.run([sys.argv[1], source, result, straight, *sys.argv[2:]],
                                 check=True, stdout=subprocess.PIPE, text=True).stdout
         same = np.mean(np.fromfile(result, np.uint8).reshape(1080, 1920) == opencv_edges(yuyv))
-    peer = min(before, opencv_ms(yuyv))
+        apart = cv2.absdiff(np.fromfile(straight, np.uint8).reshape(1080, 1920, 3), undistort(yuyv))
+    peer = min(before, opencv_ms(opencv_edges, yuyv))
+    lens_peer = min(lens_before, opencv_ms(undistort, yuyv))
 
     lines = dict(line.split(" ", 1) for line in report.splitlines())
     print(f"{lines.pop('device')}; "
@@ -60,6 +74,11 @@ def main() -> None:
               f"overlapped {ours[f'stream_{memory}_ms']:.3f} ms a frame")
         print(f"{memory} frames: edges on 100 of 100x100: separately {separate:.3f} ms, "
               f"in a batch {batch:.3f} ms, {separate / batch:.1f} times faster")
+    print(f"undistort, 1080p YUYV to BGR, host to host: OpenCV {lens_peer:.3f} ms; "
+          f"{apart.mean():.1f} levels apart; our kernels {ours['undistort_kernels_ms']:.3f} ms")
+    for memory in ("ordinary", "fast"):
+        single = ours[f"undistort_{memory}_ms"]
+        print(f"{memory} frames: undistort {single:.3f} ms, {lens_peer / single:.1f} times faster")
     print(f"copy within the device: {ours['copy_gb_s']:.0f} GB/s; on 128 frames of 1080p:")
     for name, rate in ours.items():
         if name.startswith("point:"):
