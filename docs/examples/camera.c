@@ -9,7 +9,7 @@ static pxl_job *job;
 /* A network would read result->frame->data[0], which is 3 x 320 x 320 floats. */
 static pxl_status detect(void *context, const pxl_result *result) {
     double x = 160, y = 160;
-    pxl_mapping_apply(pxl_mapping_invert(result->mapping), &x, &y);
+    pxl_result_to_input(result, &x, &y);
     return fprintf(context, "found at %.1f, %.1f\n", x, y) > 0 ? PXL_OK : PXL_END;
 }
 

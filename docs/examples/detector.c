@@ -36,7 +36,7 @@ int main(int count, char **arguments) {
         if (status == PXL_OK) {
             double x = 0, y = 0;
             detect(&tensor, &x, &y);
-            pxl_mapping_apply(pxl_mapping_invert(pxl_pipeline_mapping(pipeline)), &x, &y);
+            pxl_pipeline_to_input(pipeline, &x, &y);
             printf("frame %d: found at %.1f, %.1f\n", frames, x, y);
         }
     }

@@ -77,6 +77,13 @@ class Manual(harness.ProgramTest):
         self.run_scripts("jobs.md")
         self.assertIn(b"--frame", (self.folder / "viewer").read_bytes())
 
+    def test_the_geometry_commands_run(self):
+        shutil.copy(harness.SOURCE_DIR / "tests/warp/fuzz_calibration.seeds/ros.yaml",
+                    self.folder / "camera.yaml")
+        self.run_scripts("geometry.md")
+        with Image.open(self.folder / "road.jpg") as road:
+            self.assertEqual(road.size, (400, 600))
+
     def test_each_stage_that_changes_the_look_has_a_true_picture(self):
         shown = re.findall(r"\(pictures/stages/(\w+)\.jpg\)<br>`([^`]+)`",
                            (DOCS / "stages.md").read_text())
