@@ -285,13 +285,6 @@ static PxOperand choose(PxLowering *lowering, const PxExprValue *value, PxForm f
 
 /* ---- Each operator in each width ---- */
 
-static PxOperand sample(const PxLowering *lowering, const PxExprValue *value) {
-    const uint8_t bytes = lowering->rows->sample_bytes[value->number];
-    return (PxOperand){PX_FROM_INPUT, bytes,
-                       (uint16_t)(lowering->rows->centre[value->number] + value->dy),
-                       value->dx * bytes};
-}
-
 static PxOperand sum(PxLowering *lowering, uint16_t index, uint32_t sum_bytes,
                      uint32_t lane_bytes) {
     const PxExprValue *value = value_at(lowering, index);
@@ -363,7 +356,7 @@ static PxOperand divide(PxLowering *lowering, const PxExprValue *value, PxForm f
 static PxOperand compute_bytes(PxLowering *lowering, uint16_t index) {
     const PxExprValue *value = value_at(lowering, index);
     if (value->op == PX_EXPR_SAMPLE)
-        return sample(lowering, value);
+        return px_samples_at(lowering, value->number, value->dx, value->dy);
     if (is_condition(lowering, value))
         return keep_where(lowering, px_lower_value(lowering, index, PX_AS_BYTE_MASK),
                           number_in(1, 1));
@@ -399,7 +392,7 @@ static PxOperand compute_words(PxLowering *lowering, uint16_t index) {
         return sum(lowering, index, 2, 2);
     switch (value->op) {
     case PX_EXPR_SAMPLE:
-        return sample(lowering, value);
+        return px_samples_at(lowering, value->number, value->dx, value->dy);
     case PX_EXPR_X:
     case PX_EXPR_Y:
         return px_result_of(
@@ -475,6 +468,10 @@ static PxOperand clamp_to_word(PxLowering *lowering, uint16_t index, bool to_sig
 
 static PxOperand make_bytes(PxLowering *lowering, uint16_t index) {
     const PxExprValue *value = value_at(lowering, index);
+    if (px_is_costly_curve(lowering, index)) {
+        lowering->used_bytes[index] = 1;
+        return px_result_of(px_lower_curve(lowering, index));
+    }
     const bool is_made_wider =
         px_is_made(lowering, index, PX_AS_LONGS) ||
         (px_is_made(lowering, index, PX_AS_WORDS) && px_fits_word(value->range));
@@ -505,7 +502,8 @@ static uint16_t unclamped(const PxLowering *lowering, uint16_t index) {
 
 static PxOperand make_words(PxLowering *lowering, uint16_t index) {
     const PxExprValue *value = value_at(lowering, index);
-    const bool is_sum = px_is_linear(lowering, value) || is_fixed_shift(lowering, value);
+    const bool is_sum = (px_is_linear(lowering, value) || is_fixed_shift(lowering, value)) &&
+                        !px_is_costly_curve(lowering, index);
     if (is_byte(lowering, index) && (!is_sum || px_is_made(lowering, index, PX_AS_BYTES)))
         return convert(lowering, PX_STEP_WIDEN_U8, 2, px_lower_value(lowering, index, PX_AS_BYTES));
     if (works_in_words(lowering, value) && !px_is_made(lowering, index, PX_AS_LONGS)) {
@@ -579,6 +577,9 @@ void px_expr_lower(PxGraph *graph, const PxProgram *program, const PxExprRows *r
         for (uint32_t k = 0; k < px_operand_count(program->values[i].op); k++)
             lowering.lowered[program->values[i].operand[k]].uses++;
         lowering.lane_bytes[i] = own_lane_bytes(&lowering, &program->values[i]);
+        px_trace_curve(&lowering, (uint16_t)i);
+        if (px_is_costly_curve(&lowering, (uint16_t)i) && px_fits_byte(program->values[i].range))
+            lowering.lane_bytes[i] = 1;
     }
     for (uint32_t plane = 0; plane < PX_EXPR_PLANES; plane++)
         if (program->result[plane] != PX_EXPR_NONE)

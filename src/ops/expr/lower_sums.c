@@ -6,7 +6,7 @@
 #include "base/maths.h"
 #include "ops/expr/lowering.h"
 
-enum { SIDE = 2 * PX_EXPR_MAX_OFFSET + 1 };
+enum { SIDE = 2 * PX_EXPR_MAX_OFFSET + 1, LEAST_SEPARATED = 12 /* terms */ };
 
 static const PxExprValue *value_at(const PxLowering *lowering, uint16_t index) {
     return &lowering->program->values[index];
@@ -15,8 +15,10 @@ static const PxExprValue *value_at(const PxLowering *lowering, uint16_t index) {
 /* A sum that something else needs too is made once, and is then one term. */
 static bool is_taken_apart(const PxLowering *lowering, uint16_t index) {
     const PxExprValue *value = value_at(lowering, index);
-    if (!px_is_linear(lowering, value) || px_is_made(lowering, index, PX_AS_WORDS) ||
-        px_is_made(lowering, index, PX_AS_LONGS) || lowering->lowered[index].depth == 0)
+    if (!px_is_linear(lowering, value) ||
+        (px_is_costly_curve(lowering, index) && px_fits_byte(value->range)) ||
+        px_is_made(lowering, index, PX_AS_WORDS) || px_is_made(lowering, index, PX_AS_LONGS) ||
+        lowering->lowered[index].depth == 0)
         return false;
     return lowering->lowered[index].uses == 1 ||
            (value->op == PX_EXPR_MUL && !px_is_linear(lowering, px_operand_of(lowering, value, 0)));
@@ -100,9 +102,10 @@ static PxStep *add_sum_step(PxLowering *lowering, PxSum sum, uint32_t sum_bytes,
     return step;
 }
 
-/* Weights over the neighbours in one plane of bytes. */
+/* Weights over the neighbours in one plane. */
 typedef struct Window {
     int32_t plane;
+    PxRange range;              /* of its samples */
     int32_t weight[SIDE][SIDE]; /* by row, then column */
     int32_t down[SIDE], across[SIDE];
 } Window;
@@ -110,7 +113,7 @@ typedef struct Window {
 static bool is_in_window(const PxLowering *lowering, const Window *window, PxWeighted part) {
     const PxExprValue *value = value_at(lowering, part.value);
     return value->op == PX_EXPR_SAMPLE && value->number == window->plane &&
-           lowering->rows->sample_bytes[window->plane] == 1 && part.weight + INT16_MAX < UINT16_MAX;
+           part.weight + INT16_MAX < UINT16_MAX;
 }
 
 static int32_t common_divisor(int32_t a, int32_t b) {
@@ -143,52 +146,57 @@ static bool separate(Window *window) {
     return true;
 }
 
-static PxOperand sample_of(const PxLowering *lowering, int32_t plane, int32_t x, int32_t y) {
-    return (PxOperand){PX_FROM_INPUT, 1,
-                       (uint16_t)(lowering->rows->centre[plane] + y - PX_EXPR_MAX_OFFSET),
-                       x - PX_EXPR_MAX_OFFSET};
-}
-
+/* Whether summing the columns first is cheaper. The range of those sums goes to `column`. */
 static bool is_worth_separating(const Window *window, uint32_t samples, PxRange *column) {
     uint32_t rows = 0, columns = 0;
     int32_t largest = abs(window->weight[PX_EXPR_MAX_OFFSET][PX_EXPR_MAX_OFFSET]);
+    int32_t negative = 0, positive = 0;
     for (int32_t i = 0; i < SIDE; i++) {
         rows += window->down[i] != 0;
         columns += window->across[i] != 0;
         largest = PX_MAX(largest, abs(window->down[i]));
-        *(window->down[i] < 0 ? &column->low : &column->high) += UINT8_MAX * window->down[i];
+        *(window->down[i] < 0 ? &negative : &positive) += window->down[i];
     }
-    return largest <= UINT8_MAX && px_fits_word(*column) && samples > rows + 2 * columns + 2;
+    if (largest > UINT8_MAX)
+        return false;
+    *column = (PxRange){negative * window->range.high, positive * window->range.high};
+    return samples > rows + 2 * columns + 2;
 }
 
-/* An unsigned word enters a 32-bit sum as a signed one that is 32768 less. */
-static void add_word_term(PxSum *sum, uint32_t sum_bytes, PxOperand words, PxRange range,
-                          int32_t weight) {
-    const bool flips = sum_bytes == 4 && !px_fits_signed_word(range);
+/* Adds lanes of any width as a term. An unsigned word enters a 32-bit sum as a signed one that is
+ * 32768 less. */
+static void add_lanes(PxSum *sum, uint32_t sum_bytes, PxOperand lanes, PxRange range,
+                      int32_t weight) {
+    const bool flips = sum_bytes == 4 && lanes.lane_bytes == 2 && !px_fits_signed_word(range);
     sum->constant += flips ? 32768U * (uint32_t)weight : 0;
-    add_term(sum, words, weight, flips ? 0x80008000U : 0);
+    if (weight != 0)
+        add_term(sum, lanes, weight, flips ? 0x80008000U : 0);
+}
+
+static void add_sample(const PxLowering *lowering, PxSum *sum, uint32_t sum_bytes,
+                       const Window *window, int32_t x, int32_t y, int32_t weight) {
+    const PxOperand samples =
+        px_samples_at(lowering, window->plane, x - PX_EXPR_MAX_OFFSET, y - PX_EXPR_MAX_OFFSET);
+    add_lanes(sum, sum_bytes, samples, window->range, weight);
 }
 
 /* Sums a window's columns in a step of its own, and adds terms for those sums. */
 static void add_separated(PxLowering *lowering, PxSum *sum, uint32_t sum_bytes,
                           const Window *window, PxRange range) {
+    const uint32_t column_bytes = px_fits_word(range) ? 2 : sum_bytes;
     PxSum column = {px_graph_alloc(lowering->graph, SIDE + 1, sizeof(PxSumTerm))};
     int32_t left = 0;
     while (window->across[left] == 0)
         left++;
     for (int32_t y = 0; column.terms && y < SIDE; y++)
-        if (window->down[y] != 0)
-            add_term(&column, sample_of(lowering, window->plane, left, y), window->down[y], 0);
-    PxStep *step = add_sum_step(lowering, column, 2, 2);
+        add_sample(lowering, &column, column_bytes, window, left, y, window->down[y]);
+    PxStep *step = add_sum_step(lowering, column, column_bytes, column_bytes);
     step->extra_pixels = PX_STEP_BLOCK;
     PxOperand sums = px_result_of(step);
-    for (int32_t x = left; x < SIDE; x++, sums.number += 2)
-        if (window->across[x] != 0)
-            add_word_term(sum, sum_bytes, sums, range, window->across[x]);
-    const int32_t centre = window->weight[PX_EXPR_MAX_OFFSET][PX_EXPR_MAX_OFFSET];
-    if (centre != 0)
-        add_term(sum, sample_of(lowering, window->plane, PX_EXPR_MAX_OFFSET, PX_EXPR_MAX_OFFSET),
-                 centre, 0);
+    for (int32_t x = left; x < SIDE; x++, sums.number += (int32_t)column_bytes)
+        add_lanes(sum, sum_bytes, sums, range, window->across[x]);
+    add_sample(lowering, sum, sum_bytes, window, PX_EXPR_MAX_OFFSET, PX_EXPR_MAX_OFFSET,
+               window->weight[PX_EXPR_MAX_OFFSET][PX_EXPR_MAX_OFFSET]);
 }
 
 /* Takes a plane's samples out of the parts, by zeroing their weights, if two passes are cheaper.
@@ -204,6 +212,7 @@ static __attribute__((noinline)) void try_two_passes(PxLowering *lowering, PxSum
             continue;
         window.weight[value->dy + PX_EXPR_MAX_OFFSET][value->dx + PX_EXPR_MAX_OFFSET] =
             (int32_t)parts[i].weight;
+        window.range = value->range;
         samples++;
     }
     PxRange column = {0, 0};
@@ -226,8 +235,7 @@ static void add_part(PxLowering *lowering, PxSum *sum, uint32_t sum_bytes, PxWei
     if (is_small && own_bytes == 1 && px_fits_byte(range))
         add_term(sum, px_lower_value(lowering, part.value, PX_AS_BYTES), weight, 0);
     else if (sum_bytes == 2 || (is_small && own_bytes <= 2 && px_fits_word(range)))
-        add_word_term(sum, sum_bytes, px_lower_value(lowering, part.value, PX_AS_WORDS), range,
-                      weight);
+        add_lanes(sum, sum_bytes, px_lower_value(lowering, part.value, PX_AS_WORDS), range, weight);
     else
         add_term(sum, px_lower_value(lowering, part.value, PX_AS_LONGS), weight, 0);
 }
@@ -242,7 +250,7 @@ PxStep *px_lower_sum(PxLowering *lowering, uint16_t value, bool is_own, int32_t 
     if (!parts || !sum.terms)
         return &lowering->spare;
     memcpy(parts, lowering->parts, count * sizeof *parts);
-    for (int32_t plane = 0; plane <= PX_EXPR_IMAGE; plane++)
+    for (int32_t plane = 0; count >= LEAST_SEPARATED && plane <= PX_EXPR_IMAGE; plane++)
         try_two_passes(lowering, &sum, sum_bytes, plane, parts, count);
     for (uint32_t i = 0; i < count; i++)
         add_part(lowering, &sum, sum_bytes, parts[i]);

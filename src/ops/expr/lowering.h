@@ -1,4 +1,4 @@
-/* What lower.c and lower_sums.c share. */
+/* What lower.c, lower_sums.c and lower_curves.c share. */
 #pragma once
 
 #include "ops/expr/steps.h"
@@ -14,7 +14,15 @@ typedef enum PxForm {
     PX_FORMS
 } PxForm;
 
+/* A value as a function of one sample of 8 bits. */
+typedef struct PxCurve {
+    uint16_t sample;      /* PX_EXPR_NONE if it depends on more */
+    uint32_t cost;        /* of computing it from the sample */
+    const int32_t *cases; /* by the sample's level, once they are needed */
+} PxCurve;
+
 typedef struct PxLowered {
+    PxCurve curve;
     PxOperand form[PX_FORMS]; /* those that have been made */
     uint16_t uses;
     uint16_t depth; /* how far lowering it may recurse; 0 for a leaf, and once it is made early */
@@ -73,6 +81,13 @@ static inline PxOperand px_result_of(PxStep *step) {
     return (PxOperand){PX_FROM_STEP, (uint8_t)step->lane_bytes, .step = step};
 }
 
+static inline PxOperand px_samples_at(const PxLowering *lowering, int32_t plane, int32_t dx,
+                                      int32_t dy) {
+    const uint8_t bytes = lowering->rows->sample_bytes[plane];
+    return (PxOperand){PX_FROM_INPUT, bytes, (uint16_t)(lowering->rows->centre[plane] + dy),
+                       dx * bytes};
+}
+
 /* Its operands must have been made already. */
 PxStep *px_add_step(PxLowering *lowering, PxStepKind kind, uint32_t lane_bytes);
 /* Adds the steps that give the value in that form, unless there are some already. */
@@ -83,3 +98,10 @@ PxOperand px_lower_value(PxLowering *lowering, uint16_t value, PxForm form);
  * shifted needs a value that fits a word, and one that is only narrowed a signed word. */
 PxStep *px_lower_sum(PxLowering *lowering, uint16_t value, bool is_own, int32_t shift,
                      uint32_t sum_bytes, uint32_t lane_bytes);
+
+/* Fills in the value's curve from its lane width and its operands' curves. */
+void px_trace_curve(PxLowering *lowering, uint16_t index);
+/* Whether a table gives the value faster than its operators do. */
+bool px_is_costly_curve(const PxLowering *lowering, uint16_t index);
+/* One step that looks such a value up, clamped to a byte. */
+PxStep *px_lower_curve(PxLowering *lowering, uint16_t index);
