@@ -1,4 +1,4 @@
-/* What lower.c, lower_sums.c and lower_curves.c share. */
+/* What the lower*.c files share. */
 #pragma once
 
 #include "ops/expr/steps.h"
@@ -88,10 +88,76 @@ static inline PxOperand px_samples_at(const PxLowering *lowering, int32_t plane,
                        dx * bytes};
 }
 
-/* Its operands must have been made already. */
-PxStep *px_add_step(PxLowering *lowering, PxStepKind kind, uint32_t lane_bytes);
+#define PX_NOTHING ((PxOperand){PX_NO_OPERAND})
+
 /* Adds the steps that give the value in that form, unless there are some already. */
 PxOperand px_lower_value(PxLowering *lowering, uint16_t value, PxForm form);
+
+static inline const PxExprValue *px_value_at(const PxLowering *lowering, uint16_t index) {
+    return &lowering->program->values[index];
+}
+
+static inline PxRange px_operand_range(const PxLowering *lowering, const PxExprValue *value,
+                                       uint32_t index) {
+    return px_operand_of(lowering, value, index)->range;
+}
+
+static inline bool px_is_number(const PxExprValue *value, int32_t number) {
+    return value->op == PX_EXPR_NUMBER && value->number == number;
+}
+
+static inline PxOperand px_operand_as(PxLowering *lowering, const PxExprValue *value,
+                                      uint32_t index, PxForm form) {
+    return px_lower_value(lowering, value->operand[index], form);
+}
+
+static inline bool px_is_lanes(PxOperand operand, int32_t lanes) {
+    return operand.kind == PX_FROM_NUMBER && operand.number == lanes;
+}
+
+static inline bool px_is_bitwise(PxOperator op) {
+    return op >= PX_EXPR_AND && op <= PX_EXPR_XOR;
+}
+
+static inline PxStepKind px_bitwise_step(PxOperator op) {
+    return (PxStepKind)(PX_STEP_AND + op - PX_EXPR_AND);
+}
+
+static inline bool px_is_fixed_shift(const PxLowering *lowering, const PxExprValue *value) {
+    return value->op == PX_EXPR_SHR && px_operand_of(lowering, value, 1)->op == PX_EXPR_NUMBER;
+}
+
+/* Its operands must have been made already. */
+PxStep *px_add_step(PxLowering *lowering, PxStepKind kind, uint32_t lane_bytes);
+PxOperand px_step_of(PxLowering *lowering, PxStepKind kind, uint32_t lane_bytes, PxOperand a,
+                     PxOperand b);
+/* A step whose result has the lanes of its operands. */
+PxOperand px_lanewise(PxLowering *lowering, PxStepKind kind, PxOperand a, PxOperand b);
+PxOperand px_number_in(uint32_t lane_bytes, int32_t number);
+/* A step on the value's first two operands, or on its only one. */
+PxOperand px_step_on_operands(PxLowering *lowering, const PxExprValue *value, PxForm form,
+                              PxStepKind kind, uint32_t lane_bytes);
+
+bool px_is_byte(const PxLowering *lowering, uint16_t index);
+bool px_has_byte_operands(const PxLowering *lowering, const PxExprValue *value);
+bool px_has_word_operands(const PxLowering *lowering, const PxExprValue *value);
+/* Of two steps that are listed as U16 and then S16, the one for the value's operands. */
+PxStepKind px_by_sign(const PxLowering *lowering, const PxExprValue *value, PxStepKind kind);
+/* Whether the value is 0 or 1 because it compares, or joins such values. */
+bool px_is_condition(const PxLowering *lowering, const PxExprValue *value);
+/* Whether its own operator gives the value, clamped to a byte, with no step for narrowing. */
+bool px_works_in_bytes(const PxLowering *lowering, const PxExprValue *value);
+/* Whether it gives the value's low 16 bits in 16-bit lanes. */
+bool px_works_in_words(const PxLowering *lowering, const PxExprValue *value);
+uint8_t px_own_lane_bytes(const PxLowering *lowering, const PxExprValue *value);
+
+/* `a` where the mask is set, and 0 elsewhere. */
+PxOperand px_keep_where(PxLowering *lowering, PxOperand mask, PxOperand a);
+/* A value that is 0 or 1, in one of the forms of a mask. */
+PxOperand px_lower_mask(PxLowering *lowering, uint16_t index, PxForm form);
+/* A value whose operator is `?:`. */
+PxOperand px_lower_choice(PxLowering *lowering, const PxExprValue *value, PxForm form);
+
 /* One step for (value >> shift) and all the sums and multiples that the value is made of. `is_own`
  * says that the value is linear and that this step is to make it; otherwise it may be one term.
  * The sum has lanes of `sum_bytes`, 2 or 4, and the result has those or half. A 16-bit sum that is
