@@ -28,7 +28,8 @@ static pxl_status read_parameter(const PxValue *given, PxExprParameter *paramete
                        given->key, text, given->key);
     if (end == text || *end != '\0' || errno != 0 || number < INT32_MIN || number > INT32_MAX)
         return px_fail(PXL_ERROR_USAGE,
-                       "%s cannot be '%s'; a parameter is a whole number within 32 signed bits",
+                       "%s cannot be '%s'; a parameter is a whole number within 32 signed bits, "
+                       "and a formula belongs in the program, after a ;",
                        given->key, text);
     *parameter = (PxExprParameter){given->key, (int32_t)number};
     return PXL_OK;
@@ -40,8 +41,10 @@ static pxl_status read_stage(const PxValue *values, PxExprStage *stage) {
     for (const PxValue *given = values + PARAMS; given->present; given++)
         PX_TRY(read_parameter(given, &stage->parameters[stage->parameter_count++]));
     if (strlen(stage->text) > PX_EXPR_MAX_TEXT)
-        return px_fail(PXL_ERROR_USAGE, "the program is past the limit of %d KiB of text",
-                       PX_EXPR_MAX_TEXT / 1024);
+        return px_fail(
+            PXL_ERROR_USAGE,
+            "the program is past the limit of %d KiB of text; split it into several stages",
+            PX_EXPR_MAX_TEXT / 1024);
     return PXL_OK;
 }
 

@@ -11,6 +11,8 @@ typedef struct Binary {
     uint8_t precedence, op, rule;
 } Binary;
 
+enum { ORDERING = 7 }; /* the precedence of < and its like */
+
 static const Binary binaries[] = {
     {"||", 1, PX_EXPR_OR, LOGICAL},      {"&&", 2, PX_EXPR_AND, LOGICAL},
     {"|", 3, PX_EXPR_OR, PLAIN},         {"^", 4, PX_EXPR_XOR, PLAIN},
@@ -114,12 +116,21 @@ pxl_status px_combine_with(PxParser *parser, PxOperator op, PxTerm *term, int32_
     return PXL_OK;
 }
 
+pxl_status px_refuse_token(const PxParser *parser, const char *advice) {
+    const PxLexer *lexer = &parser->lexer;
+    const char *habit = px_advice_for_word(lexer);
+    return PX_SYNTAX_ERROR(parser, lexer->span.start, "'%s' is not expected here; %s",
+                           px_expr_quote(lexer->text, lexer->span).text, habit ? habit : advice);
+}
+
 pxl_status px_expect(PxParser *parser, const char *symbol, const char *where) {
     PxLexer *lexer = &parser->lexer;
     if (px_token_is(lexer, symbol))
         return px_next_token(lexer);
     if (px_token_is(lexer, "="))
         return PX_SYNTAX_ERROR(parser, lexer->span.start, "'=' assigns; to compare, write '=='");
+    if (px_advice_for_word(lexer))
+        return px_refuse_token(parser, NULL);
     return PX_SYNTAX_ERROR(parser, lexer->span.start, "'%s' is missing %s", symbol, where);
 }
 
@@ -295,6 +306,10 @@ static pxl_status parse_primary(PxParser *parser, PxTerm *term) {
     if (lexer->kind == PX_TOKEN_END)
         return PX_SYNTAX_ERROR(parser, lexer->previous_end,
                                "the program ends where a value should follow");
+    if (px_token_is(lexer, "["))
+        return PX_SYNTAX_ERROR(
+            parser, span.start,
+            "'[' only follows a name; group with ( ), and write a table as 'table t = 0, 3, 9'");
     if (!px_token_is(lexer, "("))
         return PX_SYNTAX_ERROR(parser, span.start, "a value is missing before '%s'",
                                px_expr_quote(lexer->text, span).text);
@@ -331,10 +346,31 @@ static pxl_status parse_unary(PxParser *parser, PxTerm *term) {
     return PXL_OK;
 }
 
+/* Remembers the first operation that is sound C, but seldom what its writer meant. `before` is the
+ * operator that made `left`, or NULL. */
+static void suspect(PxParser *parser, const Binary *before, const Binary *binary, PxTerm left,
+                    PxTerm right) {
+    const bool is_number = right.value == PX_EXPR_NONE;
+    const char *advice = NULL;
+    if (binary->precedence == ORDERING && before && before->precedence == ORDERING)
+        advice = "compares the 0 or 1 of a comparison; for a range, write a < v && v < c";
+    else if (binary->op == PX_EXPR_XOR && is_number && right.number == 2 &&
+             right.span.end == right.span.start + 1)
+        advice = "is an exclusive or; write v*v for a square, or ^ 0x2 to flip the bit";
+    else if (binary->op == PX_EXPR_DIV && is_number && left.value == PX_EXPR_NONE &&
+             left.number > 0 && left.number < right.number)
+        advice = "is 0, since numbers are whole; multiply first and divide last";
+    if (advice && !parser->program->doubt) {
+        parser->program->doubt = advice;
+        parser->program->doubted = span_from(parser, left.span.start);
+    }
+}
+
 static pxl_status parse_binary(PxParser *parser, uint32_t least_precedence, PxTerm *term) {
     PX_TRY(parse_unary(parser, term));
-    for (const Binary *binary; (binary = find_binary(&parser->lexer)) != NULL &&
-                               binary->precedence >= least_precedence;) {
+    for (const Binary *binary, *before = NULL;
+         (binary = find_binary(&parser->lexer)) != NULL && binary->precedence >= least_precedence;
+         before = binary) {
         const uint32_t right = binary->rule != SWAPPED;
         PxTerm pair[3];
         pair[1 - right] = *term;
@@ -345,6 +381,7 @@ static pxl_status parse_binary(PxParser *parser, uint32_t least_precedence, PxTe
         PX_TRY(parse_binary(parser, binary->precedence + 1U, &pair[right]));
         if (binary->rule == LOGICAL)
             PX_TRY(px_combine_with(parser, PX_EXPR_UNEQUAL, &pair[1], 0));
+        suspect(parser, before, binary, *term, pair[right]);
         pair[0].span.start = term->span.start;
         PX_TRY(px_combine(parser, (PxOperator)binary->op, pair));
         *term = pair[0];

@@ -23,9 +23,10 @@ uint32_t px_name_length(const char *text) {
 }
 
 bool px_token_is(const PxLexer *lexer, const char *spelling) {
-    const size_t length = lexer->span.end - lexer->span.start;
-    return strncmp(lexer->text + lexer->span.start, spelling, length) == 0 &&
-           spelling[length] == '\0';
+    for (uint32_t i = lexer->span.start; i < lexer->span.end; i++)
+        if (lexer->text[i] != *spelling++)
+            return false;
+    return *spelling == '\0';
 }
 
 /* Skips spaces, comments and line ends. `line_end` is the first of those, or NULL. */
@@ -56,7 +57,7 @@ static bool line_end_breaks(const PxLexer *lexer, const char *next) {
     return lexer->brackets == 0 && after_value && !before_operator;
 }
 
-/* Shows how to scale by the number's own digits, where they are few. */
+/* Shows how to scale by the number's own leading digits. */
 static pxl_status refuse_decimal(const PxLexer *lexer) {
     enum { MOST_DIGITS = 7 };
     const char *start = lexer->text + lexer->span.start;
@@ -64,15 +65,21 @@ static pxl_status refuse_decimal(const PxLexer *lexer) {
     const PxTextSpan span = {lexer->span.start,
                              lexer->span.start + (uint32_t)(whole + 1 + decimals)};
     uint32_t digits = 0, scale = 1;
-    for (size_t i = 0; i <= whole + decimals && (i <= whole || i < MOST_DIGITS); i++) {
+    for (size_t i = 0; i <= whole + decimals && i < MOST_DIGITS; i++) {
         digits = i == whole ? digits : 10 * digits + (uint32_t)(start[i] - '0');
         scale *= i > whole ? 10 : 1;
     }
     const PxQuote quote = px_expr_quote(lexer->text, span);
+    if (scale == 1 || digits % scale == 0)
+        return px_expr_fail(PXL_ERROR_USAGE, lexer->text, span.start,
+                            "'%s' has a decimal point, and numbers are whole; leave it out",
+                            quote.text);
+    const bool divides = lexer->previous_end > 0 && lexer->text[lexer->previous_end - 1] == '/';
     return px_expr_fail(PXL_ERROR_USAGE, lexer->text, span.start,
                         "'%s' has a decimal point, and numbers are whole; multiply first and then "
-                        "divide, so that v * %s becomes v * %u / %u",
-                        quote.text, quote.text, digits, scale);
+                        "divide, so that v %c %s becomes v * %u / %u",
+                        quote.text, divides ? '/' : '*', quote.text, divides ? scale : digits,
+                        divides ? digits : scale);
 }
 
 static pxl_status read_number(PxLexer *lexer) {
@@ -88,7 +95,8 @@ static pxl_status read_number(PxLexer *lexer) {
     lexer->number = (uint32_t)number;
     const char *fault = NULL;
     if (end != lexer->text + lexer->span.end)
-        fault = "is neither a number nor a name; to multiply, write *, as in 2*p";
+        fault = "is neither a name nor a number, such as 1000 or 0xff; to multiply, write *, as "
+                "in 2*p";
     else if (number > (uint32_t)INT32_MAX + 1)
         fault = "is past 32 signed bits; the largest number is 2147483647";
     if (!fault)
@@ -97,36 +105,12 @@ static pxl_status read_number(PxLexer *lexer) {
                         px_expr_quote(lexer->text, lexer->span).text, fault);
 }
 
-/* What people bring from other languages, and from word processors. */
-static const char *advice_for(const char *at) {
-    static const struct {
-        const char *start, *advice;
-    } habits[] = {
-        {"//", "'//' is no operator; a comment starts with #, and / divides whole numbers"},
-        {"/*", "a comment starts with # and ends with its line"},
-        {"**", "there is no power operator; multiply, as in p*p, or use a table"},
-        {"++", "there is no ++; write name = name + 1"},
-        {"{", "there are no braces; write a table as 'table t = 0, 3, 9', and a choice as "
-              "'condition ? a : b'"},
-        {"'", "a quote cannot be part of a program; put one pair around all of it"},
-        {"\"", "a quote cannot be part of a program; put one pair around all of it"},
-        {"\\", "a backslash cannot be part of a program; a line goes on after an operator"},
-    };
-    for (size_t i = 0; i < PX_COUNT(habits); i++)
-        if (starts_with(at, habits[i].start))
-            return habits[i].advice;
-    if ((unsigned char)*at > '~')
-        return "this character is not ASCII; a word processor may have changed a quote, a minus "
-               "or a times sign, so type it again";
-    return NULL;
-}
-
 static pxl_status read_symbol(PxLexer *lexer) {
     static const char *const long_symbols[] = {
         "<<=", ">>=", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
         "..",  "+=",  "-=", "*=", "/=", "%=", "&=", "|=", "^="};
     const char *at = lexer->text + lexer->span.start;
-    const char *advice = advice_for(at);
+    const char *advice = px_advice_for_symbol(at);
     if (advice)
         return px_expr_fail(PXL_ERROR_USAGE, lexer->text, lexer->span.start, "%s", advice);
     lexer->kind = *at == ';' ? PX_TOKEN_BREAK : PX_TOKEN_SYMBOL;

@@ -26,3 +26,8 @@ pxl_status px_next_token(PxLexer *lexer);
 bool px_token_is(const PxLexer *lexer, const char *spelling);
 /* The length of the name that `text` starts with, or 0. */
 uint32_t px_name_length(const char *text);
+
+/* habits.c. How to mend what belongs to another language, or NULL. The first is for the current
+ * token, and the second for text that starts with neither a name nor a number. */
+const char *px_advice_for_word(const PxLexer *lexer);
+const char *px_advice_for_symbol(const char *text);

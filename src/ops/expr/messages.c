@@ -8,7 +8,8 @@ pxl_status px_expr_fail(pxl_status status, const char *text, uint32_t at, const 
     for (uint32_t i = 0; i < at; i++) {
         const bool ends_line = text[i] == '\n' || (text[i] == '\r' && text[i + 1] != '\n');
         line += ends_line;
-        column = ends_line ? 1 : column + 1;
+        const bool starts_character = (text[i] & 0xc0) != 0x80; /* in UTF-8 */
+        column = ends_line ? 1 : column + starts_character;
     }
     PxReason message;
     va_list arguments;

@@ -145,6 +145,7 @@ static bool has_state(const PxProgram *program) {
 /* Spelling, comments and the parameters' values make no difference. */
 static uint64_t identity_of(const PxProgram *program) {
     uint64_t hash = px_hash(PX_HASH_START, program->result, sizeof program->result);
+    hash = px_hash(hash, program->entries, program->entry_count * sizeof *program->entries);
     for (const PxExprValue *value = program->values; value < program->values + program->count;
          value++) {
         const int32_t fields[] = {(int32_t)value->op, value->operand[0], value->operand[1],
@@ -278,6 +279,9 @@ pxl_status px_expr_plan(PxGraph *graph, PxPicture *picture, PxExprStage *stage) 
             px_graph_note(graph, "expr: the program does not use the parameter %s",
                           stage->parameters[i].name);
     }
+    if (parsed.doubt)
+        px_graph_note(graph, "expr: '%s' %s", px_expr_quote(parsed.text, parsed.doubted).text,
+                      parsed.doubt);
     PX_TRY(compile(&planner, &parsed));
     if (has_state(&parsed))
         px_state_means(graph, planner.kernel->generated->identity);

@@ -64,6 +64,8 @@ pxl_status px_use_channel(PxParser *parser, const PxName *channel, uint32_t at);
 pxl_status px_parse_expression(PxParser *parser, PxTerm *term);
 /* An expression that must be the same for every pixel. `what` names it in a message. */
 pxl_status px_parse_constant(PxParser *parser, const char *what, int32_t *number);
+/* Says that the current token is not expected, with `advice` unless the word has its own. */
+pxl_status px_refuse_token(const PxParser *parser, const char *advice);
 /* Passes over this symbol, or says that it is missing `where`. */
 pxl_status px_expect(PxParser *parser, const char *symbol, const char *where);
 pxl_status px_count_operation(PxParser *parser);

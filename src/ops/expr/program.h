@@ -102,6 +102,8 @@ typedef struct PxProgram {
     bool makes_gray;        /* result[0] is a bare value of the RGB or YUV set */
     const int32_t *entries; /* of all tables in turn */
     uint32_t entry_count;
+    const char *doubt; /* why the text at `doubted` may not mean what it seems to; or NULL */
+    PxTextSpan doubted;
 } PxProgram;
 
 /* The result of an operator with operands, other than a lookup. It must fit 32 bits. */

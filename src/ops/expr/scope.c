@@ -43,8 +43,11 @@ static pxl_status add_parameter(PxParser *parser, uint32_t index) {
                        key);
     for (const PxName *name = parser->names; name < parser->names + parser->name_count; name++)
         if (strcmp(name->spelling, key) == 0)
-            return px_fail(PXL_ERROR_USAGE, "'%s' is %s; give the parameter another name", key,
-                           name->kind == PX_NAME_PARAMETER ? "given twice" : "a built-in name");
+            return px_fail(PXL_ERROR_USAGE, "'%s' is %s; give the parameter another name%s", key,
+                           name->kind == PX_NAME_PARAMETER ? "given twice" : "a built-in name",
+                           name->kind == PX_NAME_CHANNEL
+                               ? ", or set the channel inside the program, as in 'r = b; b = r'"
+                               : "");
     parameter->range = (PxRange){0, UINT8_MAX};
     parameter->is_used = false;
     parser->names[parser->name_count++] = (PxName){key, PX_NAME_PARAMETER, (int32_t)index};
@@ -96,33 +99,15 @@ pxl_status px_add_name(PxParser *parser, PxNameKind kind, PxName **added) {
     return PXL_OK;
 }
 
-/* Words of other languages, and of FFmpeg's geq. */
-static const char *advice_for(const PxLexer *lexer) {
-    static const struct {
-        char word[5];
-        const char *advice;
-    } habits[] = {
-        {"if", "write a choice as 'condition ? a : b'"},
-        {"not", "write ! for not, && for and, and || for or"},
-        {"int", "names need no type, so write 'name = value'"},
-        {"pow", "multiply, as in p*p, or use a table"},
-        {"lum", "write luma, or p"},
-        {"u", "the chroma channels are cb and cr"},
-    };
-    for (size_t i = 0; i < PX_COUNT(habits); i++)
-        if (px_token_is(lexer, habits[i].word))
-            return habits[i].advice;
-    return NULL;
-}
-
 pxl_status px_refuse_unknown_name(const PxParser *parser) {
     const PxLexer *lexer = &parser->lexer;
     const PxQuote typed = px_expr_quote(lexer->text, lexer->span);
-    const char *advice = advice_for(lexer);
+    const char *advice = px_advice_for_word(lexer);
     if (advice)
         return PX_SYNTAX_ERROR(parser, lexer->span.start, "unknown name '%s'; %s", typed.text,
                                advice);
-    if (lexer->text[lexer->span.end] == '(')
+    const char *next = lexer->text + lexer->span.end;
+    if (next[strspn(next, " ")] == '(')
         return PX_SYNTAX_ERROR(parser, lexer->span.start,
                                "unknown function '%s'; there are min, max, abs, clamp and sqrt, "
                                "and a table can stand for any other",

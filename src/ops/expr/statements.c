@@ -30,7 +30,7 @@ static pxl_status start_name(PxParser *parser, PxNameKind kind, PxName **name) {
     PX_TRY(px_add_name(parser, kind, name));
     parser->name_count--;
     PX_TRY(px_next_token(&parser->lexer));
-    return px_expect(parser, "=", "after the name");
+    return px_expect(parser, "=", "after the name, with its first value");
 }
 
 static void finish_name(PxParser *parser) {
@@ -169,12 +169,11 @@ static pxl_status refuse_rest(const PxParser *parser) {
         advice = "only a name can be assigned, and comparing takes '=='";
     else if (px_token_is(lexer, ")") || px_token_is(lexer, "]"))
         advice = "it closes no bracket";
-    else if (px_token_is(lexer, "and") || px_token_is(lexer, "or"))
-        advice = "write && for and, and || for or";
-    else if (px_token_is(lexer, "if") || px_token_is(lexer, ":"))
+    else if (px_token_is(lexer, ":"))
         advice = "write a choice as 'condition ? a : b'";
-    return PX_SYNTAX_ERROR(parser, lexer->span.start, "'%s' is not expected here; %s",
-                           px_expr_quote(lexer->text, lexer->span).text, advice);
+    else if (px_token_is(lexer, ","))
+        advice = "numbers are whole, statements end in ; and a list is 'table t = 0, 3, 9'";
+    return px_refuse_token(parser, advice);
 }
 
 static pxl_status parse_statements(Statements *all) {
