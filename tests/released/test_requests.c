@@ -1,12 +1,14 @@
-/* Each line of requests.txt is a request and the hash that release 0.1.0 gave for it. */
+/* Each line of requests.txt is a request and the hash that release 0.1.0 gave for it. The two
+ * lists of keys pin the names under which that release stored tuning. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "support/support.h"
+#include "tune/profile.h"
 
-enum { PINNED_REQUESTS = 769 };
+enum { PINNED_REQUESTS = 769, EVERYDAY_REQUESTS = 253 };
 
 static uint32_t next_number(char **line) {
     return (uint32_t)strtoul(strsep(line, " "), NULL, 10);
@@ -64,13 +66,24 @@ static uint64_t hash_request(const char *stages, pxl_desc desc) {
     return hash;
 }
 
+/* NULL after the last. */
+static char *next_line(char **rest) {
+    char *line = NULL;
+    do
+        line = strsep(rest, "\n");
+    while (line && (*line == '#' || *line == '\0'));
+    return line;
+}
+
+static uint64_t next_hash(char **line) {
+    return strtoull(strsep(line, " "), NULL, 16);
+}
+
 START_TEST(released_requests_keep_their_bytes) {
     char *text = (char *)read_file(PIXLANE_SOURCE_DIR "/tests/released/requests.txt", NULL);
     uint32_t count = 0;
-    for (char *rest = text, *line; (line = strsep(&rest, "\n")) != NULL;) {
-        if (*line == '#' || *line == '\0')
-            continue;
-        const uint64_t expected = strtoull(strsep(&line, " "), NULL, 16);
+    for (char *rest = text, *line; (line = next_line(&rest)) != NULL;) {
+        const uint64_t expected = next_hash(&line);
         const pxl_desc desc = read_input(&line);
         const uint64_t got = hash_request(line, desc);
         REQUIRE(got == expected, "%s on %s %ux%u gives %016" PRIx64 ", not %016" PRIx64, line,
@@ -82,4 +95,43 @@ START_TEST(released_requests_keep_their_bytes) {
 }
 END_TEST
 
-SUITE(released_requests_keep_their_bytes)
+static void require_key(uint64_t expected, char *request) {
+    const pxl_desc desc = read_input(&request);
+    PxProfileKey key;
+    REQUIRE_OK(px_profile_key(&(PxRequest){.stages = request, .input = desc}, &key));
+    uint64_t got = strtoull(key.kernels, NULL, 16);
+    for (const char *letter = key.job; *letter != '\0'; letter++)
+        got = combine(got, (uint8_t)*letter);
+    REQUIRE(got == expected, "%s has a new key, so users' profiles no longer match: %s, %s",
+            request, key.job, key.kernels);
+}
+
+START_TEST(released_requests_keep_their_profile_keys) {
+    char *text = (char *)read_file(PIXLANE_SOURCE_DIR "/tests/released/requests.txt", NULL);
+    char *keys = (char *)read_file(PIXLANE_SOURCE_DIR "/tests/released/request_keys.txt", NULL);
+    uint32_t count = 0;
+    for (char *rest = text, *other = keys, *line, *key;
+         (line = next_line(&rest)) != NULL && (key = next_line(&other)) != NULL; count++) {
+        next_hash(&line);
+        require_key(next_hash(&key), line);
+    }
+    free(text);
+    free(keys);
+    ck_assert_uint_eq(count, PINNED_REQUESTS);
+}
+END_TEST
+
+START_TEST(everyday_requests_keep_their_profile_keys) {
+    char *text = (char *)read_file(PIXLANE_SOURCE_DIR "/tests/released/everyday_keys.txt", NULL);
+    uint32_t count = 0;
+    for (char *rest = text, *line; (line = next_line(&rest)) != NULL; count++) {
+        const uint64_t expected = next_hash(&line);
+        require_key(expected, line);
+    }
+    free(text);
+    ck_assert_uint_eq(count, EVERYDAY_REQUESTS);
+}
+END_TEST
+
+SUITE(released_requests_keep_their_bytes, released_requests_keep_their_profile_keys,
+      everyday_requests_keep_their_profile_keys)
