@@ -2,6 +2,8 @@
 #include "cpu/plan.h"
 
 #include "base/maths.h"
+#include "ops/shortcuts/shortcuts.h"
+#include "plan/planner.h"
 
 static const PxVariant *find_variant(const PxKernel *kernel, pxl_backend backend) {
     for (size_t i = 0; i < PX_COUNT(kernel->vector); i++)
@@ -10,12 +12,13 @@ static const PxVariant *find_variant(const PxKernel *kernel, pxl_backend backend
     return backend == PXL_BACKEND_SCALAR ? &kernel->scalar : NULL;
 }
 
+/* A port of no bits takes its row whole, and its kernel stays inside that. */
 static size_t pixels_inside_frames(const PxNode *node) {
     size_t pixels = SIZE_MAX;
     for (const PxPort *port = node->in; port < node->in + node->input_count; port++) {
         if (port->access == PX_ACCESS_COLUMNS)
             pixels = PX_MIN(pixels, port->view.height);
-        else if (!px_is_ring(port->view.plane) && port->access != PX_ACCESS_ANY)
+        else if (!px_is_ring(port->view.plane) && port->access != PX_ACCESS_ANY && port->bits > 0)
             pixels = PX_MIN(pixels, (size_t)port->view.row_bytes * 8 / port->bits);
     }
     for (uint32_t i = 0; i < node->output_count; i++)
@@ -113,6 +116,10 @@ pxl_status px_cpu_plan(PxGraph *graph, const PxCpuOptions *options, PxCpuPlan **
     if (!plan)
         return px_out_of_memory();
     *plan = (PxCpuPlan){.graph = graph, .options = *options};
+    if (graph->fuse && options->backend != PXL_BACKEND_SCALAR && px_take_shortcuts(graph))
+        px_place_in_passes(graph);
+    if (graph->out_of_memory)
+        return px_out_of_memory();
     PX_TRY(px_provide_rings(plan));
     plan->tasks = px_graph_alloc(graph, graph->node_count, sizeof *plan->tasks);
     plan->bands = px_graph_alloc(graph, options->bands, sizeof *plan->bands);
@@ -125,7 +132,7 @@ pxl_status px_cpu_plan(PxGraph *graph, const PxCpuOptions *options, PxCpuPlan **
         return px_out_of_memory();
     for (uint32_t band = 0; band < options->bands; band++)
         PX_TRY(plan_band(plan, scheduler, band));
-    plan->can_join = px_plan_can_join(plan);
+    px_find_joins(plan);
     *planned = plan;
     return PXL_OK;
 }

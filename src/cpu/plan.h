@@ -31,6 +31,7 @@ typedef struct PxTask {
     size_t direct;
     bool has_tail;
     bool is_plain; /* it needs no staging, so px_run_call can be bypassed */
+    bool can_join; /* rows, into one call */
     size_t first_argument, in_rows, out_rows;
     const PxApronByte *apron;
     size_t apron_bytes;
@@ -67,8 +68,8 @@ struct PxCpuPlan {
     PxApron *aprons; /* by plane */
     PxBand *bands;
     size_t argument_count;
-    uint32_t pass;          /* the one that is running */
-    bool can_join, joining; /* rows: in this plan, and in the frames that are running */
+    uint32_t pass; /* the one that is running */
+    bool joining;  /* the frames that are running let tasks join rows */
     uint64_t ring_bytes, frame_bytes;
 };
 
@@ -88,9 +89,11 @@ PxScheduler *px_scheduler_create(const PxCpuPlan *plan);
 pxl_status px_schedule_band(PxScheduler *scheduler, uint32_t band, PxSchedule *passes,
                             const uint32_t **slots);
 
-bool px_plan_can_join(const PxCpuPlan *plan);
+void px_find_joins(PxCpuPlan *plan);
 /* Once the frames are bound. */
 bool px_frames_can_join(const PxCpuPlan *plan);
+/* Runs a band's rows of a task that can join them, in place of its calls in the schedule. */
+void px_run_joined(const PxCpuPlan *plan, const PxTask *task, uint32_t index);
 
 void px_bind_frames(PxCpuPlan *plan, const pxl_frame *input, const pxl_frame *output);
 /* Runs one band of the plan's current pass. `context` is the plan. */

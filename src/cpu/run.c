@@ -18,35 +18,29 @@ PX_INLINE const uint16_t *find_rows(const PxTask *task, PxBand *band, const uint
     return word;
 }
 
-/* Runs all calls but the last, several at a time, and gives the last. A final block may reach into
- * the next row, which is then made again. */
-static const uint16_t *run_joined(const PxTask *task, PxBand *band, const PxSchedule *schedule) {
-    enum { MOST_ROWS = 64 }; /* keeps a call's bits within 32-bit sizes */
-    const PxNode *node = task->node;
-    const size_t call_words = 2 + task->in_rows + task->out_rows;
-    const uint16_t *word = schedule->words;
-    for (size_t left = schedule->length / call_words; left > 1;) {
-        const size_t rows = PX_MIN(left - 1, (size_t)MOST_ROWS);
-        const size_t count = px_round_up(rows * node->width, task->variant->block);
-        find_rows(task, band, word + 2);
-        task->variant->run(
-            &(PxRows){node, band->in, band->out, .count = count, .scratch = band->scratch});
-        band->calls[0]++;
-        word += rows * call_words;
-        left -= rows;
-    }
-    return word;
-}
-
 void px_run_band(void *context, uint32_t index) {
     const PxCpuPlan *plan = context;
     PxBand *band = &plan->bands[index];
     const PxSchedule *schedule = &band->passes[plan->pass];
-    const uint16_t *word =
-        plan->joining ? run_joined(plan->tasks, band, schedule) : schedule->words;
+    const bool joining = plan->joining;
+    bool all_joined = joining;
+    for (uint32_t id = 0; joining && id < plan->graph->node_count; id++) {
+        const PxTask *task = &plan->tasks[id];
+        if (task->can_join && task->node->pass == plan->pass)
+            px_run_joined(plan, task, index);
+        all_joined &= task->can_join;
+    }
+    if (all_joined)
+        return;
+
+    const uint16_t *word = schedule->words;
     PxRows rows = {.in = band->in, .out = band->out, .scratch = band->scratch};
     for (const uint16_t *end = schedule->words + schedule->length; word < end;) {
         const PxTask *task = &plan->tasks[word[0]];
+        if (joining && task->can_join) {
+            word += 2 + task->in_rows + task->out_rows;
+            continue;
+        }
         const uint32_t call = word[1];
         band->calls[word[0]]++;
         word = find_rows(task, band, word + 2);

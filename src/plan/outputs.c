@@ -66,7 +66,11 @@ void px_bind_outputs(PxGraph *graph, const PxView *outputs, uint32_t count) {
     for (uint32_t i = 0; i < count && !graph->out_of_memory; i++)
         bind_output(graph, outputs[i], i);
     drop_unused_nodes(graph);
+    px_place_in_passes(graph);
+}
 
+void px_place_in_passes(PxGraph *graph) {
+    graph->pass_count = 0;
     for (PxNode *node = graph->nodes; node; node = node->next)
         for (uint32_t i = 0; i < node->input_count; i++)
             if (px_port_needs_whole(&node->in[i]) &&

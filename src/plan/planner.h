@@ -47,3 +47,5 @@ pxl_status px_fit_to_consumer(PxGraph *graph, PxPicture *picture, const pxl_acce
 /* Makes the views the planes of the caller's output, drops what nothing needs, and finds the
  * barriers and passes. */
 void px_bind_outputs(PxGraph *graph, const PxView *outputs, uint32_t count);
+/* Its last step, for a graph whose nodes have changed since. */
+void px_place_in_passes(PxGraph *graph);

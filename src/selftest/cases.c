@@ -179,6 +179,50 @@ static void append_stage(PxRandom *random, const PxOp *op, PxCase *to) {
     }
 }
 
+static pxl_format everyday_format(PxRandom *random) {
+    for (;;) {
+        const pxl_format format = any_format(random);
+        const pxl_format_info *info = pxl_format_get(format);
+        if (format == PXL_FORMAT_GRAY16 || (info->depth <= 8 && info->family <= PXL_FAMILY_RGB))
+            return format;
+    }
+}
+
+#define ANY_OF(random, array) ((array)[px_random_below(random, PX_COUNT(array))])
+
+void px_invent_everyday_case(PxRandom *random, PxCase *invented) {
+    static const uint8_t ratios[][2] = {{2, 1}, {2, 1}, {4, 1}, {4, 1}, {3, 1}, {3, 2}, {4, 3},
+                                        {8, 3}, {5, 1}, {1, 2}, {1, 3}, {2, 3}, {1, 4}};
+    static const char *const filters[] = {"smooth", "bilinear", "area", "nearest"};
+    static const char *const moves[] = {"flip=h",     "flip=v",     "rotate=90",
+                                        "rotate=180", "rotate=270", "gamma=2"};
+    *invented = (PxCase){.seed = px_random_below(random, UINT32_MAX)};
+    const uint8_t *ratio = ANY_OF(random, ratios);
+    const bool resizes = px_random_below(random, 2) == 0;
+    const uint32_t unit = px_random_below(random, 4) == 0 ? 1 : 2;
+    const uint32_t largest = PX_MAX(ratio[0], ratio[1]);
+    const uint32_t across = unit * (1 + px_random_below(random, 160 / largest));
+    const uint32_t down = unit * (1 + px_random_below(random, 12 / largest));
+    pxl_desc *input = &invented->input;
+    *input = (pxl_desc){everyday_format(random), across * ratio[0], down * ratio[0]};
+    if (px_random_below(random, 6) == 0) {
+        const uint32_t left = px_random_below(random, 7);
+        append(invented, "crop=%ux%u+%u+2,", input->width, input->height, left);
+        input->width += 6;
+        input->height += 2;
+    }
+    if (px_random_below(random, resizes ? 6 : 2) == 0)
+        append(invented, "%s,", ANY_OF(random, moves));
+    if (resizes)
+        append(invented, "resize=%ux%u:filter=%s,", across * ratio[1], down * ratio[1],
+               ANY_OF(random, filters));
+    if (px_random_below(random, 5) == 0)
+        append(invented, "%s,", ANY_OF(random, moves));
+    const bool converts = px_random_below(random, resizes ? 4 : 2) == 0;
+    append(invented, "format=%s",
+           pxl_format_get(converts ? everyday_format(random) : input->format)->name);
+}
+
 void px_invent_case(PxRandom *random, const PxOp *first, uint32_t count, PxCase *invented) {
     uint32_t ops = 0;
     while (px_op(ops))

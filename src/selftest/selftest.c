@@ -14,6 +14,7 @@ enum {
     CASES_PER_FORMAT_PARAM = 400,
     CASES_PER_PROGRAM_PARAM = 300, /* pairs of formats choose among many kernels */
     CASES_PER_CHAIN_LENGTH = 60,
+    EVERYDAY_CASES = 300,
     TRIES_PER_CASE = 64
 };
 
@@ -174,6 +175,12 @@ static pxl_status run_all(Selftest *test) {
     }
     for (uint32_t length = 2; length <= 4; length++)
         PX_TRY(run_series(test, NULL, length, CASES_PER_CHAIN_LENGTH));
+    PxRandom random = {0};
+    for (uint32_t i = 0, accepted = 0; i < EVERYDAY_CASES; i++) {
+        PxCase given;
+        px_invent_everyday_case(&random, &given);
+        PX_TRY(try_case(test, &given, &accepted));
+    }
     return PXL_OK;
 }
 

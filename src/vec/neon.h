@@ -117,7 +117,7 @@ PX_INLINE v8 v8_reverse(v8 a) {
 /* The top `count` bits of a, followed by the top bits of b. */
 #define V8_INSERT_RIGHT(a, b, count) vsriq_n_u8(a, b, count)
 
-/* `weight` of the second operand, 1 to 255. */
+/* `weight` of the second operand, 1 to 127. */
 PX_INLINE vblend vblend_make(int32_t weight) {
     return (vblend){vdup_n_u8((uint8_t)(256 - weight)), vdup_n_u8((uint8_t)weight)};
 }

@@ -109,7 +109,7 @@ PX_INLINE v8 v8_reverse(v8 a) {
           v8_and(X86(srli_epi16)(b, count), v8_splat(0xff >> (count))))
 
 PX_INLINE vblend vblend_make(int32_t weight) {
-    return x86_words((256 - weight) | weight << 8);
+    return x86_words(weight * 256 + (-weight & 255));
 }
 
 /* ---- Interleaved bytes ---- */
@@ -324,9 +324,9 @@ PX_INLINE v8 v8_narrow_round_high(vw a) {
 }
 
 PX_INLINE v8 v8_blend(v8 a, v8 b, vblend blend) {
-    /* The weights need the unsigned operand, so the samples move to -128..127 and back. */
-    const vw centred = x86_zip(v8_xor(a, v8_splat(128)), v8_xor(b, v8_splat(128)));
-    return v8_narrow_sum_high(x86_dot_pairs((vw){blend, blend}, centred), vw_splat(0x8080));
+    /* a and a share of b - a, which fits a signed byte. */
+    const vw share = vw_mul_q15(x86_dot_pairs(x86_zip(a, b), (vw){blend, blend}), vw_splat(128));
+    return X86(add_epi8)(a, X86(packs_epi16)(share.lo, share.hi));
 }
 
 /* ---- 32-bit sums ---- */

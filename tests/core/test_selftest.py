@@ -16,6 +16,13 @@ def kernels_in_the_library():
     return set(re.findall(r" [DR] px_(\w+)_(?:sse|avx2|neon)$", symbols, re.MULTILINE))
 
 
+def shortcut_kernels():
+    """They have vector code alone: their reference is the scalar code of what they replace."""
+    sources = (harness.SOURCE_DIR / "src/ops/shortcuts").glob("*.c")
+    return {name for path in sources
+            for name in re.findall(r"PX_SHORTCUT_KERNEL\((\w+),", path.read_text())}
+
+
 class Selftest(harness.ProgramTest):
     def test_every_kernel_of_every_cpu_back_end_runs_and_agrees(self):
         hash_file = harness.BUILD_DIR / "selftest.hash"  # all.cmake compares the builds'
@@ -29,7 +36,8 @@ class Selftest(harness.ProgramTest):
         self.assertIn("sobel", kernels)
         for backend in report["backends"]:
             self.assertEqual((backend["failures"], backend["hash"]), (0, scalar["hash"]))
-            self.assertEqual(kernels - set(backend["kernels"]), set(), backend["backend"])
+            absent = shortcut_kernels() if backend is scalar else set()
+            self.assertEqual(kernels - set(backend["kernels"]), absent, backend["backend"])
         hash_file.write_text(scalar["hash"] + "\n")
 
     @harness.native_only

@@ -3,7 +3,7 @@
 import json
 
 import harness
-from test_selftest import kernels_in_the_library
+from test_selftest import kernels_in_the_library, shortcut_kernels
 
 
 class Selftest(harness.ProgramTest):
@@ -17,4 +17,4 @@ class Selftest(harness.ProgramTest):
         for device in devices:
             self.assertEqual((device["backend"], device["failures"]), ("opencl", 0))
             self.assertTrue(device["device"])
-            self.assertEqual(kernels_in_the_library() - set(device["kernels"]), set())
+            self.assertEqual(kernels_in_the_library() - set(device["kernels"]), shortcut_kernels())

@@ -10,7 +10,7 @@ PX_POINT_KERNEL(copy, copy_row, 1);
 static void fill_row(const PxRows *rows) {
     memset(rows->out[0], rows->node->value[PX_FILL_LEVEL], rows->count);
 }
-PX_KERNEL(fill, fill_row, 1, 0);
+PX_POINT_KERNEL(fill, fill_row, 1);
 
 PxView px_copy(PxGraph *graph, PxView view) {
     return px_pick_rows(graph, view, view.height, NULL);

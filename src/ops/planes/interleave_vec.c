@@ -2,14 +2,15 @@
 #include "vec/vec.h"
 
 /* `wanted` has a bit for each part. */
-PX_INLINE void split_as(const PxRows *rows, size_t ways, uint32_t wanted) {
+PX_INLINE void split_loop(const PxRows *rows, size_t ways, uint32_t wanted, bool prefetch) {
     const uint8_t *in = rows->in[0];
     uint8_t *out[4] = {rows->out[0], rows->out[1], ways > 2 ? rows->out[2] : NULL,
                        ways > 3 ? rows->out[3] : NULL};
     for (const uint8_t *end = in + ways * rows->count; in != end; in += ways * VEC_BYTES) {
         v8 parts[4];
-        vec_prefetch_far(in);
-        if (ways > 2)
+        if (prefetch)
+            vec_prefetch_far(in);
+        if (prefetch && ways > 2)
             vec_prefetch_far(in + 32);
         v8_load_split(in, ways, parts);
         PX_UNROLL
@@ -17,6 +18,16 @@ PX_INLINE void split_as(const PxRows *rows, size_t ways, uint32_t wanted) {
             if (wanted >> part & 1)
                 v8_put(&out[part], parts[part]);
     }
+}
+
+/* A split that writes the frame has little other work between its calls. On x86 the processor then
+ * follows the stream by itself, and hints would add half to the time. */
+PX_INLINE void split_as(const PxRows *rows, size_t ways, uint32_t wanted) {
+    if (VEC_BACKEND != PXL_BACKEND_NEON && ways == 2 &&
+        rows->node->out[wanted == 2]->role != PX_PLANE_STREAMED)
+        split_loop(rows, ways, wanted, false);
+    else
+        split_loop(rows, ways, wanted, true);
 }
 
 static void split_row(const PxRows *rows) {

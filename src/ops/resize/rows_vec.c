@@ -34,6 +34,45 @@ PX_INLINE void resize_as(const PxRows *rows, size_t taps) {
     }
 }
 
+#if defined(__arm__)
+
+enum { MOST_OTHERS = 7 };
+
+void px_resize_rows_armv7(uint8_t *out, const uint8_t *const *in, size_t count,
+                          const int16_t *weights, size_t others, int32_t more_shift);
+
+/* The heaviest row is taken as it is, and the others add shares of their differences from it. That
+ * saves its multiplication, and none of them has over half the weight, so 16 bits of fraction fit.
+ * Rows without weight are left out. */
+static void weigh_differences(const PxRows *rows, size_t taps) {
+    const int32_t shift = rows->node->value[PX_RESIZE_SHIFT];
+    const int16_t *given =
+        (const int16_t *)rows->node->table[PX_RESIZE_WEIGHTS].data + rows->y * taps;
+    size_t heaviest = 0, others = 0;
+    for (size_t tap = 1; tap < taps; tap++)
+        heaviest = given[tap] > given[heaviest] ? tap : heaviest;
+    const uint8_t *in[1 + MOST_OTHERS] = {rows->in[heaviest], rows->in[heaviest]};
+    int16_t weights[1 + MOST_OTHERS] = {0};
+    for (size_t tap = 0; tap < taps; tap++) {
+        if (tap == heaviest || given[tap] == 0)
+            continue;
+        weights[others++] = (int16_t) - (given[tap] << PX_MAX(16 - shift, 0));
+        in[others] = rows->in[tap];
+    }
+    px_resize_rows_armv7(rows->out[0], in, rows->count, weights, others, PX_MAX(shift - 16, 0));
+}
+
+static void resize_row(const PxRows *rows) {
+    const size_t taps = (size_t)rows->node->shape[PX_RESIZE_TAPS];
+    if (taps > 1 + MOST_OTHERS)
+        resize_as(rows, taps);
+    else
+        weigh_differences(rows, taps);
+}
+PX_VEC_VARIANT(resize_rows, resize_row, 2 * VEC_BYTES);
+
+#else
+
 static void resize_row(const PxRows *rows) {
     const size_t taps = (size_t)rows->node->shape[PX_RESIZE_TAPS];
     if (taps > HELD_TAPS)
@@ -46,3 +85,5 @@ static void resize_row(const PxRows *rows) {
         resize_as(rows, 2);
 }
 PX_VEC_VARIANT(resize_rows, resize_row, VEC_BYTES);
+
+#endif
