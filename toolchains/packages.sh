@@ -11,7 +11,7 @@ declare -A packages=(
             ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil"
     [lint]="check git clang-format clang-tidy shellcheck flake8 mypy"
     [bench]="g++ pkg-config qemu-user python3 ffmpeg time libyuv-dev libopencv-imgproc-dev
-             libopencv-imgcodecs-dev"
+             libopencv-imgcodecs-dev libzimg-dev"
 )
 
 fail() {

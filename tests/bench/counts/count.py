@@ -17,15 +17,27 @@ PIXELS = 1920 * 1080
 GROWTH = 1.10
 
 
-def build_plugin(qemu: str, folder: str) -> str:
+def build_plugin(qemu: str, folder: str, source: str = "plugin.c") -> str:
     """QEMU takes only the plugin versions that it knows."""
     banner = subprocess.run([qemu, "--version"], check=True, capture_output=True, text=True).stdout
     found = re.search(r"version (\d+)", banner)
     version = 2 if found and int(found[1]) >= 9 else 1
     plugin = f"{folder}/count.so"
     subprocess.run(["cc", "-O2", "-shared", "-fPIC", f"-DPLUGIN_VERSION={version}", "-o", plugin,
-                    str(HERE / "plugin.c")], check=True)
+                    str(HERE / source)], check=True)
     return plugin
+
+
+def read_table(path: pathlib.Path) -> list[dict[str, str]]:
+    with open(path, encoding="utf-8", newline="") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
+def write_table(path: pathlib.Path, jobs: list[dict[str, str]]) -> None:
+    with open(path, "w", encoding="utf-8", newline="") as table:
+        writer = csv.DictWriter(table, list(jobs[0]), delimiter="\t", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(jobs)
 
 
 def count(command: list[str], job: dict[str, str], frames: int) -> collections.Counter[str]:
@@ -54,8 +66,7 @@ def main() -> int:
     parser.add_argument("target", choices=["imx6", "arm64"])
     parser.add_argument("command", nargs=argparse.REMAINDER, help="QEMU, its options, and run_job")
     options = parser.parse_args()
-    with open(HERE / "jobs.tsv", encoding="utf-8", newline="") as table:
-        jobs = list(csv.DictReader(table, delimiter="\t"))
+    jobs = read_table(HERE / "jobs.tsv")
 
     failed = False
     print(f"Instructions per input pixel on {options.target}, counted under emulation")
@@ -74,10 +85,7 @@ def main() -> int:
                 print(f"      {number / PIXELS:6.2f}  {symbol}")
 
     if options.record:
-        with open(HERE / "jobs.tsv", "w", encoding="utf-8", newline="") as table:
-            writer = csv.DictWriter(table, list(jobs[0]), delimiter="\t", lineterminator="\n")
-            writer.writeheader()
-            writer.writerows(jobs)
+        write_table(HERE / "jobs.tsv", jobs)
     return int(failed)
 
 

@@ -1,29 +1,12 @@
-/* A QEMU plugin that prints "instructions SYMBOL N" for each function of a one-thread guest.
- * Distributions ship no header for plugins, so what is used is declared here. */
+/* A QEMU plugin that prints "instructions SYMBOL N" for each function of a one-thread guest. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#if !defined(PLUGIN_VERSION)
-#define PLUGIN_VERSION 1
-#endif
+#include "qemu_plugin.h"
 
-typedef struct QemuBlock QemuBlock;
-typedef struct QemuInstruction QemuInstruction;
-
-size_t qemu_plugin_tb_n_insns(const QemuBlock *block);
-QemuInstruction *qemu_plugin_tb_get_insn(const QemuBlock *block, size_t index);
-const char *qemu_plugin_insn_symbol(const QemuInstruction *instruction);
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t plugin, void (*hook)(uint64_t, QemuBlock *));
-void qemu_plugin_register_vcpu_tb_exec_cb(QemuBlock *block, void (*hook)(unsigned, void *),
-                                          int flags, void *context);
-void qemu_plugin_register_atexit_cb(uint64_t plugin, void (*hook)(uint64_t, void *), void *context);
-
-#pragma GCC visibility push(default)
 int qemu_plugin_version = PLUGIN_VERSION;
-int qemu_plugin_install(uint64_t plugin, const void *info, int count, char **arguments);
-#pragma GCC visibility pop
 
 typedef struct Tally {
     struct Tally *next;

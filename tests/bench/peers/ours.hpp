@@ -26,6 +26,8 @@ class Ours {
     void run();
     // One row of bytes.
     cv::Mat result() const;
+    const pxl_frame &input() const { return source_.frame; }
+    const pxl_frame &output() const { return output_; }
     size_t bytes_moved() const;
     const pxl_measures &measures() const;
 
