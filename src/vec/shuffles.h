@@ -18,9 +18,6 @@ PX_INLINE void v8_store_twelves(uint8_t *to, v8 a) {
     vst1_u8(to, vget_low_u8(a));
     vst1_u8(to + 4, vext_u8(vget_low_u8(a), vget_high_u8(a), 4));
 }
-PX_INLINE v8 v8_swap_parts(v8 a) {
-    return a;
-}
 
 /* The bytes of `a` that the mask names by 0 to 15, and zero where it is 128 or more. */
 PX_INLINE v8 v8_shuffle(v8 a, v8 mask) {
@@ -78,9 +75,6 @@ PX_INLINE v8 v8_average4(v8 a, v8 b, v8 c, v8 d) {
 
 PX_INLINE v8 v8_load_parts(const uint8_t *from, ptrdiff_t apart) {
     return x86_load_lanes(from, apart);
-}
-PX_INLINE v8 v8_swap_parts(v8 a) {
-    return x86_swap_lanes(a);
 }
 PX_INLINE v8 v8_shuffle(v8 a, v8 mask) {
     return X86(shuffle_epi8)(a, mask);

@@ -32,28 +32,46 @@ PX_INLINE void next_fours(const uint8_t *in[4], size_t taps, size_t size, v8 par
     parts[0] = even[0], parts[1] = odd[0], parts[2] = even[1], parts[3] = odd[1];
 }
 
+/* The mean of each of the next cells, which are four wide. */
+PX_INLINE v8 next_wide_cells(const uint8_t *in[4], size_t taps, size_t size) {
+    v8 parts[4];
+#if !defined(PX_VEC_NEON)
+    if (size == 1) { /* neighbouring bytes can be added where they lie */
+        const v8 weights = X86(set1_epi32)(taps == 4 ? 0x01010101 : 0x00020200);
+        PX_UNROLL
+        for (size_t i = 0; i < 4; i++)
+            parts[i] =
+                X86(madd_epi16)(X86(maddubs_epi16)(next_mean(in, taps), weights), x86_words(1));
+        const vw sums = {X86(packs_epi32)(parts[0], parts[1]),
+                         X86(packs_epi32)(parts[2], parts[3])};
+        return V8_NARROW_ROUND(sums, 2);
+    }
+#endif
+    next_fours(in, taps, size, parts);
+    return taps == 2 ? v8_average(parts[1], parts[2])
+                     : v8_average4(parts[0], parts[1], parts[2], parts[3]);
+}
+
 /* A last block overlaps the one before: staging its rows would double the time of a narrow plane.
  */
 PX_INLINE void box_as(const PxRows *rows, size_t cell, size_t taps, size_t size) {
     const uint8_t *in[4] = {rows->in[0], rows->in[1], rows->in[taps - 2], rows->in[taps - 1]};
-    for (uint8_t *out = rows->out[0], *end = out + rows->count; out != end;) {
-        v8 parts[4];
-        if (__builtin_expect((size_t)(end - out) < VEC_BYTES, 0)) {
-            const size_t overlap = VEC_BYTES - (size_t)(end - out);
-            out -= overlap;
-            PX_UNROLL
-            for (size_t i = 0; i < taps; i++)
-                in[i] -= cell * overlap;
-        }
-        if (cell == 2) {
-            next_pairs(in, taps, size, parts);
-            v8_put(&out, v8_from_flat(v8_average(parts[0], parts[1])));
-            continue;
-        }
-        next_fours(in, taps, size, parts);
-        v8_put(&out, v8_from_unzipped_twice(
-                         taps == 2 ? v8_average(parts[1], parts[2])
-                                   : v8_average4(parts[0], parts[1], parts[2], parts[3])));
+    uint8_t *out = rows->out[0];
+    for (size_t left = rows->count;;) {
+        do {
+            v8 parts[2];
+            if (cell == 2)
+                next_pairs(in, taps, size, parts);
+            v8_put(&out, cell == 2 ? v8_from_flat(v8_average(parts[0], parts[1]))
+                                   : v8_from_unzipped_twice(next_wide_cells(in, taps, size)));
+        } while ((left -= VEC_BYTES) >= VEC_BYTES);
+        if (left == 0)
+            return;
+        out -= VEC_BYTES - left;
+        PX_UNROLL
+        for (size_t i = 0; i < taps; i++)
+            in[i] -= cell * (VEC_BYTES - left);
+        left = VEC_BYTES;
     }
 }
 

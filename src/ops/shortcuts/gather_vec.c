@@ -61,19 +61,54 @@ PX_INLINE void run_step(const Row *row, size_t step, size_t x, size_t windows) {
     }
 }
 
-/* A mirror or a swap within pixels reads each register whole. A mirror follows its source, so that
- * a half turn moves steadily through both frames. */
-PX_INLINE void run_one_to_one(const Pick *pick, const uint8_t *in, uint8_t *out, const uint8_t *end,
-                              bool mirrored) {
-    const v8 mask = pick->masks[0];
-    const ptrdiff_t last = end - out - PX_STEP_BYTES;
-    in += pick->at + (mirrored ? pick->apart - last : 0);
-    for (ptrdiff_t x = 0; x <= last; x += PX_STEP_BYTES) {
-        const v8 bytes =
-            v8_shuffle(mirrored ? v8_swap_parts(v8_load(in + x)) : v8_load(in + x), mask);
-        v8_store(out + (mirrored ? last - x : x), bytes);
+#if defined(PX_VEC_AVX2)
+
+/* A mirror follows its source, so that a half turn moves steadily through both frames. */
+PX_INLINE void run_mirrored(const Pick *pick, const uint8_t *in, uint8_t *out, ptrdiff_t bytes) {
+    const ptrdiff_t last = bytes - PX_STEP_BYTES;
+    in += pick->at + pick->apart - last;
+    for (ptrdiff_t x = 0; x <= last; x += PX_STEP_BYTES)
+        v8_store(out + last - x, v8_shuffle(x86_swap_lanes(v8_load(in + x)), pick->masks[0]));
+}
+
+/* With 1, 2 or 4 windows that follow each other. With several, a register holds two of one half. */
+PX_INLINE void run_forwards(const Pick *pick, const uint8_t *in, uint8_t *out, ptrdiff_t bytes,
+                            size_t windows) {
+    v8 masks[PX_GATHER_MOST_WINDOWS] = {pick->masks[0]};
+    PX_UNROLL
+    for (size_t i = 0; i < windows / 2; i++) {
+        const v8 *pair = &pick->masks[2 * i];
+        masks[i] = _mm256_permute2x128_si256(pair[0], pair[1], 0x20);
+        masks[windows / 2 + i] = _mm256_permute2x128_si256(pair[0], pair[1], 0x31);
+    }
+    in += pick->at;
+    for (const uint8_t *end = out + bytes; out != end;) {
+        v8 halves[2] = {x86_zero(), x86_zero()};
+        PX_UNROLL
+        for (size_t i = 0; i < windows; i++)
+            halves[2 * i / windows] =
+                v8_or(halves[2 * i / windows], v8_shuffle(v8_next(&in), masks[i]));
+        v8_put(&out, windows == 1 ? halves[0]
+                                  : v8_or(x86_following_lanes(halves[0], halves[1]),
+                                          _mm256_blend_epi32(halves[0], halves[1], 0xf0)));
     }
 }
+
+/* Where the windows leave no gaps, whole registers are loaded. False if they do leave some. */
+PX_INLINE bool run_without_gaps(const Pick *pick, const uint8_t *in, uint8_t *out, ptrdiff_t bytes,
+                                size_t windows, ptrdiff_t advance) {
+    if (advance != 2 * pick->apart)
+        return false;
+    if (windows == 1 && advance == -PX_STEP_BYTES)
+        run_mirrored(pick, in, out, bytes);
+    else if (windows != 3 && advance == (ptrdiff_t)windows * PX_STEP_BYTES)
+        run_forwards(pick, in, out, bytes, windows);
+    else
+        return false;
+    return true;
+}
+
+#endif
 
 /* With the masks in registers, and no table to read. */
 PX_INLINE void run_regular(const Row *row, const int32_t *value, size_t windows, size_t period) {
@@ -85,14 +120,11 @@ PX_INLINE void run_regular(const Row *row, const int32_t *value, size_t windows,
         picks[i] = find_pick(row, first + i / REGISTERS, i % REGISTERS, windows);
     uint8_t *out = row->out + first * PX_STEP_BYTES;
     const uint8_t *end = row->out + (size_t)value[PX_GATHER_REGULAR_END] * PX_STEP_BYTES;
-    if (VEC_PARTS == 2 && windows == 1 && period == 1 && value[PX_GATHER_FILL] == 0 &&
-        advance == 2 * picks->apart && (advance == PX_STEP_BYTES || advance == -PX_STEP_BYTES)) {
-        if (advance < 0)
-            run_one_to_one(picks, row->in, out, end, true);
-        else
-            run_one_to_one(picks, row->in, out, end, false);
+#if defined(PX_VEC_AVX2)
+    if (period == 1 && value[PX_GATHER_FILL] == 0 &&
+        run_without_gaps(picks, row->in, out, end - out, windows, advance))
         return;
-    }
+#endif
     for (const uint8_t *in = row->in; out != end; in += advance) {
         PX_UNROLL
         for (size_t i = 0; i < period * REGISTERS; i++)

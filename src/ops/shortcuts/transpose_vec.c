@@ -50,11 +50,13 @@ PX_INLINE void transpose_as(const PxRows *rows, size_t size) {
     const ptrdiff_t stride = rows->column_stride;
     const uint8_t *in = rows->in[0];
     for (size_t block = 0, count = rows->count; block < count; block += BLOCK) {
+#if !defined(__arm__) /* a Cortex-A9 uses whole lines as it goes, and has few loads in flight */
         /* No processor foresees a walk down the columns, so each row's next line is asked for. */
         for (size_t x = block; x < block + BLOCK; x++)
             __builtin_prefetch(in + (ptrdiff_t)x * stride + AHEAD, 0, 2);
         for (size_t y = 0; size > 2 && y < PX_MAX_GROUP; y++)
             __builtin_prefetch(rows->out[y] + block * size + 256, 1);
+#endif
         for (size_t column = 0; column < PX_MAX_GROUP; column += side) {
             const bool last = size == 3 && column + side == PX_MAX_GROUP;
             const v8 widen = v8_load_parts(last ? WIDEN_LAST : WIDEN, 0);
