@@ -4,7 +4,7 @@
 #include "ops/shortcuts/kernels.h"
 #include "vec/shuffles.h"
 
-#define IN_ORDER(i, size) (char)((i) / 4 * (size) + ((i) % 2 ? 1 : 2 - (i) % 4))
+#define IN_ORDER(i, size) (char)((i) / 4 * (size) + (size_t)((i) % 2 ? 1 : 2 - (i) % 4))
 /* Pixels 0 and 2, then 1 and 3: the halves of a lane add up to two cells. */
 #define BY_CELLS(i, size) IN_ORDER((i) % 4 + (i) / 4 % 2 * 8 + (i) / 8 * 4, size)
 

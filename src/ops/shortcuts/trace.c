@@ -30,7 +30,7 @@ static const PxHop *add_hop(PxTrace *trace, const PxView *view, const PxNode *no
     if (weighed && (hop->kind >= PX_HOP_NEAR || hop->kind == PX_HOP_FILL))
         hop->kind = PX_HOP_SOURCE;
     trace->kinds |= 1U << hop->kind;
-    if (hop->kind == PX_HOP_SOURCE)
+    if (!node || hop->kind == PX_HOP_SOURCE)
         return reaches_source(trace, *view) ? hop : NULL;
 
     if (hop->kind >= PX_HOP_NEAR) {

@@ -140,10 +140,11 @@ def write_timings(program: str, path: str) -> None:
     """Lists the instructions that take anything but one cycle of the core, by address."""
     listing = subprocess.run(["arm-linux-gnueabihf-objdump", "-d", "--no-show-raw-insn", program],
                              check=True, capture_output=True, text=True).stdout
+    instructions = re.findall(r"^ *(\w+):\t([\w.]+)\t([^@;\n]+)", listing, re.M)
     with open(path, "wb") as file:
-        for address, mnemonic, text in re.findall(r"^ *(\w+):\t([\w.]+)\t([^@;\n]+)", listing, re.M):
+        for address, mnemonic, text in instructions:
             vector = mnemonic.startswith("v")
-            timing = vector_timing(mnemonic, text) if vector else Timing(CORE,
-                                                                        core_issue(mnemonic, text))
+            timing = (vector_timing(mnemonic, text) if vector
+                      else Timing(CORE, core_issue(mnemonic, text)))
             if vector or timing.issue > 1:
                 file.write(struct.pack("8I", int(address, 16), *vars(timing).values()))

@@ -50,7 +50,8 @@ def report(job: dict[str, str], costs: Costs, profile: bool) -> float:
     print("".join(f"{value:8.2f}" for value in [*each.values(), floor]),
           "", job["input"], job["size"], job["stages"])
     for symbol, _ in costs["cycles"].most_common(6 if profile else 0):
-        print("".join(f"{costs[field][symbol] / pixels:8.2f}" for field in FIELDS), " " * 11, symbol)
+        print("".join(f"{costs[field][symbol] / pixels:8.2f}" for field in FIELDS),
+              " " * 11, symbol)
     return each["cycles"]
 
 
