@@ -1,6 +1,7 @@
+#pragma quads float 0 + 1 * SHAPE(PX_EXTREME_SIZE)
 #include "extreme.h"
 
-int extreme = IN(0, 0, 0);
+NUMBER extreme = IN(0, 0, 0);
 UNROLL
 for (int i = 1; i <= SHAPE(PX_EXTREME_SIZE) / 2; i++)
     extreme = EXTREME(extreme, EXTREME(IN(0, 0, -i), IN(0, 0, i)));

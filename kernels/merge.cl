@@ -1,3 +1,4 @@
+#pragma quads int 0
 OUT(0, 0, 0, IN(0, 0, 0));
 OUT(0, 0, 1, IN(1, 0, 0));
 #if INPUTS > 2

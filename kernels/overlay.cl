@@ -1,4 +1,5 @@
 #pragma values 2
+#pragma quads int 3
 const int ink = Y >= VALUE(PX_OVERLAY_TOP) && Y < VALUE(PX_OVERLAY_TOP) + VALUE(PX_OVERLAY_ROWS)
                     ? IN(1, 0, 0)
                     : PX_CLEAR;

@@ -1,3 +1,4 @@
+#pragma quads int 18
 const int a = IN16(0, 0, 0), b = IN16(0, 0, 1), c = IN16(0, 0, 2), d = IN16(0, 0, 3);
 #if SHAPE(PX_MIPI_DEPTH) == 10
 OUT(0, 0, 0, a >> 2);

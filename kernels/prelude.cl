@@ -10,18 +10,43 @@
 #define TABLE(n, type, i) ENTRY_(PASTE_(TABLE_, n), type, i)
 #define IN(port, tap, i) (PASTE_(IN_, port)(tap, i))
 #define AT(port, tap, i) (PASTE_(AT_, port)(tap, i))
+#define WHOLE_ROW(port) PASTE_(WHOLE_ROW_, port)
 #define IN16(port, tap, i) (PASTE_(IN16_, port)(tap, i))
 #define AT16(port, tap, i) (PASTE_(AT16_, port)(tap, i))
 #define OUT(output, row, i, v) do { PASTE_(OUT_, output)(row, i, v); } while (0)
-#define OUT16(output, row, i, v) do { const uint two_ = (v); PASTE_(OUT16_, output)(row, i, two_); } while (0)
+#define OUT16(output, row, i, v) do { const NUMBER two_ = (v); PASTE_(OUT16_, output)(row, i, two_); } while (0)
 #define OUT32(output, row, i, v) do { \
     const uint four_ = (v); \
     OUT16(output, row, 2 * (i), four_); \
     OUT16(output, row, 2 * (i) + 1, four_ >> 16); \
 } while (0)
-#define ABS(v) ((int)abs((int)(v)))
-#define SATURATE(v) CLAMP_(v, 255)
-#define MUL_Q15(a, b) (((a) * (b) + 16384) >> 15)
+#define NUMBER FORM_(NUMBER_)
+#define ABS(v) FORM_(ABS_)(v)
+#define CLAMPED(v, low, high) min(max((NUMBER)(v), (NUMBER)(low)), (NUMBER)(high))
+#define SATURATE(v) CLAMPED(v, 0, 255)
+#define SHIFTED(v, n) FORM_(SHIFTED_)(v, n)
+#define MUL_Q15(a, k) FORM_(MUL_Q15_)(a, k)
+#define LONG_MUL_Q15(a, k) FORM_(LONG_MUL_Q15_)(a, k)
+#define IF_ABOVE(a, b, yes, no) FORM_(IF_ABOVE_)(a, b, yes, no)
+
+/* Each of those on an int, and then on four floats. Floats hold whole numbers, or such numbers over
+ * a power of two, in 24 bits. So nothing is ever rounded, and a GPU's way of rounding cannot show. */
+#define JOIN_(a, b) PASTE_(a, b)
+#define FORM_(name) JOIN_(name, FLOATS)
+#define NUMBER_0 int
+#define ABS_0(v) ((int)abs((int)(v)))
+#define SHIFTED_0(v, n) ((v) >> (n))
+#define MUL_Q15_0(a, k) (((a) * (k) + 16384) >> 15)
+#define LONG_MUL_Q15_0 MUL_Q15_0
+#define IF_ABOVE_0(a, b, yes, no) ((a) > (b) ? (yes) : (no))
+#define HALVED_(n) as_float((127 - (n)) << 23)
+#define NUMBER_1 float4
+#define ABS_1(v) fabs(v)
+#define SHIFTED_1(v, n) floor((v) * HALVED_(n))
+#define MUL_Q15_1(a, k) floor((a) * ((float)(k) * HALVED_(15)) + 0.5f)
+#define LONG_MUL_Q15_1(a, k) \
+    SHIFTED_1((a) * (float)((k) >> 7) + floor((a) * ((float)((k) & 127) * HALVED_(7)) + 128.0f), 8)
+#define IF_ABOVE_1(a, b, yes, no) select((float4)(no), (float4)(yes), (float4)(a) > (float4)(b))
 
 #define BYTES_(pixels, bits) ((bits) % 8 ? (pixels) * (bits) >> 3 : (pixels) * ((bits) / 8))
 #define READ_TWO_(READ, t, i) (READ(t, 2 * (i)) | READ(t, 2 * (i) + 1) << 8)
@@ -30,8 +55,14 @@
 
 /* Borders. Each gives 0..last for any index; MIRROR_ is right only within `last` of the edge. */
 #define CLAMP_(i, last) min(max((int)(i), 0), last)
-#define MIRROR_(i, last) max(last - ABS(last - ABS(i)), 0)
-#define MIRRORS_(i, last) (last - ABS(last - ABS(i) % max(2 * last, 1)))
+#define MIRROR_(i, last) max(last - ABS_0(last - ABS_0(i)), 0)
+#define MIRRORS_(i, last) (last - ABS_0(last - ABS_0(i) % max(2 * last, 1)))
+/* The same for an index that can pass only one end. SIDE_ gives where x + i lands, from x. */
+#define CLAMP_BEFORE_(i, last) max(i, 0)
+#define CLAMP_AFTER_(i, last) min(i, last)
+#define MIRROR_BEFORE_(i, last) ABS_0(i)
+#define MIRROR_AFTER_(i, last) min(i, 2 * last - (i))
+#define SIDE_(BORDER, x, i, last) (BORDER(x + (i), last) - x)
 
 /* A work-group copies the rows and columns that it reads to local memory. */
 #define LOAD_TILE_(tile, across, corner, plane, first, ROW, BYTE, span, left, halo, step, taps) \

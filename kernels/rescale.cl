@@ -1,4 +1,5 @@
 #pragma values 7
+#pragma quads int 44 + 32 * SHAPE(PX_RESCALE_SCALES)
 #include "samples.h"
 
 UNROLL

@@ -1,5 +1,6 @@
 #pragma values 1
 #pragma tables 1
+#pragma quads int 2 + 3 * SHAPE(PX_RESIZE_TAPS)
 const int shift = VALUE(PX_RESIZE_SHIFT);
 int sum = 1 << (shift - 1);
 #if TAPS(0) <= 16

@@ -1,1 +1,2 @@
-#define RGB565(red, green, blue) (((red)&0xf8) << 8 | ((green)&0xfc) << 3 | (blue) >> 3)
+#define RGB565(red, green, blue) \
+    (SHIFTED(red, 3) * 2048 + SHIFTED(green, 2) * 32 + SHIFTED(blue, 3))

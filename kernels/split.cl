@@ -1,3 +1,4 @@
+#pragma quads int 0
 OUT(0, 0, 0, IN(0, 0, 0));
 OUT(1, 0, 0, IN(0, 0, 1));
 #if OUTPUTS > 2

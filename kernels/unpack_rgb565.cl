@@ -1,3 +1,4 @@
+#pragma quads int 14
 const int word = IN16(0, 0, 0);
 const int red = word >> 11, green = word >> 5 & 63, blue = word & 31;
 OUT(0, 0, 0, red << 3 | red >> 2);

@@ -1,5 +1,6 @@
 /* Two pixels. */
 #pragma values 6
+#pragma quads float 50
 #include "rgb565.h"
 #define SOURCE SHAPE(PX_YUV_SOURCE)
 #define TARGET SHAPE(PX_YUV_TARGET)
@@ -18,26 +19,34 @@
              : IN(1, 0, SOURCE == PX_YUV_HALF_PLANES ? 0 : i))
 #endif
 
-UNROLL for (int i = 0; i < 2; i++) {
-    const int a = (CHROMA(CROSSED, i) - 128) * 256, b = (CHROMA(1 - CROSSED, i) - 128) * 256;
-    const int luma = (LUMA(i) * VALUE(PX_YUV_LUMA_GAIN) >> 1) - VALUE(PX_YUV_LUMA_BIAS) + 32;
-    const int first = SATURATE((luma + MUL_Q15(a, VALUE(PX_YUV_FIRST))) >> 6);
-    const int green = SATURATE(
-        (luma + (MUL_Q15(a, VALUE(PX_YUV_GREEN_FIRST)) + MUL_Q15(b, VALUE(PX_YUV_GREEN_SECOND)))) >>
-        6);
-    const int third = SATURATE((luma + MUL_Q15(b, VALUE(PX_YUV_SECOND))) >> 6);
 #if TARGET == PX_RGB_PLANES
-    OUT(0, 0, i, first);
-    OUT(1, 0, i, green);
-    OUT(2, 0, i, third);
+#define PUT(i) OUT(0, 0, i, first); OUT(1, 0, i, green); OUT(2, 0, i, third);
 #elif TARGET == PX_RGB_565
-    OUT16(0, 0, i, RGB565(first, green, third));
+#define PUT(i) OUT16(0, 0, i, RGB565(first, green, third));
 #else
-    OUT(0, 0, i * TARGET, first);
-    OUT(0, 0, i * TARGET + 1, green);
-    OUT(0, 0, i * TARGET + 2, third);
+#define PUT(i) OUT(0, 0, i * TARGET, first); OUT(0, 0, i * TARGET + 1, green); OUT(0, 0, i * TARGET + 2, third);
 #endif
-#if TARGET == PX_RGB_32
-    OUT(0, 0, i * TARGET + 3, 255);
+
+/* Floats keep the luma's half, which cannot change the floor of a sum with a whole number. */
+#if FLOATS
+#define SCALED(v) ((v) * (VALUE(PX_YUV_LUMA_GAIN) * 0.0078125f) + (32 - VALUE(PX_YUV_LUMA_BIAS)) * 0.015625f)
+#define LEVEL(colour) SATURATE(floor((colour) * 0.015625f + luma))
+#else
+#define SCALED(v) (((v) * VALUE(PX_YUV_LUMA_GAIN) >> 1) + (32 - VALUE(PX_YUV_LUMA_BIAS)))
+#define LEVEL(colour) SATURATE((luma + (colour)) >> 6)
 #endif
+
+#define PIXEL(i) { \
+    const NUMBER a = (CHROMA(CROSSED, i) - 128) * 256, b = (CHROMA(1 - CROSSED, i) - 128) * 256; \
+    const NUMBER luma = SCALED(LUMA(i)); \
+    const NUMBER first = LEVEL(MUL_Q15(a, VALUE(PX_YUV_FIRST))); \
+    const NUMBER green = LEVEL(MUL_Q15(a, VALUE(PX_YUV_GREEN_FIRST)) + MUL_Q15(b, VALUE(PX_YUV_GREEN_SECOND))); \
+    const NUMBER third = LEVEL(MUL_Q15(b, VALUE(PX_YUV_SECOND))); \
+    PUT(i) \
 }
+PIXEL(0)
+PIXEL(1)
+#if TARGET == PX_RGB_32
+OUT(0, 0, 3, 255);
+OUT(0, 0, 7, 255);
+#endif

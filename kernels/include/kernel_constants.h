@@ -3,6 +3,9 @@
  * followed by " = " and a plain number. */
 #pragma once
 
+/* The bytes that a PX_ACCESS_ROW port has at least, where its kernel runs as quads. */
+enum { PX_QUAD_LEAST_ROW = 20 };
+
 /* ---- Planes ---- */
 
 enum { PX_FILL_LEVEL = 0 };         /* the value */

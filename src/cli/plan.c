@@ -55,8 +55,12 @@ static void print_step(FILE *file, const pxl_step *step) {
         (void)fprintf(file, ", global %ux%u", step->global_size[0], step->global_size[1]);
         if (step->local_size[0])
             (void)fprintf(file, ", local %ux%u", step->local_size[0], step->local_size[1]);
-        (void)fprintf(file, ", %u pixel%s an item%s", step->item_pixels,
-                      step->item_pixels == 1 ? "" : "s", step->tiled ? ", tiled" : "");
+        if (step->quads)
+            (void)fprintf(file, ", %ux%u pixels an item, in quads", step->item_pixels,
+                          step->item_rows);
+        else
+            (void)fprintf(file, ", %u pixel%s an item%s", step->item_pixels,
+                          step->item_pixels == 1 ? "" : "s", step->tiled ? ", tiled" : "");
     }
     (void)fputc('\n', file);
 }
@@ -114,7 +118,9 @@ static void json_step(Json *json, const pxl_step *step) {
         json_pair(json, "local_size", step->local_size[0], step->local_size[1]);
         json_integer(json, "max_group", step->max_group);
         json_integer(json, "item_pixels", step->item_pixels);
+        json_integer(json, "item_rows", step->item_rows);
         json_bool(json, "tiled", step->tiled);
+        json_bool(json, "quads", step->quads);
     }
     json_close(json);
 }

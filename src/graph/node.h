@@ -106,12 +106,14 @@ typedef struct PxVariant {
 
 /* What a kernel has besides its variants when a stage made it from a user's program. */
 typedef struct PxGenerated {
-    const char *statements;      /* OpenCL, as a file of kernels/ would hold them */
-    uint32_t values, tables;     /* how many of its node's they read */
-    uint32_t instructions;       /* that they take for one pixel on a small GPU, at most */
-    uint32_t float_instructions; /* the same for four pixels under FLOATS; 0 without that form */
-    size_t scratch_bytes;        /* for a call on the CPU, of any length */
-    uint64_t identity;           /* of the program, without the values that can be updated */
+    const char *statements;  /* OpenCL, as a file of kernels/ would hold them */
+    uint32_t values, tables; /* how many of its node's they read */
+    uint32_t instructions;   /* that they take for one pixel on a small GPU, at most */
+    /* The same for four pixels of the quad variant, apart from loads and stores; 0 rules it out. */
+    uint32_t quad_instructions;
+    bool floats;          /* they have a form for FLOATS, which that variant runs */
+    size_t scratch_bytes; /* for a call on the CPU, of any length */
+    uint64_t identity;    /* of the program, without the values that can be updated */
     /* Writes lines that tell a person how the program is computed. */
     void (*explain)(const PxNode *node, FILE *to);
 } PxGenerated;

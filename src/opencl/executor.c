@@ -9,8 +9,11 @@ static pxl_status fill_defaults(const PxClDeviceInfo *info, PxClOptions *options
         options->transfer > PXL_TRANSFER_IN_PLACE)
         return px_fail(PXL_ERROR_USAGE, "OpenCL: there is no such variant or kind of transfer");
     /* A compiler for a CPU spreads lean work-items over its vectors by itself. */
-    if (pixels == 0)
-        options->item_pixels = info->is_gpu && !info->embedded_profile ? PX_CL_MAX_ITEM_PIXELS : 1;
+    if (pixels == 0) {
+        options->quads = info->is_gpu && info->embedded_profile && !options->tiles;
+        const bool is_wide = info->is_gpu && !info->embedded_profile;
+        options->item_pixels = is_wide || options->quads ? PX_CL_MAX_ITEM_PIXELS : 1;
+    }
     if (options->transfer == PXL_TRANSFER_DEFAULT)
         options->transfer = info->shares_memory ? PXL_TRANSFER_COPY : PXL_TRANSFER_MAPPED;
     if (options->transfer == PXL_TRANSFER_IN_PLACE && !info->shares_memory)
@@ -135,7 +138,8 @@ void px_cl_describe_step(const PxClPlan *plan, uint32_t index, pxl_step *step) {
                        .group_multiple = launch->kernel.group_multiple,
                        .bytes = launch->bytes,
                        .time_ns = launch->time_ns,
-                       .item_rows = px_cl_root(launch)->group};
+                       .item_rows = px_cl_root(launch)->group * launch->item_calls,
+                       .quads = launch->quads};
 }
 
 pxl_status px_cl_list_sources(PxClPlan *plan, FILE *to) {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "opencl/plan.h"
+#include "opencl/quads.h"
 
 enum {
     MAX_STEP_UNITS = 4,
@@ -183,6 +183,18 @@ static void count_traffic(PxClLaunch *launch) {
     }
 }
 
+/* A lean or a wide work-item. */
+static void shape_row(PxClLaunch *launch, uint32_t most_pixels, bool tiles) {
+    launch->item_steps = PX_MAX(most_pixels / launch->member[0].pixels, 1U);
+    for (uint32_t m = launch->member_count; m-- > 0;) {
+        const PxNode *node = launch->member[m].node;
+        while (launch->item_steps > 1 && !fits_an_item(&launch->member[m], launch->item_steps))
+            launch->item_steps /= 2;
+        for (uint32_t i = 0; i < node->input_count; i++)
+            launch->tiled |= tiles && px_cl_can_tile(launch, &node->in[i]);
+    }
+}
+
 void px_cl_shape_launch(const PxClPlan *plan, PxClLaunch *launch) {
     const PxClOptions *options = plan->executor->options;
     PxClLeanness leanness = PX_CL_AS_ASKED;
@@ -192,21 +204,20 @@ void px_cl_shape_launch(const PxClPlan *plan, PxClLaunch *launch) {
                           : leanness == PX_CL_NARROW
                               ? PX_MIN(options->item_pixels, (uint32_t)NARROW_PIXELS)
                               : 1;
-    launch->item_steps = PX_MAX(most / launch->member[0].pixels, 1U);
+    launch->item_calls = 1;
+    if (!options->quads || !px_cl_shape_quads(plan, launch, most))
+        shape_row(launch, options->quads ? 1 : most, options->tiles && leanness != PX_CL_LEANEST);
     for (uint32_t m = launch->member_count; m-- > 0;) {
         const PxNode *node = launch->member[m].node;
-        while (launch->item_steps > 1 && !fits_an_item(&launch->member[m], launch->item_steps))
-            launch->item_steps /= 2;
-        for (uint32_t i = 0; i < node->input_count; i++)
-            launch->tiled |=
-                options->tiles && leanness != PX_CL_LEANEST && px_cl_can_tile(launch, &node->in[i]);
         add_name(launch->name, sizeof launch->name, node->kernel->name);
         add_name(launch->stage, sizeof launch->stage, node->stage);
     }
     const uint32_t pixels = launch->member[0].pixels * launch->item_steps;
     launch->items[0] = (px_cl_root(launch)->width + pixels - 1) / pixels;
-    launch->items[1] = px_node_calls(px_cl_root(launch));
+    launch->items[1] =
+        (px_node_calls(px_cl_root(launch)) + launch->item_calls - 1) / launch->item_calls;
     count_traffic(launch);
+    launch->call_cost *= launch->item_calls;
 }
 
 static bool runs_before(const PxClLaunch *a, const PxClLaunch *b) {
@@ -233,9 +244,11 @@ void px_cl_form_launches(PxClPlan *plan) {
 
 bool px_cl_make_leaner(PxClPlan *plan, const PxClLaunch *launch) {
     PxClLeanness leanness = PX_CL_LEANEST;
+    const bool can_narrow = launch->quads
+                                ? launch->item_steps * launch->item_calls > PX_CL_LANES
+                                : launch->item_steps * launch->member[0].pixels > NARROW_PIXELS;
     if (launch->item_steps > 1)
-        leanness = launch->item_steps * launch->member[0].pixels > NARROW_PIXELS &&
-                           plan->leanness[px_cl_root(launch)->id] < PX_CL_NARROW
+        leanness = can_narrow && plan->leanness[px_cl_root(launch)->id] < PX_CL_NARROW
                        ? PX_CL_NARROW
                        : PX_CL_LEAN;
     else if (launch->member_count == 1 && !launch->tiled)

@@ -36,8 +36,9 @@ typedef enum PxClArgumentKind {
     PX_CL_LAST_ROW,
     PX_CL_LAST_SAMPLE,
     PX_CL_ROW_BYTES,   /* of a plane */
-    PX_CL_ITEMS,       /* these three are of the launch: its work-items along one axis, */
-    PX_CL_WHOLE_ITEMS, /* those of a row that lie wholly inside every plane, */
+    PX_CL_ITEMS,       /* these four are of the launch: its work-items along one axis, */
+    PX_CL_LAST_START,  /* the step or call at which its last quad block starts, */
+    PX_CL_WHOLE_ITEMS, /* the items of a row that lie wholly inside every plane, */
     PX_CL_ROW_STEPS,   /* and the steps in a row */
     /* These are worked out at each launch. */
     PX_CL_VALUE,  /* the int32_t at `subject`, as it is at the launch */
@@ -70,7 +71,8 @@ typedef struct PxClLaunch {
     PxClMember member[PX_CL_MAX_MEMBERS];
     uint32_t member_count;
     uint32_t item_steps; /* 1 is lean */
-    bool tiled;
+    uint32_t item_calls; /* 1 unless it runs as quads */
+    bool tiled, quads;
     uint32_t items[2];
     char name[128], stage[128];
 
@@ -186,6 +188,14 @@ static inline bool px_cl_passes_taps(const PxClPlan *plan, const PxNode *node) {
 
 static inline bool px_cl_is_used(const PxNode *node, uint32_t output) {
     return node->used_outputs >> output & 1;
+}
+
+/* Which output of its producer the plane is. */
+static inline uint32_t px_cl_output_of(const PxPlane *plane) {
+    uint32_t output = 0;
+    while (plane->producer->out[output] != plane)
+        output++;
+    return output;
 }
 
 /* The instructions for one pixel of a user's program; 0 for the project's own kernels. */

@@ -5,9 +5,7 @@
 #include "opencl/files.h"
 #include "opencl/writer.h"
 
-typedef void EndWriter(PxClWriter *writer, PxClEnd end);
-
-static void each_end(PxClWriter *writer, uint32_t member, bool outputs, EndWriter *write) {
+void px_cl_each_end(PxClWriter *writer, uint32_t member, bool outputs, PxClEndWriter *write) {
     const PxClMember *own = &writer->launch->member[member];
     for (uint32_t i = 0; i < (outputs ? own->node->output_count : own->node->input_count); i++)
         write(writer, (PxClEnd){own, i, member * PX_MAX_PORTS + i});
@@ -15,32 +13,25 @@ static void each_end(PxClWriter *writer, uint32_t member, bool outputs, EndWrite
 
 /* Only the values and tables that the file declares become arguments, because a device may take
  * just 256 bytes of them. */
-static void write_constants(PxClWriter *writer, const PxNode *node, const PxClFile *file) {
+void px_cl_write_constants(PxClWriter *writer, const PxNode *node) {
+    const PxClFile file = px_cl_node_file(node);
     px_cl_print(writer, "#define INPUTS %u\n#define OUTPUTS %u\n#define GROUP %u\n",
                 node->input_count, node->output_count, node->group);
+    px_cl_print(writer, "#define QUADS %d\n#define FLOATS %d\n", writer->launch->quads,
+                writer->launch->quads && file.floats);
     const bool passes_taps = px_cl_passes_taps(writer->plan, node);
     if (passes_taps)
         px_cl_print(writer, "#undef TAPS_0\n#define TAPS_0 SHAPE_0\n#define SHAPE_0 a%u_\n",
                     px_cl_argument(writer, (PxClArgument){PX_CL_VALUE, node->shape}));
     for (uint32_t i = passes_taps; i < PX_NODE_SHAPES; i++)
         px_cl_print(writer, "#define SHAPE_%u (%d)\n", i, node->shape[i]);
-    for (uint32_t i = 0; i < file->values; i++)
+    for (uint32_t i = 0; i < file.values; i++)
         px_cl_print(writer, "#define VALUE_%u a%u_\n", i,
                     px_cl_argument(writer, (PxClArgument){PX_CL_VALUE, &node->value[i]}));
-    for (uint32_t i = 0; i < file->tables; i++) {
+    for (uint32_t i = 0; i < file.tables; i++) {
         const uint32_t offset = px_cl_table_offset(writer, node, i);
         px_cl_print(writer, "#define TABLE_%u a%u_ + a%u_\n", i, px_cl_tables(writer), offset);
     }
-}
-
-/* Its source is NULL if the node has no OpenCL kernel. */
-static PxClFile file_of(const PxNode *node) {
-    const PxGenerated *generated = node->kernel->generated;
-    if (generated)
-        return (PxClFile){node->kernel->name, generated->statements, (uint8_t)generated->values,
-                          (uint8_t)generated->tables};
-    const PxClFile *file = px_cl_file(node->kernel->name);
-    return file ? *file : (PxClFile){0};
 }
 
 static uint32_t step_count(const PxClLaunch *launch) {
@@ -73,15 +64,14 @@ static void write_members(PxClWriter *writer, uint32_t steps) {
     writer->steps = steps;
     for (uint32_t m = writer->launch->member_count; m-- > 0;) {
         const PxClMember *member = &writer->launch->member[m];
-        const PxClFile file = file_of(member->node);
         const size_t mark = writer->text->length;
-        each_end(writer, m, false, px_cl_write_loads);
-        each_end(writer, m, true, px_cl_write_results);
-        each_end(writer, m, false, px_cl_write_reads);
-        each_end(writer, m, true, px_cl_write_writes);
-        write_constants(writer, member->node, &file);
-        write_units(writer, member, file.source);
-        each_end(writer, m, true, px_cl_write_stores);
+        px_cl_each_end(writer, m, false, px_cl_write_loads);
+        px_cl_each_end(writer, m, true, px_cl_write_results);
+        px_cl_each_end(writer, m, false, px_cl_write_reads);
+        px_cl_each_end(writer, m, true, px_cl_write_writes);
+        px_cl_write_constants(writer, member->node);
+        write_units(writer, member, px_cl_node_file(member->node).source);
+        px_cl_each_end(writer, m, true, px_cl_write_stores);
         px_cl_undefine_since(writer, mark);
     }
 }
@@ -103,7 +93,9 @@ static uint32_t whole_items(const PxClLaunch *launch) {
 static void write_work(PxClWriter *writer) {
     const PxClLaunch *launch = writer->launch;
     const uint32_t steps = launch->item_steps;
-    if (steps == 1) {
+    if (launch->quads) {
+        px_cl_write_quads(writer);
+    } else if (steps == 1) {
         px_cl_print(writer, "const int step_ = item_;\n");
         write_members(writer, 1);
     } else if (whole_items(launch) == launch->items[0]) {
@@ -132,8 +124,8 @@ static void write_body(PxClWriter *writer) {
     if (writer->plan->batch > 1)
         px_cl_print(writer, "const int frame_ = (int)get_global_id(2);\n");
     for (uint32_t m = 0; m < launch->member_count; m++) {
-        each_end(writer, m, false, px_cl_write_addresses);
-        each_end(writer, m, false, px_cl_write_tile);
+        px_cl_each_end(writer, m, false, px_cl_write_addresses);
+        px_cl_each_end(writer, m, false, px_cl_write_tile);
     }
     if (launch->tiled)
         px_cl_print(writer, "barrier(CLK_LOCAL_MEM_FENCE);\n");
@@ -146,7 +138,7 @@ static void write_body(PxClWriter *writer) {
 static void write_signature(PxClWriter *writer, const char *function) {
     static const char *const pointers[] = {"__global const uchar *", "__global uchar *",
                                            "__global const uchar *", "__local uchar *"};
-    const bool wide = writer->launch->item_steps > 1;
+    const bool wide = writer->launch->item_steps > 1 && !writer->launch->quads;
     px_cl_print(writer, "#define UNROLL%s\n%s\n__kernel void %s(",
                 wide ? " _Pragma(\"unroll\")" : "", px_cl_file("prelude")->source, function);
     for (uint32_t i = 0; i < writer->argument_count; i++) {
@@ -175,7 +167,8 @@ static pxl_status check_generated_size(const PxClPlan *plan, const PxClLaunch *l
     for (const PxClMember *member = launch->member; member < launch->member + launch->member_count;
          member++)
         instructions += px_cl_generated_size(member->node) * member->pixels * launch->item_steps;
-    if (plan->executor->device->info.embedded_profile && instructions > MOST_INSTRUCTIONS)
+    if (plan->executor->device->info.embedded_profile && !launch->quads &&
+        instructions > MOST_INSTRUCTIONS)
         return px_fail(PXL_ERROR_UNAVAILABLE,
                        "the program needs about %u instructions, and this GPU has room for %d; "
                        "split it into several stages, or leave it to the CPU",
@@ -189,7 +182,7 @@ pxl_status px_cl_write_source(PxClPlan *plan, PxClLaunch *launch, char function[
     for (char *plus = function; (plus = strchr(plus, '+')) != NULL;)
         *plus = '_';
     for (uint32_t m = 0; m < launch->member_count; m++)
-        if (!file_of(launch->member[m].node).source)
+        if (!px_cl_node_file(launch->member[m].node).source)
             return px_fail(PXL_ERROR_UNAVAILABLE, "there is no OpenCL kernel for %s", launch->name);
     PX_TRY(check_generated_size(plan, launch));
 

@@ -183,11 +183,8 @@ void px_cl_write_reads(PxClWriter *writer, PxClEnd end) {
                 end.index, bits, macro, end.index);
     if (way == FUSED) {
         const uint32_t maker = (uint32_t)px_cl_maker(writer->launch, port->view.plane);
-        uint32_t output = 0;
-        while (writer->launch->member[maker].node->out[output] != port->view.plane)
-            output++;
-        px_cl_print(writer, "made%u_[0][BYTES_(pixel_, %u) + (i)]\n", maker * PX_MAX_PORTS + output,
-                    bits);
+        px_cl_print(writer, "made%u_[0][BYTES_(pixel_, %u) + (i)]\n",
+                    maker * PX_MAX_PORTS + px_cl_output_of(port->view.plane), bits);
     } else if (way == HELD) {
         px_cl_print(writer, "held%u_[t][BYTES_(pixel_, %u) + %u + (i)]\n", id, bits,
                     port->left * port->view.sample_bytes);
@@ -220,17 +217,26 @@ void px_cl_write_results(PxClWriter *writer, PxClEnd end) {
                     px_cl_span(writer, end, node->out_bits[end.index]));
 }
 
-/* Guards row `r` of the group where need be, and calls `macro` with its address. */
-static void write_target(PxClWriter *writer, PxClEnd end, const char *macro) {
-    const PxNode *node = end.member->node;
-    const PxPlane *plane = node->out[end.index];
+void px_cl_write_row_guard(PxClWriter *writer, const PxNode *node) {
     if (node->height % node->group != 0)
         px_cl_print(writer, "if (call_ * %u + (r) < a%u_) ", node->group,
                     px_cl_number(writer, PX_CL_NODE_HEIGHT, node, node->height));
-    px_cl_print(writer, "%s(a%u_ + ", macro, buffer_of(writer, PX_CL_TARGET, plane));
+}
+
+void px_cl_write_target_row(PxClWriter *writer, PxClEnd end) {
+    const PxPlane *plane = end.member->node->out[end.index];
+    px_cl_print(writer, "a%u_ + ", buffer_of(writer, PX_CL_TARGET, plane));
     write_row_start(writer, plane, plane, 0, plane->upside_down ? (int32_t)plane->height - 1 : 0,
                     plane->upside_down ? -1 : 1);
-    px_cl_print(writer, "(call_ * %u + (r))), ", node->group);
+    px_cl_print(writer, "(call_ * %u + (r)))", end.member->node->group);
+}
+
+/* Guards row `r` of the group where need be, and calls `macro` with its address. */
+static void write_target(PxClWriter *writer, PxClEnd end, const char *macro) {
+    px_cl_write_row_guard(writer, end.member->node);
+    px_cl_print(writer, "%s(", macro);
+    px_cl_write_target_row(writer, end);
+    px_cl_print(writer, ", ");
 }
 
 void px_cl_write_writes(PxClWriter *writer, PxClEnd end) {

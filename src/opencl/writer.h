@@ -14,6 +14,7 @@ typedef struct PxClWriter {
     /* The code being written does this many steps at once. Above 1 it holds its pixels in private
      * arrays, and they all lie inside the rows. */
     uint32_t steps;
+    uint32_t line; /* of a quad work-item's block: which of its calls is being written */
 } PxClWriter;
 
 /* A port, or an output, of one member. */
@@ -21,6 +22,8 @@ typedef struct PxClEnd {
     const PxClMember *member;
     uint32_t index, id;
 } PxClEnd;
+
+typedef void PxClEndWriter(PxClWriter *writer, PxClEnd end);
 
 /* It knows %s, %.*s, %c, %u, %d and %%, without flags or widths. */
 void px_cl_print(PxClWriter *writer, const char *format, ...) PX_PRINTF(2, 3);
@@ -44,6 +47,17 @@ static inline uint32_t px_cl_span(const PxClWriter *writer, PxClEnd end, uint32_
 static inline bool px_cl_sticks_out(const PxNode *node, uint32_t bits, uint32_t row_bytes) {
     return px_round_up(node->width, node->kernel->scalar.block) * bits > (size_t)8 * row_bytes;
 }
+
+/* Calls `write` for each port of a member, or for each output. */
+void px_cl_each_end(PxClWriter *writer, uint32_t member, bool outputs, PxClEndWriter *write);
+/* Defines what the node's statements know besides their pixels: SHAPE, VALUE and so on. */
+void px_cl_write_constants(PxClWriter *writer, const PxNode *node);
+/* For row `r` of a call's group: an `if` that skips it, where it can lie below the plane; and its
+ * address. */
+void px_cl_write_row_guard(PxClWriter *writer, const PxNode *node);
+void px_cl_write_target_row(PxClWriter *writer, PxClEnd end);
+/* All the work of a quad work-item. */
+void px_cl_write_quads(PxClWriter *writer);
 
 /* In the order that they are written: how to find the port's bytes; its tile, if any, which all
  * work-items help to load; its private array, if any; IN and AT. */

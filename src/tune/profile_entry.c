@@ -41,6 +41,7 @@ static const Field fields[] = {
     {"transfer", "default copy mapped in-place", AT(choice.cl.transfer), 0, WORD, true},
     {"item-pixels", NULL, AT(choice.cl.item_pixels), PX_CL_MAX_ITEM_PIXELS, NUMBER, true},
     {"tiles", "no yes", AT(choice.cl.tiles), 0, FLAG, true},
+    {"quads", "no yes", AT(choice.cl.quads), 0, FLAG, true, true},
     {"fusion", "yes no", AT(choice.cl.no_fusion), 0, FLAG, true},
     {"local-size", NULL, AT(choice.cl.local), 0, LOCAL_SIZE, true},
     {"kernel-sizes", NULL, AT(choice.cl.kernel_local), 0, LOCAL_SIZES, true},

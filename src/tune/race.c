@@ -42,7 +42,7 @@ static void describe_device_choice(const PxChoice *choice, PxLine text) {
     const PxClOptions *cl = &choice->cl;
     PxLine items = "", sizes = "", longer;
     if (cl->item_pixels > 0)
-        px_line_set(items, ", %u px/item", cl->item_pixels);
+        px_line_set(items, ", %u px/item%s", cl->item_pixels, cl->quads ? " in quads" : "");
     uint32_t count = PX_CL_SIZED_KERNELS;
     while (count > 0 && cl->kernel_local[count - 1].x == 0)
         count--;
@@ -94,7 +94,8 @@ static bool same_choice(const PxChoice *a, const PxChoice *b) {
                a->cpu.copy_input == b->cpu.copy_input;
     return a->cut == b->cut && a->cl.device == b->cl.device && a->cl.transfer == b->cl.transfer &&
            a->cl.item_pixels == b->cl.item_pixels && a->cl.tiles == b->cl.tiles &&
-           a->cl.no_fusion == b->cl.no_fusion && same_local_sizes(&a->cl, &b->cl);
+           a->cl.quads == b->cl.quads && a->cl.no_fusion == b->cl.no_fusion &&
+           same_local_sizes(&a->cl, &b->cl);
 }
 
 /* A hash of the work that a choice came to. Many OpenCL options change nothing for a given job. */
@@ -111,8 +112,8 @@ static uint64_t identify_plan(const PxEngine *engine) {
         px_hash(PX_HASH_START + choice->cl.device, &plan.transfer, sizeof plan.transfer);
     pxl_step step;
     for (uint32_t i = 0; px_engine_describe_step(engine, i, &step); i++) {
-        const uint32_t facts[] = {step.backend, step.item_pixels, step.tiled, step.local_size[0],
-                                  step.local_size[1]};
+        const uint32_t facts[] = {step.backend, step.item_pixels,   step.item_rows,    step.quads,
+                                  step.tiled,   step.local_size[0], step.local_size[1]};
         hash = px_hash(px_hash(hash, step.kernel, strlen(step.kernel)), facts, sizeof facts);
     }
     return hash;

@@ -39,6 +39,7 @@ static void vary_transfer(PxSearch *search, PxChoice choice, PxRace *race) {
 
 static void vary_item_pixels(PxSearch *search, PxChoice choice, PxRace *race) {
     static const uint32_t counts[] = {4, PX_CL_MAX_ITEM_PIXELS, 1, 8};
+    choice.cl.quads = false;
     for (size_t i = 0; i < PX_COUNT(counts); i++) {
         choice.cl.item_pixels = counts[i];
         enter(search, race, &choice);
@@ -48,6 +49,17 @@ static void vary_item_pixels(PxSearch *search, PxChoice choice, PxRace *race) {
 static void vary_tiles(PxSearch *search, PxChoice choice, PxRace *race) {
     choice.cl.tiles = !choice.cl.tiles;
     enter(search, race, &choice);
+}
+
+/* Smaller blocks take more instructions but fewer registers, which a small GPU may be short of. */
+static void vary_quads(PxSearch *search, PxChoice choice, PxRace *race) {
+    const uint32_t fewest =
+        search->devices.info[search->device.index].embedded_profile ? 4 : PX_CL_MAX_ITEM_PIXELS;
+    choice.cl.quads = true;
+    for (uint32_t pixels = PX_CL_MAX_ITEM_PIXELS; pixels >= fewest; pixels /= 2) {
+        choice.cl.item_pixels = pixels;
+        enter(search, race, &choice);
+    }
 }
 
 static void vary_fusion(PxSearch *search, PxChoice choice, PxRace *race) {
@@ -244,8 +256,8 @@ static void keep_time_for_together(PxSearch *search) {
 
 /* False if the budget ran out. */
 static bool take_steps(PxSearch *search) {
-    static Step *const steps[] = {try_whole,  try_cuts,    vary_transfer,   vary_item_pixels,
-                                  vary_tiles, vary_fusion, vary_local_sizes};
+    static Step *const steps[] = {try_whole,  try_cuts,   vary_transfer, vary_item_pixels,
+                                  vary_tiles, vary_quads, vary_fusion,   vary_local_sizes};
     PxDeviceSearch *device = &search->device;
     for (; device->step < PX_COUNT(steps) && !search->watchdog.cancelled; device->step++) {
         px_drop_failed(search);

@@ -43,10 +43,10 @@ class DriverTest(harness.ProgramTest):
 
     def sweep(self, arguments, env):
         """Oclgrind exits with 0 after a finding, so any message is a failure. Gives each launch
-        that ran as its kernels, its pixels per work-item, and whether it was tiled."""
+        that ran as its kernels, its pixels per work-item, and "plain", "tiled" or "quads"."""
         result = self.tool(f"opencl_sweep {arguments}", env)
         self.assertEqual((result.returncode, result.stderr[:3000]), (0, ""))
-        launches = [(name.split("+"), int(pixels), tiles == "tiled")
-                    for name, pixels, tiles in map(str.split, result.stdout.splitlines())]
+        launches = [(name.split("+"), int(pixels), form)
+                    for name, pixels, form in map(str.split, result.stdout.splitlines())]
         self.assertEqual({name for names, _, _ in launches for name in names}, KERNELS)
         return launches

@@ -5,7 +5,9 @@
 #include <sys/time.h>
 #include <unistd.h>
 
+#include "engine/state.h"
 #include "on_standin.h"
+#include "opencl/plan.h"
 
 static const char *const CHAIN = "blur=3,threshold=128";
 static const pxl_desc GRAY = {PXL_FORMAT_GRAY, 64, 32};
@@ -28,6 +30,25 @@ START_TEST(a_bad_variant_gives_way_to_a_leaner_one) {
     const int64_t builds = counts->source_builds;
     REQUIRE_OK(pxl_pipeline_update(pipeline, "blur=3,threshold=7"));
     ck_assert_int_eq(counts->source_builds, builds);
+    pxl_pipeline_destroy(pipeline);
+}
+END_TEST
+
+START_TEST(bad_quads_give_way_to_the_smallest_block_and_then_to_a_lean_kernel) {
+    NEED_STANDIN(counts);
+    pxl_pipeline *pipeline = pipeline_for("sobel", GRAY, &ON_DEVICE);
+    pxl_step step = step_of(pipeline, 0);
+    ck_assert(step.quads && step.item_pixels * step.item_rows == 32);
+    for (uint32_t round = 0; round < 2; round++) {
+        px_cl_program_reject(pipeline->engine->current->cl->launches->kernel.program);
+        pxl_pipeline *next = pipeline_for("sobel", GRAY, &ON_DEVICE);
+        pxl_pipeline_destroy(pipeline);
+        pipeline = next;
+        require_right_frame(pipeline, "sobel", round);
+        step = step_of(pipeline, 0);
+        ck_assert(step.quads == !round && step.item_pixels == (round ? 1 : 4) &&
+                  step.item_rows == 1);
+    }
     pxl_pipeline_destroy(pipeline);
 }
 END_TEST
@@ -244,6 +265,7 @@ Suite *make_suite(void) {
     Suite *suite = suite_create("faults");
     TCase *cases = tcase_create("faults");
     tcase_add_loop_test(cases, a_bad_variant_gives_way_to_a_leaner_one, 0, 3);
+    tcase_add_test(cases, bad_quads_give_way_to_the_smallest_block_and_then_to_a_lean_kernel);
     tcase_add_loop_test(cases, without_a_usable_kernel_a_named_device_fails_and_auto_goes_on, 0, 2);
     tcase_add_loop_test(cases, a_failed_build_names_its_cause, 0, 2);
     tcase_add_loop_test(cases, two_queues_never_share_a_buffer_in_the_hosts_memory, 0, 2);

@@ -55,7 +55,9 @@ END_TEST
 
 START_TEST(wide_and_long_launches_are_split) {
     NEED_STANDIN(counts);
-    pxl_pipeline *wide = pipeline_for("flip=v", desc_of(PXL_FORMAT_RGBA, 32768, 3), &ON_DEVICE);
+    pxl_pipeline *wide = NULL;
+    REQUIRE_OK(create_chosen("flip=v", desc_of(PXL_FORMAT_RGBA, 32768, 3), ON_DEVICE,
+                             (PxChoice){.cl.item_pixels = 1}, false, &wide));
     require_right_frame(wide, "flip=v", 1);
     ck_assert_uint_eq(step_of(wide, 0).calls, 2);
     pxl_pipeline *tall = pipeline_for(CHAIN, gray(1921, 1081), &ON_DEVICE);

@@ -57,11 +57,9 @@ class Kernels(drivers.DriverTest):
         for number, (pixels, stages) in enumerate(HEAVY_JOBS):
             sources = self.folder / str(number)
             sources.mkdir()
-            result = self.pixlane(
-                f"plan -i test:scene --in-size 34x18 --in-format {pixels} -p {stages} "
-                "--backend opencl",
-                env={**self.oclgrind(gc2000=True), "STANDIN_SOURCES": str(sources)})
-            self.assertEqual(result.stderr, "")
+            result = self.tool(f"opencl_sources lean {pixels} 34 18 {stages}",
+                               {**self.oclgrind(gc2000=True), "STANDIN_SOURCES": str(sources)})
+            self.assertEqual((result.returncode, result.stderr), (0, ""))
         self.assertIn("sobel_lookup", self.require_small_sources())
 
     def test_the_estimate_can_fail(self):
@@ -74,7 +72,7 @@ class Kernels(drivers.DriverTest):
 
     def test_tiles_are_clean_on_a_gc2000(self):
         launches = self.sweep("kernels 1 tiles mapped", self.oclgrind(gc2000=True))
-        self.assertTrue(any(tiled for _, _, tiled in launches))
+        self.assertTrue(any(form == "tiled" for _, _, form in launches))
 
     def test_wide_kernels_are_clean(self):
         launches = self.sweep("kernels 8 batch", self.oclgrind())

@@ -94,6 +94,25 @@ START_TEST(on_a_flat_device_the_local_size_search_is_skipped) {
 }
 END_TEST
 
+static bool has_timed(const char *words, bool in_quads) {
+    for (const pxl_candidate *way = report->candidates;
+         way < report->candidates + report->candidate_count; way++)
+        if (strstr(way->settings, words) && (strstr(way->settings, "quads") != NULL) == in_quads &&
+            way->median_ms > 0)
+            return true;
+    return false;
+}
+
+START_TEST(quads_are_raced_against_other_variants_and_followed) {
+    TUNE(fast_flat, "blur=3");
+    ck_assert(has_timed("px/item", false) && has_timed(" 4 px", true) && has_timed(" 8 px", true));
+    ck_assert(strstr(report->candidates->settings, " 16 px/item in quads"));
+    follow("blur=3", true);
+    pxl_step step;
+    ck_assert(pxl_pipeline_step(pipeline, 0, &step) && step.quads);
+}
+END_TEST
+
 START_TEST(on_a_sensitive_device_each_kernel_gets_its_best_size) {
     Model model = fast_flat;
     model.sensitive = true;
@@ -255,6 +274,7 @@ Suite *make_suite(void) {
     TCase *tests = tcase_create("simulated");
     tcase_add_checked_fixture(tests, set_up, tear_down);
     tcase_add_test(tests, on_a_flat_device_the_local_size_search_is_skipped);
+    tcase_add_test(tests, quads_are_raced_against_other_variants_and_followed);
     tcase_add_loop_test(tests, on_a_sensitive_device_each_kernel_gets_its_best_size, 0, 2);
     tcase_add_loop_test(tests, with_slow_read_back_the_cpu_wins_unless_its_time_is_what_counts, 0,
                         2);

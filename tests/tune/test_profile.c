@@ -37,7 +37,7 @@ START_TEST(format_1_is_read_as_it_was_written) {
     ck_assert_str_eq(entry.device, "Example Device");
     ck_assert_str_eq(entry.driver, "1.1 (Example Platform)");
     ck_assert(entry.choice.cut == PX_CUT_GPU_FIRST && cl->transfer == PXL_TRANSFER_IN_PLACE);
-    ck_assert(cl->device == 1 && cl->item_pixels == 4 && cl->tiles && cl->no_fusion);
+    ck_assert(cl->device == 1 && cl->item_pixels == 4 && cl->tiles && cl->no_fusion && !cl->quads);
     const PxClLocalSize sizes[PX_CL_SIZED_KERNELS] = {{16, 4}, {0}, {PX_CL_DRIVERS_SIZE}, {128, 1}};
     ck_assert(cl->local.x == 8 && cl->local.y == 8);
     ck_assert_mem_eq(cl->kernel_local, sizes, sizeof sizes);

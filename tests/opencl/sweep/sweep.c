@@ -1,10 +1,13 @@
 /* Runs invented requests for every operation on OpenCL device 0, in one variant, against scalar
  * code. A device compiles each kernel that it meets, so only requests that bring a new one run:
  *
- *   opencl_sweep kernels|shapes|chains PIXELS [tiles] [unfused] [mapped] [in-place] [batch]
+ *   opencl_sweep kernels|shapes|chains PIXELS [tiles|quads] [unfused] [mapped] [in-place] [batch]
+ *                 [toward-zero]
  *
  * `shapes` also counts each set of build-time constants as new, and `chains` adds random chains.
+ * `toward-zero` has a simulator round floats that way, as a GC2000 may.
  * It prints each kernel that ran, and exits with 1 at a difference. */
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +15,7 @@
 #include "base/hash.h"
 #include "engine/files.h"
 #include "engine/state.h"
+#include "opencl/bare_kernel.h"
 #include "pipeline/pipeline.h"
 #include "selftest/guarded_frames.h"
 
@@ -45,6 +49,33 @@ static bool is_new(Sweep *sweep, const PxNode *node) {
     return true;
 }
 
+static void set_rounding(const Sweep *sweep, int mode) {
+    if (given(sweep, "toward-zero"))
+        fesetround(mode);
+}
+
+/* 2^24 + 3 lies halfway between two floats, and to nearest it goes up. */
+static pxl_status check_rounding(const Sweep *sweep, PxClDevice *device) {
+    static const char source[] =
+        "__kernel void add(__global const float *in, __global float *out, int width, int height) {"
+        "    out[0] = in[0] + in[1];"
+        "}";
+    const float terms[] = {16777216.0F, 3.0F};
+    float sum = 0;
+    int64_t ns = 0;
+    PxClBareKernel *kernel = NULL;
+    PX_TRY(px_cl_bare_create(
+        device, &(PxClBareSetup){source, "add", terms, sizeof terms, sizeof sum, 1, 1}, &kernel));
+    set_rounding(sweep, FE_TOWARDZERO);
+    const bool ran = px_cl_bare_launch(kernel, (const uint32_t[]){1, 1}, 1, &ns) == PXL_OK &&
+                     px_cl_bare_read_output(kernel, &sum) == PXL_OK;
+    set_rounding(sweep, FE_TONEAREST);
+    px_cl_bare_destroy(kernel);
+    return ran && (int32_t)sum == 16777218
+               ? PXL_OK
+               : px_fail(PXL_ERROR_DEVICE, "the device does not round toward zero");
+}
+
 static pxl_status run_one(const Sweep *sweep, PxEngine *engine, uint64_t seed, uint64_t *hash) {
     const PxGraph *graph = px_engine_graph(engine);
     pxl_pipeline pipeline = {.engine = engine, .input = graph->input, .output = graph->output};
@@ -57,17 +88,25 @@ static pxl_status compare(Sweep *sweep, const PxRequest *request, PxEngine *scal
     PX_TRY(run_one(sweep, scalar, seed, &expected));
     /* The engine's own check would hide a wrong variant behind a leaner one. */
     PX_TRY(px_engine_make(request, &sweep->choice, true, &device));
+    /* Hooks run on this thread too, and theirs is not the arithmetic under test. */
+    if (!px_cl_is_serial(device->current->cl))
+        set_rounding(sweep, FE_TOWARDZERO);
     const pxl_status status = run_one(sweep, device, seed, &got);
+    set_rounding(sweep, FE_TONEAREST);
     pxl_step step;
     for (uint32_t i = 0; px_engine_describe_step(device, i, &step); i++)
         if (step.backend == PXL_BACKEND_OPENCL && step.calls > 0)
-            printf("%s %u %s\n", step.kernel, step.item_pixels, step.tiled ? "tiled" : "plain");
+            printf("%s %u %s\n", step.kernel, step.item_pixels,
+                   step.quads   ? "quads"
+                   : step.tiled ? "tiled"
+                                : "plain");
     px_engine_destroy(device);
     PX_TRY(status);
     return got == expected ? PXL_OK : px_fail(PXL_ERROR_DATA, "differs from scalar code");
 }
 
-/* True if it ran. Chains have any size; the others are wide enough for a wide work-item. */
+/* True if it ran. Chains have any size; the others are wide enough for a wide work-item, and
+ * in quads have whole units in a row. */
 static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
     PxCase invented;
     px_invent_case(random, op, op ? 1 : 3, &invented);
@@ -80,7 +119,8 @@ static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
     PxCaseFiles files;
     px_supply_case(&invented, &files, &request.options);
     px_arena_reset(&sweep->arena);
-    const bool valid = (!op || invented.input.width >= LEAST_WIDTH) &&
+    const bool valid = (!op || (invented.input.width >= LEAST_WIDTH &&
+                                (!sweep->choice.cl.quads || invented.input.width % 4 == 0))) &&
                        px_use_store_for(&request.options, NULL, &sweep->arena) == PXL_OK &&
                        px_parse_chain(&sweep->arena, request.stages, &chain) == PXL_OK &&
                        px_build_graph(&sweep->arena, &memory, &chain, PX_WHOLE_CHAIN,
@@ -111,13 +151,15 @@ int main(int argc, char **argv) {
     sweep.argc = argc;
     sweep.argv = argv;
     if (argc < 3 || px_cl_device_open(0, &device) != PXL_OK ||
-        px_guarded_create(&sweep.memory) != PXL_OK) {
+        px_guarded_create(&sweep.memory) != PXL_OK ||
+        (given(&sweep, "toward-zero") && check_rounding(&sweep, device) != PXL_OK)) {
         (void)fprintf(stderr, "%s\n", argc < 3 ? "see sweep.c for the arguments" : pxl_reason());
         return 2;
     }
     sweep.choice = (PxChoice){.opencl = true,
                               .cl = {.item_pixels = (uint32_t)strtoul(argv[2], NULL, 10),
                                      .tiles = given(&sweep, "tiles"),
+                                     .quads = given(&sweep, "quads"),
                                      .no_fusion = given(&sweep, "unfused")}};
     for (pxl_transfer way = PXL_TRANSFER_COPY; pxl_transfer_name(way); way++)
         if (given(&sweep, pxl_transfer_name(way)))
