@@ -17,6 +17,7 @@ EXTREME_JOBS = [
     ("rggb16", 2, "demosaic=malvar:wb=1.99/1.01/1.5:ccm=5/5/5/-5/-5/-5/5/-5/4.97:gamma=0.4"),
     ("rgb24", 3, "sharpen=14.99,format=i420:range=full"),
     ("yuyv", 2, "format=gray,blur=7,gain=3.99,sobel"),
+    ("gray16", 2, "\"expr='(p*8/(p[1,0]%9-4) + p*8%(p[0,1]-9) + sqrt(p*256) + p*256/3) & 65535'\""),
 ]
 
 
@@ -43,20 +44,35 @@ class Quads(drivers.DriverTest):
             self.assertEqual(self.estimate(body).instructions, instructions, body)
         self.assertTrue(self.estimate("while (n--) f[0] *= f[n];").loops)
 
-    def test_every_shape_is_clean_and_exact_on_a_gc2000_and_fits_it(self):
-        launches = self.sweep("shapes 16 quads toward-zero",
-                              {**self.oclgrind(gc2000=True), "STANDIN_SOURCES": str(self.folder)})
-        ran = {name for names, _, form in launches if form == "quads" for name in names}
-        self.assertEqual(set(FORMS) - ran, set())
+    def simulator(self):
+        """Oclgrind 21.10 takes true for 255 in the vector comparisons that its optimiser makes."""
+        return {**self.oclgrind(gc2000=True), "STANDIN_SOURCES": str(self.folder),
+                "OCLGRIND_BUILD_OPTIONS": "-cl-opt-disable"}
+
+    def require_fitting_sources(self):
+        """Gives the names of the quad kernels that have work on four floats."""
         paths = [path for path in self.folder.glob("*.cl") if "define QUADS 1" in path.read_text()]
-        self.assertGreater(len(paths), len(FORMS))
+        on_floats = []
         for path, estimate in zip(paths, gc2000.estimate(paths)):
-            source = path.read_text()
-            name = re.search(r"void px_(\w+)", source)[1]
+            name = re.search(r"void px_(\w+)", path.read_text())[1]
             self.assertLessEqual(estimate.instructions, MOST_INSTRUCTIONS, name)
             self.assertFalse(estimate.loops, name)
-            if FORMS.get(name) == "float":
-                self.assertGreater(estimate.four_wide, 0, name)
+            on_floats += [name] * (estimate.four_wide > 0)
+        return on_floats
+
+    def test_every_shape_is_clean_and_exact_on_a_gc2000_and_fits_it(self):
+        launches = self.sweep("shapes 16 quads toward-zero", self.simulator())
+        ran = {name for names, _, form in launches if form == "quads" for name in names}
+        self.assertEqual(set(FORMS) - ran, set())
+        on_floats = " ".join(self.require_fitting_sources())
+        self.assertEqual([name for name, form in FORMS.items()
+                          if form == "float" and name not in on_floats], [])
+
+    def test_random_programs_are_clean_and_exact_on_a_gc2000_and_fit_it(self):
+        result = self.tool("opencl_sweep programs 16 quads toward-zero", self.simulator())
+        self.assertEqual((result.returncode, result.stderr[:3000]), (0, ""))
+        self.assertGreater(len(re.findall("expr.* quads", result.stdout)), 15)
+        self.assertGreater(self.require_fitting_sources().count("expr"), 3)
 
     def test_jobs_cost_what_was_recorded(self):
         self.oclgrind()

@@ -1,10 +1,11 @@
 /* Runs invented requests for every operation on OpenCL device 0, in one variant, against scalar
  * code. A device compiles each kernel that it meets, so only requests that bring a new one run:
  *
- *   opencl_sweep kernels|shapes|chains PIXELS [tiles|quads] [unfused] [mapped] [in-place] [batch]
- *                 [toward-zero]
+ *   opencl_sweep kernels|shapes|chains|programs PIXELS [tiles|quads] [unfused] [mapped] [in-place]
+ * [batch] [toward-zero] [many]
  *
  * `shapes` also counts each set of build-time constants as new, and `chains` adds random chains.
+ * `programs` runs random programs of expr and nothing else, and `many` 40 times as many.
  * `toward-zero` has a simulator round floats that way, as a GC2000 may.
  * It prints each kernel that ran, and exits with 1 at a difference. */
 #include <fenv.h>
@@ -19,7 +20,7 @@
 #include "pipeline/pipeline.h"
 #include "selftest/guarded_frames.h"
 
-enum { TRIES_PER_OP = 3000, CHAINS = 40, MAX_SEEN = 4096, LEAST_WIDTH = 40 };
+enum { TRIES_PER_OP = 3000, CHAINS = 40, PROGRAMS = 20, MAX_SEEN = 4096, LEAST_WIDTH = 40 };
 
 typedef struct Sweep {
     int argc;
@@ -125,7 +126,7 @@ static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
                        px_parse_chain(&sweep->arena, request.stages, &chain) == PXL_OK &&
                        px_build_graph(&sweep->arena, &memory, &chain, PX_WHOLE_CHAIN,
                                       &request.input, &request.options, &graph) == PXL_OK;
-    bool runs = valid && !op;
+    bool runs = valid && (!op || given(sweep, "programs"));
     for (const PxNode *node = valid ? graph->nodes : NULL; node; node = node->next)
         runs |= is_new(sweep, node);
     px_arena_free(&memory.arena);
@@ -165,10 +166,15 @@ int main(int argc, char **argv) {
         if (given(&sweep, pxl_transfer_name(way)))
             sweep.choice.cl.transfer = way;
 
+    const uint32_t programs = !given(&sweep, "programs") ? 0
+                              : given(&sweep, "many")    ? 40 * PROGRAMS
+                                                         : PROGRAMS;
     for (uint32_t op = 0; px_op(op); op++) {
         PxRandom random = {op};
-        for (uint32_t i = 0; i < TRIES_PER_OP; i++)
+        for (uint32_t i = 0; programs == 0 && i < TRIES_PER_OP; i++)
             try_case(&sweep, &random, px_op(op));
+        for (uint32_t ran = 0; strcmp(px_op(op)->name, "expr") == 0 && ran < programs;)
+            ran += try_case(&sweep, &random, px_op(op));
     }
     PxRandom random = {sweep.choice.cl.item_pixels};
     for (uint32_t ran = 0; given(&sweep, "chains") && ran < CHAINS;)
