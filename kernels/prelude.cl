@@ -48,6 +48,8 @@
     SHIFTED_1((a) * (float)((k) >> 7) + floor((a) * ((float)((k) & 127) * HALVED_(7)) + 128.0f), 8)
 #define IF_ABOVE_1(a, b, yes, no) select((float4)(no), (float4)(yes), (float4)(a) > (float4)(b))
 
+/* Lane by lane, so that the integers need not be gathered first. */
+#define TO_FLOATS_(v) (float4)((float)(v).x, (float)(v).y, (float)(v).z, (float)(v).w)
 #define BYTES_(pixels, bits) ((bits) % 8 ? (pixels) * (bits) >> 3 : (pixels) * ((bits) / 8))
 #define READ_TWO_(READ, t, i) (READ(t, 2 * (i)) | READ(t, 2 * (i) + 1) << 8)
 #define WRITE_TWO_(WRITE, r, i, v) WRITE(r, 2 * (i), v); WRITE(r, 2 * (i) + 1, v >> 8)

@@ -63,7 +63,7 @@ static void write_port(PxClWriter *writer, PxClEnd end) {
         const uint32_t maker = (uint32_t)px_cl_maker(launch, port->view.plane);
         const char *conversion = !is_float(end.member)              ? "(int)"
                                  : is_float(&launch->member[maker]) ? ""
-                                                                    : "convert_float4";
+                                                                    : "TO_FLOATS_";
         px_cl_print(writer, "%s(made%u_[line_][BYTES_(pixel_, %u) / %u + (i)] LANE_)\n", conversion,
                     maker * PX_MAX_PORTS + px_cl_output_of(port->view.plane), port->bits,
                     row.element);
