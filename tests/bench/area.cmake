@@ -10,6 +10,13 @@ if(CMAKE_CROSSCOMPILING)
     target_link_options(bench_run_job PRIVATE -no-pie)
     pixlane_add_test(a9_cycles ${PIXLANE_PYTHON} -B ${AREA_DIR}/counts/cycles.py
       $<TARGET_FILE:bench_run_job>)
+    add_executable(bench_expr_side ${AREA_DIR}/expr/run_side.c ${AREA_DIR}/expr/by_hand.c)
+    target_include_directories(bench_expr_side PRIVATE ${PROJECT_SOURCE_DIR}/src)
+    target_compile_definitions(bench_expr_side PRIVATE PX_VEC_NEON)
+    target_compile_options(bench_expr_side PRIVATE -mfpu=neon -fno-ivopts)
+    target_link_libraries(bench_expr_side PRIVATE pixlane -no-pie)
+    pixlane_add_test(expr_cycles ${PIXLANE_PYTHON} -B ${AREA_DIR}/expr/on_a9.py
+      $<TARGET_FILE:bench_expr_side>)
   else()
     set(counted arm64)
   endif()

@@ -42,6 +42,13 @@ class Model:
         return {field: two[field] - one[field] for field in FIELDS}
 
 
+def open_model(program: str, folder: str) -> Model:
+    write_timings(program, f"{folder}/timings")
+    plugin = build_plugin("qemu-arm", folder, "a9_model.c")
+    return Model(["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf", "-plugin",
+                  f"{plugin},timings={folder}/timings", program])
+
+
 def report(job: dict[str, str], costs: Costs, profile: bool) -> float:
     width, height = map(int, job["size"].split("x"))
     pixels = width * height
@@ -71,10 +78,7 @@ def main() -> int:
     print("For each input pixel on a modelled Cortex-A9. Floor: the cycles that the traffic takes.")
     print("   insns  cycles    read written   floor")
     with tempfile.TemporaryDirectory() as folder:
-        write_timings(options.program, f"{folder}/timings")
-        plugin = build_plugin("qemu-arm", folder, "a9_model.c")
-        model = Model(["qemu-arm", "-cpu", "cortex-a9", "-L", "/usr/arm-linux-gnueabihf", "-plugin",
-                       f"{plugin},timings={folder}/timings", options.program])
+        model = open_model(options.program, folder)
         for job in jobs:
             cycles = report(job, model.second_frame(job), options.profile)
             if options.record:

@@ -27,7 +27,17 @@ JOBS = {
     "encode": ("yuyv", "", JPEG),
     "thumbnail": ("jpeg", "resize=640x360", JPEG),
 }
-HEAVY = {"denoise": ("yuyv", "format=rgb24,median=5,blur=7,sharpen=1", [])}
+# A mean in which neighbours count for less the more they differ: 25 divisions for each pixel.
+AROUND = [f"p[{dx},{dy}]" for dy in range(-2, 3) for dx in range(-2, 3)]
+BILATERAL = "; ".join(
+    [f"w{i} = 4096 / (abs({sample} - p) + 4)" for i, sample in enumerate(AROUND)]
+    + ["({}) / ({})".format(" + ".join(f"w{i} * {sample}" for i, sample in enumerate(AROUND)),
+                            " + ".join(f"w{i}" for i in range(len(AROUND))))])
+OTHER_JOBS = {
+    "denoise": ("yuyv", "format=rgb24,median=5,blur=7,sharpen=1", []),
+    "light-expr": ("gray", "expr='p/2'", []),
+    "heavy-expr": ("gray", f"expr='{BILATERAL}'", []),
+}
 MARGIN = 1.10
 
 
@@ -104,7 +114,7 @@ def compare(program: Program, name: str, job: list[str], budget: float, rounds: 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("jobs", nargs="*", help=f"of {', '.join([*JOBS, *HEAVY])}")
+    parser.add_argument("jobs", nargs="*", help=f"of {', '.join([*JOBS, *OTHER_JOBS])}")
     parser.add_argument("--program", type=Path, default=Path("build/desktop/pixlane"))
     parser.add_argument("--budget", type=float, default=3, help="seconds of tuning for each job")
     parser.add_argument("--rounds", type=int, default=5)
@@ -113,7 +123,7 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         program = Program(options.program.resolve(), Path(folder))
         results = [
-            compare(program, name, program.job(*{**JOBS, **HEAVY}[name]), options.budget,
+            compare(program, name, program.job(*{**JOBS, **OTHER_JOBS}[name]), options.budget,
                     options.rounds)
             for name in options.jobs or JOBS
         ]
