@@ -1,3 +1,14 @@
-#pragma quads int 9
+#pragma quads int 9 + 2 * SHAPE(PX_RGB_WORD_BIG_ENDIAN)
 #include "rgb565.h"
-OUT16(0, 0, 0, RGB565(IN(0, 0, 0), IN(1, 0, 0), IN(2, 0, 0)));
+#if SHAPE(PX_RGB_WORD_SHORT_GREEN)
+const int word =
+    SHIFTED(IN(0, 0, 0), 3) * 1024 + SHIFTED(IN(1, 0, 0), 3) * 32 + SHIFTED(IN(2, 0, 0), 3);
+#else
+const int word = RGB565(IN(0, 0, 0), IN(1, 0, 0), IN(2, 0, 0));
+#endif
+#if SHAPE(PX_RGB_WORD_BIG_ENDIAN)
+OUT(0, 0, 0, word >> 8);
+OUT(0, 0, 1, word & 255);
+#else
+OUT16(0, 0, 0, word);
+#endif

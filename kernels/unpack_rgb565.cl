@@ -1,6 +1,15 @@
-#pragma quads int 14
+#pragma quads int 14 + 2 * SHAPE(PX_RGB_WORD_BIG_ENDIAN) + 1 * SHAPE(PX_RGB_WORD_SHORT_GREEN)
+#if SHAPE(PX_RGB_WORD_BIG_ENDIAN)
+const int word = IN(0, 0, 0) * 256 + IN(0, 0, 1);
+#else
 const int word = IN16(0, 0, 0);
+#endif
+#if SHAPE(PX_RGB_WORD_SHORT_GREEN)
+const int red = word >> 10 & 31, green = word >> 5 & 31, blue = word & 31;
+OUT(1, 0, 0, green << 3 | green >> 2);
+#else
 const int red = word >> 11, green = word >> 5 & 63, blue = word & 31;
-OUT(0, 0, 0, red << 3 | red >> 2);
 OUT(1, 0, 0, green << 2 | green >> 4);
+#endif
+OUT(0, 0, 0, red << 3 | red >> 2);
 OUT(2, 0, 0, blue << 3 | blue >> 2);

@@ -46,6 +46,9 @@ enum {
 
 /* The values of rgb_to_luma: three Q8 weights by channel, then the bias. */
 enum { PX_LUMA_WEIGHTS = 0, PX_LUMA_BIAS = 3 };
+/* The shape of pack_rgb565 and unpack_rgb565. A short green has 5 bits, below a spare top bit. */
+enum { PX_RGB_WORD_BIG_ENDIAN = 0, PX_RGB_WORD_SHORT_GREEN = 1 };
+
 /* The shape of rgb_to_chroma and average_chroma: whether two columns make one. */
 enum { PX_SHAPE_HALVES = 0 };
 /* The values of rgb_to_chroma: Q15 weights of blue and red, each less green. */

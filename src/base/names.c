@@ -17,6 +17,23 @@ bool px_same_name(const char *a, const char *b) {
     return *a == *b;
 }
 
+static bool same_start(const char *a, const char *b, size_t length) {
+    size_t same = 0;
+    while (same < length && lower(a[same]) == lower(b[same]))
+        same++;
+    return same == length;
+}
+
+int32_t px_find_word(const char *name, const char *words) {
+    for (int32_t index = 0; *words != '\0'; index++) {
+        const size_t length = strcspn(words, " ");
+        if (same_start(name, words, length) && name[length] == '\0')
+            return index;
+        words += length + (words[length] == ' ');
+    }
+    return -1;
+}
+
 /* Insertions, deletions, changes and swaps of neighbours. */
 static size_t edit_distance(const char *a, size_t a_length, const char *b, size_t b_length) {
     uint8_t cost[LONGEST_NAME + 1][LONGEST_NAME + 1] = {{0}};
@@ -43,8 +60,10 @@ void px_guess_offer(PxGuess *guess, const char *name) {
     if (typed_length > LONGEST_NAME || length > LONGEST_NAME)
         return;
     const size_t distance = edit_distance(guess->typed, typed_length, name, length);
-    const bool abbreviates = typed_length >= 3 && distance + typed_length == length;
-    const bool close = distance * 2 <= PX_MAX(typed_length, length) || abbreviates;
+    const bool abbreviates = typed_length >= 3 && distance + typed_length == length &&
+                             (!guess->most_edits || same_start(guess->typed, name, typed_length));
+    const size_t most = guess->most_edits ? guess->most_edits : PX_MAX(typed_length, length) / 2;
+    const bool close = distance <= most || abbreviates;
     if (close && (!guess->best || distance < guess->distance)) {
         guess->best = name;
         guess->distance = distance;

@@ -20,7 +20,7 @@ typedef struct OutputArguments {
     const char *stages;
     uint32_t type; /* as pxl_sink_type */
     uint32_t when; /* as pxl_when */
-    uint32_t quality, subsampling, stride, rows;
+    uint32_t quality, subsampling, strides[3], rows;
     const char *start_number; /* a number or "next" */
     double hold_s, fps;
     bool optional, lossless;
@@ -33,7 +33,7 @@ typedef struct Arguments {
     Texts inputs;
     const char *in_format; /* a format's name or "mjpeg" */
     Size in_size;
-    uint32_t in_stride, in_rows, in_shift;
+    uint32_t in_strides[3], in_rows, in_shift;
     uint32_t in_matrix, in_range, in_field; /* as pxl_matrix, pxl_range and pxl_field */
     uint64_t in_offset, frames, skip, max_pixels;
     double every_s;

@@ -45,6 +45,14 @@ static int find_command(const char *name, const Command **command) {
     return fail_unknown("command", name, names, COUNT(names), "'pixlane --help' names them");
 }
 
+/* The arguments of another program's command would only give misleading errors. */
+static int check_first_word(const char *word) {
+    const Command *command = NULL;
+    if (word[0] == '-' || strcmp(word, "help") == 0 || strcmp(word, "version") == 0)
+        return EXIT_DONE;
+    return find_command(word, &command);
+}
+
 static int dispatch(const Arguments *args) {
     const bool help = args->command && strcmp(args->command, "help") == 0;
     const char *name = help ? args->operand : args->command;
@@ -92,8 +100,10 @@ int main(int argc, char **argv) {
     (void)signal(SIGPIPE, SIG_IGN);
     (void)signal(SIGXFSZ, SIG_IGN);
 
-    Arguments args;
-    int status = arguments_parse(argc, argv, &args);
+    Arguments args = {0};
+    int status = argc > 1 ? check_first_word(argv[1]) : EXIT_DONE;
+    if (status == EXIT_DONE)
+        status = arguments_parse(argc, argv, &args);
     message_set_quiet(args.quiet);
     if (status == EXIT_DONE)
         status = dispatch(&args);

@@ -8,7 +8,7 @@ enum { DAY_S = 24 * 3600, YEAR_S = 366 * DAY_S };
 
 // clang-format off
 const Option options[] = {
-    {"--input", "INPUT", "a file, a quoted glob, -, /dev/videoN, test:bars or test:scene",
+    {"--input", "INPUT", "a file, a glob, f%04d.jpg, -, /dev/videoN, test:bars or test:scene",
      GROUP_JOB, OF_JOB(TEXTS, inputs), .letter = 'i'},
     {"--stages", "STAGES", "the next output's stages, as in resize=640x0,rotate=90",
      GROUP_JOB, OF_OUTPUT(TEXT, stages), .letter = 'p'},
@@ -31,8 +31,8 @@ const Option options[] = {
      GROUP_INPUT, OF_JOB(TEXT, in_format)},
     {"--in-size", "WxH", "likewise",
      GROUP_INPUT, OF_JOB(SIZE, in_size), 1, PXL_MAX_SIDE},
-    {"--in-stride", "BYTES", "from one raw row to the next",
-     GROUP_INPUT, OF_JOB(WHOLE, in_stride), 1, INT32_MAX},
+    {"--in-stride", "BYTES", "from one raw row to the next; A/B/C for each plane",
+     GROUP_INPUT, OF_JOB(STRIDES, in_strides), 1, INT32_MAX},
     {"--in-rows", "N", "rows allocated for the first raw plane",
      GROUP_INPUT, OF_JOB(WHOLE, in_rows), 1, INT32_MAX},
     {"--in-offset", "BYTES", "a header before the first raw frame",
@@ -77,8 +77,8 @@ const Option options[] = {
      GROUP_OUTPUT, OF_OUTPUT(WORD, subsampling)},
     {"--lossless", NULL, "turn, flip or crop a JPEG without decoding it, or refuse",
      GROUP_OUTPUT, OF_OUTPUT(FLAG, lossless)},
-    {"--out-stride", "BYTES", "pad raw rows to this many bytes",
-     GROUP_OUTPUT, OF_OUTPUT(WHOLE, stride), 1, INT32_MAX},
+    {"--out-stride", "BYTES", "pad raw rows to this many bytes; A/B/C for each plane",
+     GROUP_OUTPUT, OF_OUTPUT(STRIDES, strides), 1, INT32_MAX},
     {"--out-rows", "N", "pad the first raw plane to this many rows",
      GROUP_OUTPUT, OF_OUTPUT(WHOLE, rows), 1, INT32_MAX},
     {"--start-number", "N|next", "a pattern's first number; next keeps earlier files",

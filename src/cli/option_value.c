@@ -64,6 +64,23 @@ static int store_size(const Option *option, const char *text, Size *field) {
     return EXIT_DONE;
 }
 
+static int store_strides(const Option *option, const char *text, uint32_t field[3]) {
+    memset(field, 0, 3 * sizeof *field);
+    const char *rest = text;
+    uint64_t value = 0;
+    for (size_t i = 0; i < 3 && read_digits(&rest, &value) && value > 0 && value <= option->max;
+         i++) {
+        field[i] = (uint32_t)value;
+        if (*rest == '\0')
+            return EXIT_DONE;
+        if (*rest++ != '/')
+            break;
+    }
+    return fail(EXIT_USAGE,
+                "%s takes a whole number from 1 to %u, or A/B/C for each plane, not '%s'",
+                option->name, option->max, text);
+}
+
 /* Gives the word's place, counted from 1. */
 static int store_word(const Option *option, const char *text, uint32_t *field) {
     char list[64];
@@ -108,6 +125,8 @@ int option_store(const Option *option, const char *text, void *field) {
         return check(pxl_backend_parse(text, field), option->name);
     case OPTION_REAL:
         return store_real(option, text, field);
+    case OPTION_STRIDES:
+        return store_strides(option, text, field);
     case OPTION_SIZE:
         return store_size(option, text, field);
     default:

@@ -8,9 +8,9 @@ typedef enum PxPacking {
     PX_PACKING_SEMI_PLANAR, /* luma, then chroma in pairs */
     PX_PACKING_YUV422,      /* luma and chroma in turn */
     PX_PACKING_INTERLEAVED, /* three or four components to a pixel */
-    PX_PACKING_RGB565,
-    PX_PACKING_WORDS, /* one sample to a 16-bit word */
-    PX_PACKING_MIPI   /* the high bytes of a group, then their low bits, first sample lowest */
+    PX_PACKING_RGB_WORD,    /* 5, 5 or 6, and 5 bits in a 16-bit word */
+    PX_PACKING_WORDS,       /* one sample to a 16-bit word */
+    PX_PACKING_MIPI /* the high bytes of a group, then their low bits, first sample lowest */
 } PxPacking;
 
 typedef struct PxFormat {
@@ -22,7 +22,21 @@ typedef struct PxFormat {
     bool chroma_first;   /* PX_PACKING_YUV422 only */
     uint8_t bayer_phase; /* where red is in the top-left 2x2: column + 2 * row */
     bool is_signed;      /* a tensor's elements */
+    bool alpha_first, big_endian;
+    bool short_green;  /* of 5 bits, in PX_PACKING_RGB_WORD */
+    uint8_t low_zeros; /* deep YUV: the bits of a word below its sample */
+    /* The format in which stages see big-endian samples or deep YUV; else PXL_FORMAT_NONE. */
+    uint8_t plain;
 } PxFormat;
+
+static inline bool px_is_deep_yuv(const PxFormat *format) {
+    return format->info.family == PXL_FAMILY_YUV && format->info.depth > 8;
+}
+
+/* Where a device offers a choice, these come after all others. */
+static inline bool px_is_rare(pxl_format format) {
+    return format >= PXL_FORMAT_GRAY14;
+}
 
 /* NULL if `format` is none. */
 const PxFormat *px_format(pxl_format format);

@@ -8,14 +8,17 @@
 #include "image/desc.h"
 #include "image/format.h"
 #include "image/overlap.h"
+#include "image/padding.h"
 
 /* Page alignment lets drivers that share memory with the CPU use a frame in place. */
 enum { FRAME_ALIGNMENT = 4096 };
 
 static uint64_t plane_stride(const PxFormat *format, uint64_t first_stride, uint32_t plane) {
-    if (plane == 0 || format->info.chroma_shift_x == 0)
+    if (plane == 0)
         return first_stride;
-    return format->packing == PX_PACKING_SEMI_PLANAR ? first_stride : (first_stride + 1) / 2;
+    const uint32_t shift = format->info.chroma_shift_x;
+    return format->packing == PX_PACKING_SEMI_PLANAR ? 2 * first_stride >> shift
+                                                     : (first_stride + shift) >> shift;
 }
 
 size_t pxl_plane_row_bytes(const pxl_desc *desc, uint32_t plane) {
@@ -24,10 +27,11 @@ size_t pxl_plane_row_bytes(const pxl_desc *desc, uint32_t plane) {
     const PxFormat *format = px_format(desc->format);
     if (!format || plane >= format->info.planes)
         return 0;
-    if (plane > 0 && format->packing == PX_PACKING_SEMI_PLANAR)
-        return px_round_up(desc->width, 2);
+    if (plane > 0)
+        return (size_t)px_shift_up(desc->width, format->info.chroma_shift_x) * format->group_bytes *
+               (format->packing == PX_PACKING_SEMI_PLANAR ? 2 : 1);
     const size_t groups = ((size_t)desc->width + format->group_pixels - 1) / format->group_pixels;
-    return (size_t)plane_stride(format, (uint64_t)groups * format->group_bytes, plane);
+    return groups * format->group_bytes;
 }
 
 uint32_t pxl_plane_rows(const pxl_desc *desc, uint32_t plane) {
@@ -39,26 +43,44 @@ uint32_t pxl_plane_rows(const pxl_desc *desc, uint32_t plane) {
     return px_shift_up(desc->height, plane > 0 ? info->chroma_shift_y : 0);
 }
 
-pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, size_t stride,
-                          uint32_t rows, size_t *size) {
-    PX_REQUIRE(desc);
+static pxl_status check_chroma_strides(const pxl_desc *desc, const uint64_t strides[2]) {
+    for (uint32_t plane = 1; plane <= 2; plane++) {
+        const unsigned long long stride = strides[plane - 1];
+        const size_t row_bytes = pxl_plane_row_bytes(desc, plane);
+        const char *name = pxl_format_get(desc->format)->name;
+        if (stride != 0 && row_bytes == 0)
+            return px_fail(PXL_ERROR_USAGE, "there are more strides than %s has planes", name);
+        if (stride != 0 && stride < row_bytes)
+            return px_fail(PXL_ERROR_USAGE,
+                           "a stride of %llu bytes is less than a chroma row of %zu in %s", stride,
+                           row_bytes, name);
+    }
+    return PXL_OK;
+}
+
+pxl_status px_frame_wrap_padded(pxl_frame *frame, const pxl_desc *desc, void *memory,
+                                PxPadding padding, size_t *size) {
     PX_TRY(px_desc_check(desc, UINT64_MAX));
     const PxFormat *format = px_format(desc->format);
     const size_t row_bytes = pxl_plane_row_bytes(desc, 0);
-    stride = stride != 0 ? stride : row_bytes;
-    rows = rows != 0 ? rows : desc->height;
+    const size_t stride = padding.stride != 0 ? padding.stride : row_bytes;
+    const uint32_t rows = padding.rows != 0 ? padding.rows : desc->height;
     if (stride < row_bytes)
         return px_fail(PXL_ERROR_USAGE, "a stride of %zu bytes is less than a row of %zu in %s",
                        stride, row_bytes, format->info.name);
     if (rows < desc->height)
         return px_fail(PXL_ERROR_USAGE, "%u allocated rows are fewer than the height of %u", rows,
                        desc->height);
+    PX_TRY(check_chroma_strides(desc, padding.chroma_stride));
 
     pxl_frame wrapped = {.desc = *desc};
     size_t total = 0;
+    uint64_t given = 0;
     for (uint32_t plane = 0; plane < format->info.planes; plane++) {
-        const uint64_t step =
-            PX_MAX(plane_stride(format, stride, plane), pxl_plane_row_bytes(desc, plane));
+        if (plane > 0 && padding.chroma_stride[plane - 1] != 0)
+            given = padding.chroma_stride[plane - 1];
+        const uint64_t step = PX_MAX(given != 0 ? given : plane_stride(format, stride, plane),
+                                     pxl_plane_row_bytes(desc, plane));
         const uint32_t shift = plane > 0 ? format->info.chroma_shift_y : 0;
         size_t bytes = 0;
         if (!px_checked_size(((uint64_t)rows + shift) >> shift, step, &bytes) ||
@@ -75,6 +97,12 @@ pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, 
     if (size)
         *size = total;
     return PXL_OK;
+}
+
+pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, size_t stride,
+                          uint32_t rows, size_t *size) {
+    PX_REQUIRE(desc);
+    return px_frame_wrap_padded(frame, desc, memory, (PxPadding){stride, rows}, size);
 }
 
 pxl_status pxl_frame_alloc(pxl_frame *frame, const pxl_desc *desc) {

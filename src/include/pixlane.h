@@ -68,7 +68,8 @@ const char *pxl_nearest_name(const char *typed, const char *const *names, size_t
 
 /* ---- Formats ---- */
 
-/* Names give the byte order in memory. Words are little-endian; a P suffix is MIPI packing. */
+/* Names give the byte order in memory. Words are little-endian unless the name ends in BE; a P
+ * at the end is MIPI packing. */
 typedef enum pxl_format {
     PXL_FORMAT_NONE = 0,
     PXL_FORMAT_GRAY,
@@ -130,7 +131,61 @@ typedef enum pxl_format {
     PXL_FORMAT_F32_NCHW_GRAY,
     PXL_FORMAT_U8_NHWC_GRAY,
     PXL_FORMAT_I8_NHWC_GRAY,
-    PXL_FORMAT_F32_NHWC_GRAY
+    PXL_FORMAT_F32_NHWC_GRAY,
+    /* Rarer layouts. */
+    PXL_FORMAT_GRAY14,
+    PXL_FORMAT_RGGB14,
+    PXL_FORMAT_GRBG14,
+    PXL_FORMAT_GBRG14,
+    PXL_FORMAT_BGGR14,
+    PXL_FORMAT_GRAY10BE,
+    PXL_FORMAT_GRAY12BE,
+    PXL_FORMAT_GRAY14BE,
+    PXL_FORMAT_GRAY16BE,
+    PXL_FORMAT_RGGB10BE,
+    PXL_FORMAT_GRBG10BE,
+    PXL_FORMAT_GBRG10BE,
+    PXL_FORMAT_BGGR10BE,
+    PXL_FORMAT_RGGB12BE,
+    PXL_FORMAT_GRBG12BE,
+    PXL_FORMAT_GBRG12BE,
+    PXL_FORMAT_BGGR12BE,
+    PXL_FORMAT_RGGB14BE,
+    PXL_FORMAT_GRBG14BE,
+    PXL_FORMAT_GBRG14BE,
+    PXL_FORMAT_BGGR14BE,
+    PXL_FORMAT_RGGB16BE,
+    PXL_FORMAT_GRBG16BE,
+    PXL_FORMAT_GBRG16BE,
+    PXL_FORMAT_BGGR16BE,
+    PXL_FORMAT_NV61,
+    PXL_FORMAT_NV24,
+    PXL_FORMAT_NV42,
+    PXL_FORMAT_YV16,
+    PXL_FORMAT_YV24,
+    PXL_FORMAT_ARGB,
+    PXL_FORMAT_ABGR,
+    PXL_FORMAT_RGB565BE,
+    PXL_FORMAT_BGR565,
+    PXL_FORMAT_BGR565BE,
+    PXL_FORMAT_RGB555,
+    PXL_FORMAT_RGB555BE,
+    PXL_FORMAT_BGR555,
+    PXL_FORMAT_BGR555BE,
+    /* YUV in words, which a pipeline rounds to 8 bits. P010 and its kin fill the high bits. */
+    PXL_FORMAT_P010,
+    PXL_FORMAT_P012,
+    PXL_FORMAT_P016,
+    PXL_FORMAT_P210,
+    PXL_FORMAT_I420P10,
+    PXL_FORMAT_I422P10,
+    PXL_FORMAT_I444P10,
+    PXL_FORMAT_I420P12,
+    PXL_FORMAT_I422P12,
+    PXL_FORMAT_I444P12,
+    PXL_FORMAT_I420P16,
+    PXL_FORMAT_I422P16,
+    PXL_FORMAT_I444P16
 } pxl_format;
 
 typedef enum pxl_family {
@@ -143,7 +198,7 @@ typedef enum pxl_family {
 
 typedef struct pxl_format_info {
     const char *name;
-    const char *aliases; /* FFmpeg's names and V4L2's FourCCs, separated by spaces */
+    const char *aliases; /* other programs' names and V4L2's FourCCs, separated by spaces */
     pxl_family family;
     uint8_t planes;
     uint8_t depth;          /* significant bits in a sample */
@@ -614,7 +669,10 @@ typedef struct pxl_source_options {
     pxl_camera_options camera;
     pxl_note_handler *note;
     void *note_context;
-    uint64_t reserved[16];
+    /* The strides of the second and third plane. By default they scale with `stride`, and the
+     * third follows the second. */
+    uint64_t chroma_stride[2];
+    uint64_t reserved[14];
 } pxl_source_options;
 
 /* `name` is a file, a glob, "-", a V4L2 device, "test:bars" or "test:scene". Nothing is read from
@@ -731,7 +789,8 @@ typedef struct pxl_sink_options {
     const pxl_source *source;
     pxl_note_handler *note;
     void *note_context;
-    uint64_t reserved[16];
+    uint64_t chroma_stride[2]; /* raw: as in pxl_source_options */
+    uint64_t reserved[14];
 } pxl_sink_options;
 
 /* `name` is a file, a pattern (%04d, {n}, {name}), "-", "null:", a V4L2 output or a framebuffer.

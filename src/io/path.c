@@ -17,14 +17,7 @@ size_t px_stem_length(const char *path) {
 }
 
 bool px_is_one_of(const char *name, const char *words) {
-    while (*words != '\0') {
-        char word[8] = {0};
-        const size_t length = strcspn(words, " ");
-        if (length < sizeof word && px_same_name(name, memcpy(word, words, length)))
-            return true;
-        words += length + (words[length] == ' ');
-    }
-    return false;
+    return px_find_word(name, words) >= 0;
 }
 
 bool px_has_extension(const char *path, const char *extensions) {

@@ -67,6 +67,20 @@ typedef struct PxComponent {
 /* In the order of an unpacked picture, whose samples must be whole bytes. Returns how many. */
 uint32_t px_picture_components(const PxPicture *picture, PxComponent components[PXL_MAX_PLANES]);
 
+/* Whether the picture is packed in bit fields, which nothing can filter or paint. */
+static inline bool px_picture_has_bit_fields(const PxPicture *picture) {
+    const PxFormat *format = px_format(picture->packed_as);
+    return format && format->packing == PX_PACKING_RGB_WORD;
+}
+
+PxView px_swap_bytes(PxGraph *graph, PxView words);
+/* These two do nothing to other formats. After the first, only packing knows the byte order. */
+void px_picture_make_little_endian(PxGraph *graph, PxPicture *picture);
+/* Rounds deep YUV to 8 bits, and says so in a note. */
+void px_picture_narrow_yuv(PxGraph *graph, PxPicture *picture);
+/* To a deep YUV format from its plain kin. The picture is then packed. */
+void px_picture_widen_yuv(PxGraph *graph, PxPicture *picture, pxl_format format);
+
 /* Makes the picture one view for each component. */
 void px_picture_unpack(PxGraph *graph, PxPicture *picture);
 /* Makes its views the planes of desc.format. */

@@ -7,6 +7,7 @@ enum {
     IMPOSSIBLE,
     DEEP_GRAY, /* from colour */
     GRAY,
+    DEEP_COLOUR,
     OTHER_FAMILY,
     SAME_FAMILY,
     SAME_SUBSAMPLING,
@@ -23,6 +24,8 @@ static int32_t likeness(const PxFormat *have, const PxFormat *offer) {
         (to->family == PXL_FAMILY_BAYER &&
          (from->family != PXL_FAMILY_BAYER || have->bayer_phase != offer->bayer_phase)))
         return IMPOSSIBLE;
+    if (px_is_deep_yuv(offer)) /* its further bits would be zeros */
+        return DEEP_COLOUR;
     if (from->family != to->family) {
         if (to->family != PXL_FAMILY_GRAY)
             return OTHER_FAMILY;
@@ -30,6 +33,8 @@ static int32_t likeness(const PxFormat *have, const PxFormat *offer) {
     }
     if (to->family == PXL_FAMILY_GRAY || to->family == PXL_FAMILY_BAYER)
         return to->depth < from->depth ? SHALLOWER + to->depth : DEEP_ENOUGH - to->depth;
+    if (have->alpha_first && offer->group_bytes == 4) /* it keeps the alpha */
+        return SAME_SUBSAMPLING;
     return to->family == PXL_FAMILY_YUV && from->chroma_shift_x == to->chroma_shift_x &&
                    from->chroma_shift_y == to->chroma_shift_y
                ? SAME_SUBSAMPLING
@@ -72,9 +77,11 @@ pxl_status px_fit_to_consumer(PxGraph *graph, PxPicture *picture, const pxl_acce
         to.matrix = accept->matrix;
     if (want->family == PXL_FAMILY_YUV || want->family == PXL_FAMILY_GRAY)
         to.range = accept->range;
+    if (to.format != desc->format || to.range || (!takes_any && desc->shift != 0))
+        px_picture_make_little_endian(graph, picture);
     /* A consumer that names deep formats gets unshifted samples, with their own white. */
-    if (!takes_any && want->family != PXL_FAMILY_TENSOR && want->depth > 8 &&
-        want->family == have->family && want->depth == have->depth)
+    if (!takes_any && want->family != PXL_FAMILY_TENSOR && want->family != PXL_FAMILY_YUV &&
+        want->depth > 8 && want->family == have->family && want->depth == have->depth)
         px_picture_set_depth(graph, picture, to.format, desc->max_value);
     if (to.format == desc->format && (!to.matrix || to.matrix == desc->matrix) &&
         (!to.range || to.range == desc->range))

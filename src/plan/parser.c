@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/names.h"
+#include "plan/equivalents.h"
 #include "plan/tokens.h"
 #include "plan/values.h"
 
@@ -19,7 +20,10 @@ static pxl_status find_op(const char *name, const PxOp **op) {
     *op = op_named(name);
     if (*op)
         return PXL_OK;
-    PxGuess guess = {.typed = name};
+    const char *equivalent = px_equivalent_of(name);
+    if (equivalent)
+        return px_fail(PXL_ERROR_USAGE, "unknown stage '%s'; %s", name, equivalent);
+    PxGuess guess = {.typed = name, .most_edits = strlen(name) < 6 ? 1 : 2};
     for (uint32_t i = 0; px_op(i); i++)
         px_guess_offer(&guess, px_op(i)->name);
     return px_fail(PXL_ERROR_USAGE, "unknown stage '%s'; %s", name,
@@ -110,7 +114,13 @@ static pxl_status read_stage(PxArena *arena, const char **text, char **room, PxS
     stage->values = PX_NEW(arena, PxValue, stage->op->param_count + free_values);
     if (!stage->values)
         return px_out_of_memory();
-    const pxl_status status = read_values(stage->op, tokens, stage->values);
+    stage->note = tokens->note;
+    stage->formula = tokens->formula.part[PX_WIDTH] ? &tokens->formula : NULL;
+    pxl_status status = read_values(stage->op, tokens, stage->values);
+    if (status == PXL_OK && stage->formula) {
+        stage->values->text = "w:h"; /* nothing may spell the stage anew from its stand-in size */
+        status = px_formula_check(stage->formula);
+    }
     return status == PXL_OK ? PXL_OK : px_fail_in(status, stage->op->name);
 }
 
@@ -153,7 +163,9 @@ static bool same_free_keys(const PxValue *a, const PxValue *b) {
 }
 
 static bool same_stage(const PxStage *a, const PxStage *b) {
-    bool same = a->op == b->op;
+    bool same =
+        a->op == b->op && (a->formula && b->formula ? px_same_formula(a->formula, b->formula)
+                                                    : a->formula == b->formula);
     for (uint32_t i = 0; same && i < a->op->param_count; i++)
         same = same_value(&a->op->params[i], &a->values[i], &b->values[i]);
     if (same && (a->op->traits & PX_TAKES_FREE_KEYS))

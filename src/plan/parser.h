@@ -2,11 +2,14 @@
 #pragma once
 
 #include "ops/op.h"
+#include "plan/size_formula.h"
 
 typedef struct PxStage {
     const PxOp *op;
     PxValue *values;
     const char *start; /* within the text that was parsed, which the chain does not keep alive */
+    const PxSizeFormula *formula; /* if not NULL, it gives the first value for each frame size */
+    const char *note;             /* on its spelling, or NULL */
 } PxStage;
 
 typedef struct PxChain {

@@ -1,8 +1,11 @@
 #include "plan/planner.h"
 
+#include <string.h>
+
 #include "graph/geometry.h"
 #include "image/desc.h"
 #include "image/mapping.h"
+#include "plan/values.h"
 
 /* Coordinates count from the upright picture at its full size. */
 static void turn_upright(PxGraph *graph, PxPicture *picture) {
@@ -31,6 +34,9 @@ static pxl_status adapt(PxGraph *graph, PxPicture *picture, uint32_t traits) {
     const pxl_family family = px_picture_family(picture);
     if (family == PXL_FAMILY_TENSOR)
         return px_fail(PXL_ERROR_USAGE, "nothing can follow a tensor; make that the last stage");
+    px_picture_narrow_yuv(graph, picture);
+    if (!(traits & PX_ONLY_MOVES))
+        px_picture_make_little_endian(graph, picture);
     if (family == PXL_FAMILY_BAYER)
         return traits & PX_TAKES_MOSAIC ? PXL_OK : px_picture_develop(graph, picture);
     if (px_picture_is_deep(picture) && !(traits & PX_TAKES_DEEP))
@@ -38,12 +44,32 @@ static pxl_status adapt(PxGraph *graph, PxPicture *picture, uint32_t traits) {
     return PXL_OK;
 }
 
+/* Plans a stage whose first value follows from the size that the picture has at full scale. */
+static pxl_status plan_by_formula(PxGraph *graph, PxPicture *picture, const PxStage *stage) {
+    const pxl_desc *desc = &picture->desc;
+    uint32_t size[2] = {desc->width, desc->height};
+    if (desc->reduced_from.divisor > 1) { /* at most turns and flips came before */
+        const bool turned = picture->mapping.xx == 0;
+        size[turned] = desc->reduced_from.width;
+        size[!turned] = desc->reduced_from.height;
+    }
+    char text[PX_GEOMETRY_BYTES];
+    PxValue values[PX_MAX_PARAMS];
+    memcpy(values, stage->values, stage->op->param_count * sizeof *values);
+    PX_TRY(px_formula_solve(stage->formula, size[0], size[1], text));
+    PX_TRY(px_parse_value(stage->op->params, text, values));
+    return stage->op->plan(graph, picture, values);
+}
+
 static pxl_status add_stage(PxGraph *graph, PxPicture *picture, const PxStage *stage) {
     graph->stage = stage->op->name;
     graph->traits |= stage->op->traits;
     picture->reducible &= (stage->op->traits & PX_SCALE_FREE) != 0;
     PX_TRY(adapt(graph, picture, stage->op->traits));
-    return stage->op->plan(graph, picture, stage->values);
+    if (stage->note)
+        px_graph_note(graph, "%s", stage->note);
+    return stage->formula ? plan_by_formula(graph, picture, stage)
+                          : stage->op->plan(graph, picture, stage->values);
 }
 
 /* During the stages, the field tag still describes the input's rows. This makes it describe the
@@ -74,6 +100,7 @@ static pxl_status take_input(PxGraph *graph, PxPicture *picture) {
     if (px_picture_family(picture) == PXL_FAMILY_TENSOR)
         return px_fail(PXL_ERROR_USAGE, "%s is a tensor, which can only be an output",
                        pxl_format_get(graph->input.format)->name);
+    px_picture_narrow_yuv(graph, picture);
     turn_upright(graph, picture);
     return PXL_OK;
 }

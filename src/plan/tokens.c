@@ -3,6 +3,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/names.h"
 #include "base/status.h"
 
 static const char SPACES[] = " \t\r\n";
@@ -37,6 +38,24 @@ static pxl_status read_word(const char **text, char **room, const char *stops, c
     }
     *end = '\0';
     *room = end + 1;
+    return PXL_OK;
+}
+
+/* The same for a value that may be a formula, as in min(iw,640) or FFmpeg's min(iw\,640). */
+static pxl_status read_size(const char **text, char **room, const char *stops, const char **word) {
+    PX_TRY(read_word(text, room, stops, word));
+    int32_t brackets = 0;
+    for (const char *rest = *word;;) {
+        for (; *rest != '\0'; rest++)
+            brackets += (*rest == '(') - (*rest == ')');
+        if (brackets <= 0 || **text != ',')
+            break;
+        (*room)[-1] = *(*text)++;
+        PX_TRY(read_word(text, room, stops, &rest));
+    }
+    for (char *slash = *room - 1; slash-- > *word;)
+        if (slash[0] == '\\' && slash[1] == ',')
+            *slash = ' ';
     return PXL_OK;
 }
 
@@ -80,6 +99,8 @@ pxl_status px_read_name(const char **text, char **room, PxTokens *tokens) {
 
 pxl_status px_read_arguments(const char **text, char **room, const char *program_key,
                              PxTokens *tokens) {
+    pxl_status (*const read_value)(const char **, char **, const char *, const char **) =
+        px_find_word(tokens->name, "scale resize crop") >= 0 ? read_size : read_word;
     while (**text == '=' || **text == ':') {
         if (tokens->count == PX_MAX_ARGUMENTS)
             return px_fail(PXL_ERROR_USAGE, "%s: too many values; the limit is %d", tokens->name,
@@ -95,11 +116,11 @@ pxl_status px_read_arguments(const char **text, char **room, const char *program
             PX_TRY(read_program(text, room, &argument->value));
             continue;
         }
-        PX_TRY(read_word(text, room, "=:,", &argument->value));
+        PX_TRY(read_value(text, room, "=:,", &argument->value));
         if (**text == '=') {
             ++*text;
             argument->key = argument->value;
-            PX_TRY(read_word(text, room, ":,", &argument->value));
+            PX_TRY(read_value(text, room, ":,", &argument->value));
         }
     }
     return PXL_OK;

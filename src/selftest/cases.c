@@ -34,7 +34,7 @@ static pxl_format any_format(PxRandom *random) {
         const pxl_format format = (pxl_format)(1 + px_random_below(random, count));
         const pxl_format_info *info = pxl_format_get(format);
         const bool common = info->depth <= 8 && info->family <= PXL_FAMILY_RGB;
-        const uint32_t odds = info->family == PXL_FAMILY_BAYER ? 6 : 2;
+        const uint32_t odds = info->family == PXL_FAMILY_BAYER ? 8 : 3;
         if (common || (info->family != PXL_FAMILY_TENSOR && px_random_below(random, odds) == 0))
             return format;
     }

@@ -1,5 +1,6 @@
 """Capture: what cameras do in the field, and each driver's habits."""
 
+import re
 import signal
 import time
 
@@ -49,24 +50,52 @@ class Layouts(FakeDriverTest):
     def test_every_format_has_its_fourcc(self):
         bayer = {"8": "RGGB GRBG GBRG BA81", "10": "RG10 BA10 GB10 BG10",
                  "12": "RG12 BA12 GB12 BG12", "16": "RG16 GR16 GB16 BYR2",
-                 "10p": "pRAA pgAA pGAA pBAA", "12p": "pRCC pgCC pGCC pBCC"}
+                 "10p": "pRAA pgAA pGAA pBAA", "12p": "pRCC pgCC pGCC pBCC",
+                 "14": "RG14 GR14 GB14 BG14"}
         names = dict(pair.split("=") for pair in """GREY=gray Y10_=gray10 Y12_=gray12 Y16_=gray16
             Y10P=gray10p Y12P=gray12p YUYV=yuyv UYVY=uyvy YVYU=yvyu VYUY=vyuy NV12=nv12 NV21=nv21
             NV16=nv16 YU12=i420 YV12=yv12 422P=i422 YM24=i444 RGB3=rgb24 BGR3=bgr24 AB24=rgba
-            XR24=bgra RGBP=rgb565 JPEG=mjpeg MJPG=mjpeg""".split())
+            XR24=bgra RGBP=rgb565 JPEG=mjpeg MJPG=mjpeg Y14_=gray14 Y16_!=gray16be NV61=nv61
+            NV24=nv24 NV42=nv42 YM61=yv16 YM42=yv24 BA24=argb BX24=argb RGB4=argb RA24=abgr
+            RX24=abgr RGBR=rgb565be RGBO=rgb555 XR15=rgb555 RGBQ=rgb555be XR15!=rgb555be
+            XB15=bgr555 P010=p010 P012=p012""".split())
         for depth, codes in bayer.items():
             for code, order in zip(codes.split(), ("rggb", "grbg", "gbrg", "bggr")):
                 names[code] = order + depth
         formats = self.pixlane_json("list formats --json")["formats"]
-        self.assertEqual({f["name"] for f in formats if f["kind"] != "tensor"} | {"mjpeg"},
-                         set(names.values()))
-        names.update(dict.fromkeys(["RGB4", "NV61", "Y10B", "H264"]))  # near misses
+        not_in_v4l2 = r".*1[024]be|[rgb]{4}16be|bgr565(be)?|bgr555be|p016|p210|i4..p1.|.*-n.*"
+        self.assertEqual({f["name"] for f in formats if not re.fullmatch(not_in_v4l2, f["name"])},
+                         set(names.values()) - {"mjpeg"})
+        near_misses = ["Y444", "YUV3", "RX15", "AR12", "pREE", "Y10B", "Y10_!", "H264"]
+        names.update(dict.fromkeys(near_misses))
         codes = list(names)
         for first in range(0, len(codes), 16):
             some = codes[first:first + 16]
             self.device(modes=",".join(f"{code}:64x48@30" for code in some))
             modes = self.pixlane_json("info -i /dev/video0 --json")["modes"]
             self.assertEqual([mode["format"] for mode in modes], [names[code] for code in some])
+
+    def test_rare_formats_are_captured_and_chosen_last(self):
+        buffer = noise(80 * 48 * 3)
+        self.device(modes="NV24:64x48@30", stride=80, frame=buffer)
+        self.capture()
+        self.assertEqual(self.read("out.raw"),
+                         rows(buffer, 64, 80, 48) + rows(buffer, 128, 160, 48, 80 * 48))
+        self.device(modes="P010:64x48@30", frame=b"\x00\x40" * 64 * 72)
+        self.assertIn("rounded to nv12", self.capture().stderr)
+        self.assertEqual(self.read("out.raw"), b"\x40" * 64 * 72)
+        self.device(modes="Y16_!:64x48@30", frame=noise(FRAME))
+        self.capture(output="out.pgm")
+        self.assertTrue(self.read("out.pgm").endswith(noise(FRAME)))
+        self.device(modes="RGBR:64x48@30,RGBP:64x48@30")
+        self.assertEqual(self.capture().first["format"], "rgb565")
+
+    def test_a_stride_for_each_plane(self):
+        buffer = noise(72 * 48 + 40 * 48)
+        self.device(modes="YU12:64x48@30", stride=72, frame=buffer)
+        self.capture("--in-stride 72/40/40")
+        self.assertEqual(self.read("out.raw"),
+                         rows(buffer, 64, 72, 48) + rows(buffer, 32, 40, 48, 72 * 48))
 
     def test_colour_tags(self):
         cases = {"0/0/0": "601 limited", "8/0/0": "601 limited", "3/0/0": "709 limited",

@@ -1,5 +1,6 @@
 pixlane_test_options(test_stream.py test_outputs.py test_inside.c THREADED COST 10)
 pixlane_test_options(test_usage.py test_inside.c test_outputs.py test_recordings.py NATIVE)
+pixlane_test_options(test_raw.py NATIVE)
 pixlane_test_options(test_peers.py test_recipes.py test_resources.py test_gpu.py
   NATIVE UNSANITISED COST 10)
 

@@ -22,6 +22,20 @@ const Shape shapes[SHAPE_COUNT] = {
     {PXL_FORMAT_RGBA, "rgba", PXL_FAMILY_RGB, 1, 1, {"RGBA"}},
     {PXL_FORMAT_BGRA, "bgra", PXL_FAMILY_RGB, 1, 1, {"BGRA"}},
     {PXL_FORMAT_RGB565, "rgb565", PXL_FAMILY_RGB, 1, 1, {"RGB"}},
+    {PXL_FORMAT_NV61, "nv61", PXL_FAMILY_YUV, 2, 1, {"Y", "VU"}},
+    {PXL_FORMAT_NV24, "nv24", PXL_FAMILY_YUV, 1, 1, {"Y", "UV"}},
+    {PXL_FORMAT_NV42, "nv42", PXL_FAMILY_YUV, 1, 1, {"Y", "VU"}},
+    {PXL_FORMAT_YV16, "yv16", PXL_FAMILY_YUV, 2, 1, {"Y", "V", "U"}},
+    {PXL_FORMAT_YV24, "yv24", PXL_FAMILY_YUV, 1, 1, {"Y", "V", "U"}},
+    {PXL_FORMAT_ARGB, "argb", PXL_FAMILY_RGB, 1, 1, {"ARGB"}},
+    {PXL_FORMAT_ABGR, "abgr", PXL_FAMILY_RGB, 1, 1, {"ABGR"}},
+    {PXL_FORMAT_RGB565BE, "rgb565be", PXL_FAMILY_RGB, 1, 1, {"RGB"}},
+    {PXL_FORMAT_BGR565, "bgr565", PXL_FAMILY_RGB, 1, 1, {"BGR"}},
+    {PXL_FORMAT_BGR565BE, "bgr565be", PXL_FAMILY_RGB, 1, 1, {"BGR"}},
+    {PXL_FORMAT_RGB555, "rgb555", PXL_FAMILY_RGB, 1, 1, {"RGB"}},
+    {PXL_FORMAT_RGB555BE, "rgb555be", PXL_FAMILY_RGB, 1, 1, {"RGB"}},
+    {PXL_FORMAT_BGR555, "bgr555", PXL_FAMILY_RGB, 1, 1, {"BGR"}},
+    {PXL_FORMAT_BGR555BE, "bgr555be", PXL_FAMILY_RGB, 1, 1, {"BGR"}},
 };
 
 const Shape *shape_of(pxl_format format) {
@@ -29,6 +43,10 @@ const Shape *shape_of(pxl_format format) {
     while (shape->format != format)
         REQUIRE(++shape < shapes + SHAPE_COUNT, "format %d has no oracle", (int)format);
     return shape;
+}
+
+bool is_rgb_word(pxl_format format) {
+    return strchr(shape_of(format)->name, '5') != NULL;
 }
 
 Plane plane_new(uint32_t width, uint32_t height) {
@@ -76,30 +94,33 @@ static Place place_of(pxl_format format, uint32_t component) {
 }
 
 /* The high bits repeat in the low ones, so that white stays white. */
-static double sample_565(const uint8_t *pixel, uint32_t component) {
-    const uint32_t word = pixel[0] + 256U * pixel[1];
-    if (component == 1)
+static double sample_of_word(const char *name, const uint8_t *pixel, size_t place) {
+    const uint32_t word =
+        strstr(name, "be") ? 256U * pixel[0] + pixel[1] : pixel[0] + 256U * pixel[1];
+    const uint32_t greens = strstr(name, "565") ? 64 : 32;
+    if (place == 1 && greens == 64)
         return floor((word / 32 % 64) * 65 / 16.0);
-    return floor((component == 0 ? word / 2048 : word % 32) * 33 / 4.0);
+    const uint32_t field = place == 0 ? word / 32 / greens : place == 1 ? word / 32 : word;
+    return floor(field % 32 * 33 / 4.0);
 }
 
 Image image_of(const pxl_frame *frame) {
     Image image = image_new(frame->desc.format, frame->desc.width, frame->desc.height);
+    const char *words = is_rgb_word(image.format) ? shape_of(image.format)->name : NULL;
     for (uint32_t c = 0; c < image.count; c++) {
         const Place place = place_of(image.format, c);
         for (uint32_t y = 0; y < image.plane[c].height; y++) {
             const uint8_t *row = frame_row(frame, place.plane, y);
             for (uint32_t x = 0; x < image.plane[c].width; x++)
-                *at(&image.plane[c], x, y) = image.format == PXL_FORMAT_RGB565
-                                                 ? sample_565(row + 2 * x, c)
-                                                 : row[place.first + x * place.step];
+                *at(&image.plane[c], x, y) = words ? sample_of_word(words, row + 2 * x, place.first)
+                                                   : row[place.first + x * place.step];
         }
     }
     return image;
 }
 
 void image_store(const Image *image, const pxl_frame *frame) {
-    REQUIRE(image->format != PXL_FORMAT_RGB565, "only whole bytes can be stored");
+    REQUIRE(!is_rgb_word(image->format), "only whole bytes can be stored");
     for (uint32_t c = 0; c < image->count; c++) {
         const Place place = place_of(image->format, c);
         for (uint32_t y = 0; y < image->plane[c].height; y++)
@@ -167,7 +188,9 @@ void require_result(const char *stages, const pxl_frame *input, Image *expected,
         REQUIRE(a->width == b->width && a->height == b->height,
                 "%s: component %u is %ux%u, not %ux%u", what, c, b->width, b->height, a->width,
                 a->height);
-        const int top = got.format != PXL_FORMAT_RGB565 ? 255 : c == 1 ? 63 : 31;
+        const int top = !is_rgb_word(got.format)                              ? 255
+                        : c == 1 && strstr(shape_of(got.format)->name, "565") ? 63
+                                                                              : 31;
         for (uint32_t i = 0; i < a->width * a->height; i++)
             REQUIRE(abs(level(a->samples[i], top) - level(b->samples[i], top)) <= error,
                     "%s: component %u at %u,%u is %g, and %.3f exactly", what, c, i % a->width,

@@ -22,12 +22,14 @@ typedef struct Shape {
     const char *name;
     pxl_family family;
     uint32_t cell_width, cell_height; /* luma samples to a chroma sample */
-    const char *planes[3];            /* the letters that each plane repeats */
+    const char *planes[3]; /* the letters that each plane repeats; of a word, from its top */
 } Shape;
 
-enum { SHAPE_COUNT = 17 };
+enum { COMMON_SHAPES = 17, SHAPE_COUNT = 31 };
 extern const Shape shapes[SHAPE_COUNT];
 const Shape *shape_of(pxl_format format);
+/* Whether red, green and blue share a 16-bit word. */
+bool is_rgb_word(pxl_format format);
 
 static inline double *at(const Plane *plane, uint32_t x, uint32_t y) {
     return &plane->samples[(size_t)y * plane->width + x];

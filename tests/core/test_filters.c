@@ -121,8 +121,7 @@ static void check_blur(const pxl_frame *input) {
         for (uint32_t c = 0; c < image.count; c++)
             plane_replace(&image.plane[c], blurred(&image.plane[c], size));
         /* Packing five bits is a conversion, with a conversion's error. */
-        require_result(FORMATTED("blur=%d", size), input, &image,
-                       image.format == PXL_FORMAT_RGB565);
+        require_result(FORMATTED("blur=%d", size), input, &image, is_rgb_word(image.format));
     }
 }
 

@@ -90,7 +90,7 @@ static Image converted(const pxl_frame *input, const Shape *to, Space space) {
 
 static bool only_repacks(const Shape *from, const Shape *to) {
     if (from->family == PXL_FAMILY_RGB || to->family == PXL_FAMILY_RGB)
-        return from->family == to->family && (to->format != PXL_FORMAT_RGB565 || from == to);
+        return from->family == to->family && (!is_rgb_word(to->format) || from == to);
     return from->family != to->family ||
            (to->cell_width <= from->cell_width && to->cell_height <= from->cell_height);
 }
@@ -123,7 +123,9 @@ START_TEST(every_pair_of_formats_matrices_and_ranges) {
             const size_t sources = from->family == PXL_FAMILY_RGB ? 1 : 4;
             const size_t targets = to->family == PXL_FAMILY_RGB ? 1 : 4;
             for (size_t i = 0; i < sources * targets; i++) {
-                if (TEST_EMULATED && sources * targets > 4 && random_between(&random, 0, 3) != 0)
+                const bool rare = PX_MAX(from, to) >= shapes + COMMON_SHAPES;
+                if ((TEST_EMULATED || rare) && sources * targets > 4 &&
+                    random_between(&random, 0, 3) != 0)
                     continue;
                 pxl_frame input = tagged_frame(from, spaces[i % sources], &random);
                 check(&input, to, spaces[i / sources]);

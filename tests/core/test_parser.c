@@ -16,6 +16,20 @@ START_TEST(spellings_mean_the_same) {
         {"crop=8:6:3:1", "crop=8x6+3+1"},
         {"crop=y=1:x=3:h=6:w=8", "crop=8x6+3+1"},
         {"crop=8:6", "crop=8x6+16+12"},
+        {"scale=iw/2:-1", "resize=20x0"},
+        {"rotate=90,scale=w=in_w/2:h=ih/4:filter=area", "rotate=90,resize=15x10:filter=area"},
+        {"scale=min(iw,32):max(7\\,3),blur", "resize=32x7,blur"},
+        {"scale=ceil(iw/3)+-(1):round(ih/4)", "resize=13x8"},
+        {"scale=20:20:force_original_aspect_ratio=decrease", "resize=20x15"},
+        {"scale=21x21:force_original_aspect_ratio=increase", "resize=28x21"},
+        {"crop=ih:ih", "crop=30x30+5+0"},
+        {"crop=iw/2:ih/3:iw-ow:2", "crop=20x10+20+2"},
+        {"transpose=1", "rotate=90"},
+        {"transpose=dir=cclock", "rotate=270"},
+        {"transpose", "rotate=transpose"},
+        {"transpose=3", "rotate=transverse"},
+        {"rotate=-90", "rotate=270"},
+        {"rotate=-270,rotate=360", "rotate=90"},
         {"hflip,vflip", "flip=h,flip=v"},
         {"format=yuv420p", "format=i420"},
         {"format=yuvj420p", "format=i420:range=full"},
@@ -43,6 +57,18 @@ START_TEST(mistakes_are_named_with_their_mend) {
         {"resize=4x4:filtre=area", "resize: unknown key 'filtre'; did you mean 'filter'?"},
         {"resize=4x4:filter=bilnear", "did you mean 'bilinear'?"},
         {"format=nv13", "did you mean 'nv1"},
+        {"pad=64:48:(ow-iw)/2", "fit=pad"},
+        {"fps=5", "--out-fps"},
+        {"eq=contrast=2", "gain="},
+        {"yadif=1", "deinterlace"},
+        {"scale=iw/:4", "cannot read 'iw/'"},
+        {"scale=width:4", "cannot read 'width'"},
+        {"crop=min(iw):4", "cannot read"},
+        {"scale=((((((((((((((((iw)))))))))))))))):4", "15 deep"},
+        {"scale=4:4:force_original_aspect_ratio=yes", "decrease"},
+        {"scale=4:force_original_aspect_ratio=1", "W:H"},
+        {"scale=4:4:flags=lanczos", "filter="},
+        {"transpose=4", "0 to 3"},
         {"blur=4", "blur: size cannot be '4'; it takes 3, 5 or 7"},
         {"rotate=45", "0, 90, 180 or 270"},
         {"threshold=256", "0 to 255"},
@@ -78,6 +104,10 @@ START_TEST(a_request_that_does_not_fit_the_frame_names_its_stage) {
         {"crop=10x10+31+0", "reaches outside"},
         {"rotate=90,crop=40x30", "30x40"},
         {"crop=0x4", "no pixels"},
+        {"crop=iw*2:ih", "reaches outside"},
+        {"scale=iw/0:ih", "'iw/0' gives no number"},
+        {"scale=oh:ow", "gives no number"},
+        {"scale=iw*1e9*1e9:4", "gives no number"},
         {"resize=0x0", "resize: only one side may be 0"},
     };
     const pxl_desc desc = desc_of(PXL_FORMAT_NV12, 40, 30);
@@ -148,7 +178,53 @@ START_TEST(each_format_name_and_alias_finds_its_format) {
 }
 END_TEST
 
-SUITE(spellings_mean_the_same, mistakes_are_named_with_their_mend,
+START_TEST(names_from_other_programs) {
+    static const char *const rows[][2] = {{"BG10P", "bggr10p"},  {"SRGGB12_CSI2P", "rggb12p"},
+                                          {"SGRBG10", "grbg10"}, {"BayerGB12", "gbrg12"},
+                                          {"Y42B", "i422"},      {"Y444", "i444"},
+                                          {"mono16", "gray16"},  {"GRAY16_BE", "gray16be"},
+                                          {"RGB888", "bgr24"},   {"BGR888", "rgb24"},
+                                          {"RGB", "rgb24"},      {"XRGB8888", "bgra"},
+                                          {"ABGR8888", "rgba"},  {"RGBA8888", "abgr"},
+                                          {"BGRX8888", "argb"},  {"xRGB", "argb"},
+                                          {"ABGR32", "bgra"},    {"RGB16", "rgb565"},
+                                          {"bgr565", "bgr565"},  {"I420_10LE", "i420p10"},
+                                          {"P010_10LE", "p010"}, {"YVU420", "yv12"}};
+    pxl_format format = PXL_FORMAT_NONE;
+    for (size_t i = 0; i < PX_COUNT(rows); i++) {
+        REQUIRE_OK(pxl_format_parse(rows[i][0], &format, NULL));
+        ck_assert_str_eq(pxl_format_get(format)->name, rows[i][1]);
+    }
+    static const char *const others[] = {"Mono10p", "Mono12Packed", "BayerRG12p", "RGB8", "RGB32",
+                                         "YUV422",  "NV15",         "NV20",       "P030", "A420",
+                                         "i440",    "AYUV",         "UYVP",       "GBRA", "Y41B",
+                                         "v210",    "rggb14p",      "gray9",      "rgb48"};
+    for (size_t i = 0; i < PX_COUNT(others); i++)
+        REQUIRE(pxl_format_parse(others[i], &format, NULL) == PXL_ERROR_USAGE &&
+                    !strstr(pxl_reason(), "did you mean"),
+                "%s: %s", others[i], pxl_reason());
+}
+END_TEST
+
+START_TEST(a_formula_sees_the_full_size_of_a_reduced_picture) {
+    pxl_desc desc = desc_of(PXL_FORMAT_I444, 26, 13);
+    desc.orientation = 6;
+    desc.reduced_from.divisor = 4;
+    desc.reduced_from.format = PXL_FORMAT_I444;
+    desc.reduced_from.width = 101;
+    desc.reduced_from.height = 50;
+    for (uint32_t turned = 0; turned < 2; turned++) {
+        pxl_pipeline *pipeline =
+            pipeline_for(turned ? "rotate=90,scale=iw/5:ih/5" : "scale=iw/5:ih/5", desc, NULL);
+        ck_assert_uint_eq(pxl_pipeline_output(pipeline)->width, turned ? 20 : 10);
+        ck_assert_uint_eq(pxl_pipeline_output(pipeline)->height, turned ? 10 : 20);
+        pxl_pipeline_destroy(pipeline);
+    }
+}
+END_TEST
+
+SUITE(names_from_other_programs, a_formula_sees_the_full_size_of_a_reduced_picture,
+      spellings_mean_the_same, mistakes_are_named_with_their_mend,
       a_request_that_does_not_fit_the_frame_names_its_stage, sixty_four_stages_and_no_more,
       very_long_words_are_refused, every_stage_and_parameter_is_described,
       each_format_name_and_alias_finds_its_format)

@@ -37,7 +37,7 @@ static uint64_t run(const char *stages, const pxl_frame *input, pxl_backend back
 }
 
 static void run_everywhere(const char *stages, uint64_t choice) {
-    const pxl_desc desc = {.format = (pxl_format)(1 + choice % PXL_FORMAT_BGGR12P),
+    const pxl_desc desc = {.format = (pxl_format)(1 + choice % PXL_FORMAT_I444P16),
                            .width = 2 + (uint32_t)(choice >> 16) % 40,
                            .height = 2 + (uint32_t)(choice >> 32) % 12};
     pxl_frame input = {0};

@@ -1,4 +1,4 @@
-pixlane_test_options(test_peers.py NATIVE UNSANITISED)
+pixlane_test_options(test_peers.py test_layouts.py NATIVE UNSANITISED)
 if(PIXLANE_PNG)
   pixlane_test_options(test_png.py ENVIRONMENT HAS_PNG=1)
 endif()

@@ -46,6 +46,7 @@ seeds = {
     },
     "y4m": {
         "colour": b" W3 H1 F30000:1001 It A1:1 C420mpeg2 XCOLORRANGE=FULL\nFRAME Ip\nabcdefg",
+        "deep": b" W1 H1 C420p9\nFRAME\nabcdef",
         "joined": b" W1 H1 Cmono16\nFRAME\nabYUV4MPEG2 W1 H1 C444\nFRAME\nabc",
     },
     "exif": {"big": tiff(">"), "little": tiff("<")},

@@ -76,7 +76,7 @@ START_TEST(y4m_damage_and_limits_are_named) {
     require_refusal(read_bytes(JOIN(start, LITERAL("x\nFRAME\na")), NULL), PXL_ERROR_LIMIT,
                     "64 KiB");
     static const char *const cases[][2] = {
-        {"W1 H1 C420p10\n", "C420p10 is not supported"},
+        {"W1 H1 C420p17\n", "C420p17 is not supported"},
         {"W1\n", "no height"},
         {"W1 H-1\n", "'H-1' is no size"},
         {"W1 H1", "cut short"},
@@ -118,7 +118,9 @@ START_TEST(raw_planes_may_be_padded) {
 END_TEST
 
 START_TEST(every_format_goes_through_a_raw_file) {
-    for (pxl_format format = PXL_FORMAT_GRAY; format < PXL_FORMAT_U8_NCHW; format++) {
+    for (pxl_format format = PXL_FORMAT_GRAY; pxl_format_get(format); format++) {
+        if (pxl_format_get(format)->family == PXL_FAMILY_TENSOR)
+            continue;
         const pxl_frame frame =
             frame_guarded(desc_of(format, 7, 3), (Layout){3, .bottom_up = true});
         frame_fill_random(&frame, format);

@@ -150,8 +150,10 @@ START_TEST(bars_have_their_colours_in_every_format) {
     static const uint32_t colours[] = {0xFFFFFF, 0xFFFF00, 0x00FFFF, 0x00FF00,
                                        0xFF00FF, 0xFF0000, 0x0000FF, 0x000000};
     static const uint8_t grays[] = {255, 226, 179, 150, 105, 76, 29, 0};
-    for (pxl_format format = PXL_FORMAT_NONE; format < PXL_FORMAT_U8_NCHW; format++) {
+    for (pxl_format format = PXL_FORMAT_NONE; !format || pxl_format_get(format); format++) {
         const pxl_family family = format ? pxl_format_get(format)->family : PXL_FAMILY_YUV;
+        if (family == PXL_FAMILY_TENSOR)
+            continue;
         const pxl_source_options options = {
             format,
             .mjpeg = format == PXL_FORMAT_NONE,

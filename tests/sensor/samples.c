@@ -4,8 +4,12 @@
 #include <string.h>
 
 pxl_format sensor_format(uint32_t index) {
-    return (pxl_format)(index < GRAY_FORMATS ? PXL_FORMAT_GRAY + index
-                                             : PXL_FORMAT_RGGB8 + index - GRAY_FORMATS);
+    const pxl_family family = index < GRAY_FORMATS ? PXL_FAMILY_GRAY : PXL_FAMILY_BAYER;
+    uint32_t left = index < GRAY_FORMATS ? index : index - GRAY_FORMATS;
+    pxl_format format = PXL_FORMAT_GRAY;
+    while (pxl_format_get(format)->family != family || left-- > 0)
+        format++;
+    return format;
 }
 
 const char *name_of(const pxl_frame *frame) {
@@ -39,6 +43,8 @@ static Place place_of(const pxl_frame *frame, size_t x, uint32_t y) {
     uint8_t *row = frame_row(frame, 0, y);
     if (depth_of(frame) == 8)
         return (Place){row + x, row + x, 0, 0};
+    if (strchr(name_of(frame), 'e'))
+        return (Place){row + 2 * x, row + 2 * x + 1, 8, 0};
     if (!is_packed(frame))
         return (Place){row + 2 * x + 1, row + 2 * x, 8, 0};
     const uint32_t bits = depth_of(frame) - 8, samples = 8 / bits;

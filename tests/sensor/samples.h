@@ -3,8 +3,8 @@
 
 #include "support/support.h"
 
-/* The six of gray, then the 24 of Bayer. */
-enum { GRAY_FORMATS = 6, BAYER_FORMATS = 24, SENSOR_FORMATS = GRAY_FORMATS + BAYER_FORMATS };
+/* Those of gray, then those of Bayer. */
+enum { GRAY_FORMATS = 11, BAYER_FORMATS = 44, SENSOR_FORMATS = GRAY_FORMATS + BAYER_FORMATS };
 pxl_format sensor_format(uint32_t index);
 
 const char *name_of(const pxl_frame *frame);

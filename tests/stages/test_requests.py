@@ -27,8 +27,8 @@ class Requests(harness.ProgramTest):
 
     def test_other_programs_format_names_are_known_or_explained(self):
         for name, status, words in (("Y10 ", 0, "gray10"), ("IYUV", 0, "i420"),
-                                    ("bayer_bggr16", 0, "bggr16"), ("rgb", 2, "'rgb24'?"),
-                                    ("BGR", 2, "'bgr24'?"), ("gray16be", 2, "little-endian")):
+                                    ("bayer_bggr16", 0, "bggr16"), ("rgb", 0, "rgb24"),
+                                    ("BGR", 0, "bgr24"), ("gray16be", 0, "gray16be")):
             result = self.pixlane("info", "-i", "test:bars", "--in-size", "8x8", "--in-format",
                                   name, status=status)
             self.assertIn(words, result.stdout.decode() + result.stderr)

@@ -76,7 +76,7 @@ static pxl_status configure(Capture *capture) {
         PX_TRY(px_control_set(camera, options->camera.controls[i]));
     /* A control may change the format, as a flip does the Bayer order. */
     PX_TRY(px_layout_get(&camera->node, layout));
-    layout->rows = options->rows;
+    layout->padding = PX_PADDING_OF(options);
     layout->desc.shift = options->shift;
     pthread_mutex_lock(&capture->lock);
     const pxl_status status =

@@ -45,6 +45,8 @@ void px_describe_fourcc(uint32_t fourcc, pxl_camera_mode *mode) {
     if (fourcc >> 31)
         memcpy(mode->fourcc + strlen(mode->fourcc), "-BE", sizeof "-BE");
     mode->jpeg = fourcc == V4L2_PIX_FMT_MJPEG || fourcc == V4L2_PIX_FMT_JPEG;
+    if (fourcc == V4L2_PIX_FMT_YUV444) /* four bits a sample; GStreamer's Y444 has eight */
+        return;
     const pxl_format_info *info = NULL;
     for (pxl_format format = PXL_FORMAT_GRAY; (info = pxl_format_get(format)) != NULL; format++) {
         if (px_same_name(info->name, mode->fourcc) || has_word(info->aliases, mode->fourcc))
@@ -181,8 +183,9 @@ pxl_status px_layout_wrap(const PxLayout *layout, uint8_t *const *memory, pxl_fr
                           size_t *needed) {
     const pxl_desc *desc = &layout->desc;
     /* Some drivers give a stride of 0, or count it in pixels. */
-    const size_t stride = PX_MAX(layout->stride[0], pxl_plane_row_bytes(desc, 0));
-    PX_TRY(pxl_frame_wrap(frame, desc, memory[0], stride, layout->rows, NULL));
+    PxPadding padding = layout->padding;
+    padding.stride = PX_MAX(layout->stride[0], pxl_plane_row_bytes(desc, 0));
+    PX_TRY(px_frame_wrap_padded(frame, desc, memory[0], padding, NULL));
     const uint32_t planes = pxl_format_get(desc->format)->planes;
     if (layout->memory_planes != 1 && layout->memory_planes != planes)
         return px_fail(PXL_ERROR_IO, "the driver puts %u planes in %u buffers", planes,

@@ -1,6 +1,7 @@
 /* V4L2's formats in pixlane's terms, the same for the single- and the multi-planar API. */
 #pragma once
 
+#include "image/padding.h"
 #include "io/device/device_node.h"
 
 enum { PX_MEMORY_PLANES = 3 };
@@ -10,7 +11,7 @@ typedef struct PxLayout {
     pxl_desc desc; /* without a format for JPEG and for what pixlane cannot read */
     bool jpeg;
     bool foreign_matrix; /* neither 601 nor 709; the description has the nearer, 709 */
-    uint32_t rows;       /* allocated for the first plane; 0 for no padding */
+    PxPadding padding; /* what the user knows and V4L2 cannot report; its first stride is unused */
     uint32_t memory_planes;
     uint32_t stride[PX_MEMORY_PLANES];
     uint32_t bytes[PX_MEMORY_PLANES];

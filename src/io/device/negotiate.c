@@ -5,6 +5,7 @@
 
 #include "base/maths.h"
 #include "image/desc.h"
+#include "image/format.h"
 #include "io/device/camera.h"
 
 /* mxc_v4l2's input 0 passes through the IPU's converter, which also scales and makes RGB, up to
@@ -53,18 +54,19 @@ static pxl_status select_standard(const PxDeviceNode *node, pxl_standard standar
     return error ? px_device_fail(error, "set the standard") : PXL_OK;
 }
 
-/* Colour that needs no decoding comes first. */
+/* Colour that needs no decoding comes first, and rare formats last. */
 static uint32_t format_rank(const pxl_camera_mode *mode) {
     if (mode->jpeg)
         return 4;
-    const pxl_format_info *info = pxl_format_get(mode->format);
-    switch (info->family) {
+    const PxFormat *format = px_format(mode->format);
+    const uint32_t first = px_is_rare(mode->format) ? 8 : 0;
+    switch (format->info.family) {
     case PXL_FAMILY_YUV:
-        return info->planes == 1 ? 0 : 1;
+        return first + (px_is_deep_yuv(format) ? 3 : format->info.planes > 1);
     case PXL_FAMILY_RGB:
-        return mode->format == PXL_FORMAT_RGB565 ? 3 : 2;
+        return first + (format->packing == PX_PACKING_RGB_WORD ? 3 : 2);
     default:
-        return info->family == PXL_FAMILY_BAYER ? 5 : 6;
+        return first + (format->info.family == PXL_FAMILY_BAYER ? 5 : 6);
     }
 }
 

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/maths.h"
 #include "image/desc.h"
+#include "image/format.h"
 #include "io/device/framebuffer.h"
 #include "io/device/queue.h"
 
@@ -33,16 +34,16 @@ static void accept_format(Output *output, uint32_t fourcc, pxl_format format) {
     }
 }
 
-/* In the driver's order, but YUV first: every reader of video takes it. */
+/* In the driver's order, but YUV first: every reader of video takes it. Rare formats are last. */
 static void list_formats(Output *output) {
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass < 3; pass++) {
         uint32_t fourcc = 0;
         for (uint32_t index = 0; (fourcc = px_node_fourcc(&output->node, index)) != 0; index++) {
             pxl_camera_mode mode = {0};
             px_describe_fourcc(fourcc, &mode);
             if (mode.jpeg && output->jpeg_fourcc == 0)
                 output->jpeg_fourcc = fourcc;
-            if (mode.format != PXL_FORMAT_NONE &&
+            if (mode.format != PXL_FORMAT_NONE && (pass == 2 || !px_is_rare(mode.format)) &&
                 (pass > 0 || pxl_format_get(mode.format)->family == PXL_FAMILY_YUV))
                 accept_format(output, fourcc, mode.format);
         }
@@ -180,7 +181,7 @@ pxl_status px_output_device_open(pxl_sink *sink, const char *name, PxWriter **wr
     if (options->type != PXL_SINK_RAW && !jpeg)
         return px_fail(PXL_ERROR_USAGE, "this device takes no %s; leave --out-type out",
                        pxl_sink_type_name(options->type));
-    if (options->stride != 0 || options->rows != 0)
+    if (px_is_padded(PX_PADDING_OF(options)))
         return px_fail(PXL_ERROR_USAGE,
                        "a device has its own padding; leave --out-stride and --out-rows out");
     if (framebuffer)

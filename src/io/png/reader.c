@@ -76,6 +76,8 @@ static pxl_status take_as_mosaic(const PxFormat *mosaic, pxl_format asked, pxl_d
         asked = PXL_FORMAT_RGGB8;
     else if (mosaic->packing != PX_PACKING_WORDS)
         asked = PXL_FORMAT_RGGB16;
+    else if (mosaic->big_endian)
+        asked = (pxl_format)mosaic->plain;
     desc->format = px_bayer_with_phase(asked, mosaic->bayer_phase);
     return PXL_OK;
 }

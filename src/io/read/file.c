@@ -38,16 +38,16 @@ pxl_status px_file_read(PxFile *file, uint8_t *to, size_t bytes) {
     return found < bytes ? cut_short(file, bytes, found) : PXL_OK;
 }
 
-pxl_status px_file_read_planes(PxFile *file, size_t stride, uint32_t rows, pxl_packet *packet) {
+pxl_status px_file_read_planes(PxFile *file, PxPadding padding, pxl_packet *packet) {
     PxBuffer *buffer = &file->source->loan->buffer;
     size_t bytes = 0;
-    PX_TRY(pxl_frame_wrap(NULL, &file->desc, NULL, stride, rows, &bytes));
+    PX_TRY(px_frame_wrap_padded(NULL, &file->desc, NULL, padding, &bytes));
     PX_TRY(px_file_expect(file, bytes));
     PX_TRY(px_buffer_fit(buffer, bytes));
     PX_TRY(px_file_read(file, buffer->data, bytes));
     packet->rate = file->rate;
     packet->aspect = file->aspect;
-    return pxl_frame_wrap(&packet->frame, &file->desc, buffer->data, stride, rows, NULL);
+    return px_frame_wrap_padded(&packet->frame, &file->desc, buffer->data, padding, NULL);
 }
 
 static uint64_t skip_raw_frames(PxReader *reader, uint64_t count) {
@@ -66,7 +66,7 @@ static pxl_status begin_raw(PxFile *file) {
     file->desc =
         (pxl_desc){options->format, options->width, options->height, .shift = options->shift};
     size_t bytes = 0;
-    PX_TRY(pxl_frame_wrap(NULL, &file->desc, NULL, options->stride, options->rows, &bytes));
+    PX_TRY(px_frame_wrap_padded(NULL, &file->desc, NULL, PX_PADDING_OF(options), &bytes));
     const uint64_t skipped = px_stream_skip(&file->stream, options->offset);
     file->source->input->has_extras = skipped > 0;
     if (skipped < options->offset)
@@ -87,7 +87,7 @@ static bool seek_raw_frame(PxFile *file) {
 
 static pxl_status read_raw_frame(PxFile *file, pxl_packet *packet) {
     const pxl_source_options *options = &file->source->options;
-    return px_file_read_planes(file, options->stride, options->rows, packet);
+    return px_file_read_planes(file, PX_PADDING_OF(options), packet);
 }
 
 const PxFileType px_raw_file = {"raw", begin_raw, seek_raw_frame, read_raw_frame};

@@ -1,6 +1,7 @@
 /* Readers of files and pipes. */
 #pragma once
 
+#include "image/padding.h"
 #include "io/read/source.h"
 #include "io/read/stream.h"
 
@@ -41,7 +42,7 @@ pxl_status px_file_expect(PxFile *file, uint64_t bytes);
 /* Fills `to` or refuses likewise. */
 pxl_status px_file_read(PxFile *file, uint8_t *to, size_t bytes);
 /* Reads a frame of `file->desc` with that padding. */
-pxl_status px_file_read_planes(PxFile *file, size_t stride, uint32_t rows, pxl_packet *packet);
+pxl_status px_file_read_planes(PxFile *file, PxPadding padding, pxl_packet *packet);
 pxl_status px_header_too_long(void);
 /* For a colour picture where the options name a Bayer format. */
 pxl_status px_not_a_mosaic(void);

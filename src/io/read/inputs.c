@@ -12,6 +12,7 @@
 #include "base/maths.h"
 #include "base/status.h"
 #include "io/path.h"
+#include "io/write/pattern.h"
 
 #define WILDCARDS "*?["
 
@@ -82,13 +83,34 @@ static int by_natural_order(const void *a, const void *b) {
     return strverscmp(((const PxInput *)a)->name, ((const PxInput *)b)->name);
 }
 
+static pxl_status add_sequence(PxInputs *inputs, const PxPattern *pattern) {
+    char *glob = malloc(strlen(pattern->text) + 1);
+    if (!glob)
+        return px_out_of_memory();
+    px_pattern_as_glob(pattern, glob);
+    size_t kept = inputs->count;
+    const pxl_status status = add_matches(inputs, glob, 0);
+    free(glob);
+    for (size_t i = kept; i < inputs->count; i++) {
+        if (px_pattern_matches(pattern, inputs->input[i].name))
+            inputs->input[kept++] = inputs->input[i];
+        else
+            free(inputs->input[i].name);
+    }
+    inputs->count = kept;
+    return status;
+}
+
 pxl_status px_inputs_add_files(PxInputs *inputs, const char *name) {
     if (strcmp(name, "-") == 0 || access(name, F_OK) == 0)
         return px_inputs_add(inputs, name);
-    if (!strpbrk(name, WILDCARDS))
+    const PxPattern pattern = px_pattern_parse(name, false);
+    if (!strpbrk(name, WILDCARDS) && !pattern.counts)
         return px_fail(PXL_ERROR_IO, "%s: %s", name, strerror(errno));
     const size_t first = inputs->count;
     PX_TRY(add_matches(inputs, name, 0));
+    if (inputs->count == first && pattern.counts)
+        PX_TRY(add_sequence(inputs, &pattern));
     if (inputs->count == first)
         return px_fail(PXL_ERROR_IO, "%s: no file matches this pattern", name);
     qsort(inputs->input + first, inputs->count - first, sizeof(PxInput), by_natural_order);

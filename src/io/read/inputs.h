@@ -24,7 +24,8 @@ typedef struct PxInputs {
 
 /* Adds `name` as it is, whether or not it is a file. */
 pxl_status px_inputs_add(PxInputs *inputs, const char *name);
-/* Adds the file of that name, or else the files that it matches as a glob, in natural order. */
+/* Adds the file of that name, or else the files that it matches as a glob, or else as a name with
+ * a count, in natural order. */
 pxl_status px_inputs_add_files(PxInputs *inputs, const char *name);
 void px_inputs_free(PxInputs *inputs);
 

@@ -46,9 +46,18 @@ static uint8_t *row_of(const Canvas *canvas, uint32_t plane, size_t y) {
     return canvas->frame->data[plane] + (ptrdiff_t)y * canvas->frame->stride[plane];
 }
 
-static void put_word(uint8_t *to, uint32_t word) {
-    to[0] = (uint8_t)word;
-    to[1] = (uint8_t)(word >> 8);
+static void put_word(const PxFormat *format, uint8_t *to, uint32_t word) {
+    to[format->big_endian] = (uint8_t)word;
+    to[!format->big_endian] = (uint8_t)(word >> 8);
+}
+
+/* Sample `index` of a row of YUV. */
+static void put_level(const PxFormat *format, uint8_t *row, size_t index, uint8_t level) {
+    if (px_is_deep_yuv(format))
+        put_word(format, row + 2 * index,
+                 (uint32_t)level << (format->info.depth + format->low_zeros - 8));
+    else
+        row[index] = level;
 }
 
 /* Gray or Bayer. The row was zeroed. */
@@ -56,7 +65,7 @@ static void put_sample(const Canvas *canvas, uint8_t *row, size_t x, uint32_t le
     const PxFormat *format = canvas->format;
     const uint32_t sample = (level * ((1U << format->info.depth) - 1) + 127) / 255;
     if (format->packing == PX_PACKING_WORDS) {
-        put_word(row + 2 * x, sample << canvas->frame->desc.shift);
+        put_word(format, row + 2 * x, sample << canvas->frame->desc.shift);
     } else if (format->packing == PX_PACKING_MIPI) {
         const uint32_t low_bits = format->info.depth - 8U;
         const size_t place = x % format->group_pixels;
@@ -70,17 +79,20 @@ static void put_sample(const Canvas *canvas, uint8_t *row, size_t x, uint32_t le
 }
 
 static void put_rgb(const PxFormat *format, uint8_t *to, uint32_t colour) {
-    const uint32_t red = channel(colour, 0), green = channel(colour, 1), blue = channel(colour, 2);
-    if (format->packing == PX_PACKING_RGB565) {
-        put_word(to, (red * 31 + 127) / 255 << 11 | (green * 63 + 127) / 255 << 5 |
-                         (blue * 31 + 127) / 255);
+    const uint32_t first = channel(colour, format->swapped ? 2 : 0), green = channel(colour, 1);
+    const uint32_t last = channel(colour, format->swapped ? 0 : 2);
+    if (format->packing == PX_PACKING_RGB_WORD) {
+        const uint32_t greens = format->short_green ? 32 : 64;
+        put_word(format, to,
+                 ((first * 31 + 127) / 255 * greens + (green * (greens - 1) + 127) / 255) << 5 |
+                     (last * 31 + 127) / 255);
         return;
     }
-    to[0] = (uint8_t)(format->swapped ? blue : red);
+    memset(to, 255, format->group_bytes);
+    to += format->alpha_first;
+    to[0] = (uint8_t)first;
     to[1] = (uint8_t)green;
-    to[2] = (uint8_t)(format->swapped ? red : blue);
-    if (format->group_bytes == 4)
-        to[3] = 255;
+    to[2] = (uint8_t)last;
 }
 
 /* Everything but chroma. */
@@ -97,19 +109,21 @@ static void put_pixel(const Canvas *canvas, size_t x, size_t y, uint32_t colour)
     } else if (format->packing == PX_PACKING_YUV422) {
         row[2 * x + format->chroma_first] = luma(canvas, colour);
     } else {
-        row[x] = luma(canvas, colour);
+        put_level(format, row, x, luma(canvas, colour));
     }
 }
 
 /* `x` and `y` count chroma cells; `component` is 0 for U and 1 for V. */
-static uint8_t *chroma_place(const Canvas *canvas, size_t x, size_t y, uint32_t component) {
+static void put_chroma(const Canvas *canvas, size_t x, size_t y, uint32_t component,
+                       uint8_t level) {
     const PxFormat *format = canvas->format;
     const uint32_t order = component ^ format->swapped;
     if (format->packing == PX_PACKING_YUV422)
-        return row_of(canvas, 0, y) + 4 * x + 2 * (size_t)order + !format->chroma_first;
-    if (format->packing == PX_PACKING_SEMI_PLANAR)
-        return row_of(canvas, 1, y) + 2 * x + order;
-    return row_of(canvas, 1 + order, y) + x;
+        row_of(canvas, 0, y)[4 * x + 2 * (size_t)order + !format->chroma_first] = level;
+    else if (format->packing == PX_PACKING_SEMI_PLANAR)
+        put_level(format, row_of(canvas, 1, y), 2 * x + order, level);
+    else
+        put_level(format, row_of(canvas, 1 + order, y), x, level);
 }
 
 /* The pixels that share a chroma sample. At an odd edge the last one stands in for the rest. */
@@ -129,7 +143,7 @@ static void paint_cell(const Canvas *canvas, PxPainter *painter, uint32_t cell_x
         sum[1] += weigh(canvas, colour, 2);
     }
     for (uint32_t i = 0; i < 2 && info->family == PXL_FAMILY_YUV; i++)
-        *chroma_place(canvas, cell_x, cell_y, i) = px_saturate(((sum[i] >> shift) + 32768) >> 16);
+        put_chroma(canvas, cell_x, cell_y, i, px_saturate(((sum[i] >> shift) + 32768) >> 16));
 }
 
 void px_paint(const pxl_frame *frame, PxPainter *painter) {

@@ -15,6 +15,7 @@
 #include "io/jpeg/syntax.h"
 #include "io/note.h"
 #include "io/path.h"
+#include "io/read/white_check.h"
 
 enum { NS_PER_MS = 1000000 };
 
@@ -220,6 +221,13 @@ static void stamp(pxl_source *source, pxl_packet *packet) {
         source->input->complete = true;
 }
 
+/* In the first frame of each input. */
+static void check_white(pxl_source *source, const pxl_frame *frame) {
+    if (!source->told_of_white && source->inputs_checked != source->inputs_begun)
+        source->told_of_white = px_tell_of_samples_above_white(source, frame);
+    source->inputs_checked = source->inputs_begun;
+}
+
 static bool is_wanted(pxl_source *source, int64_t time_ns) {
     if (source->skipped < source->options.skip) {
         source->skipped++;
@@ -270,8 +278,10 @@ static pxl_status next_of_input(pxl_source *source, pxl_packet *packet) {
         PX_TRY(reader->next(reader, packet));
         if (describe_live_jpeg(source, packet)) {
             stamp(source, packet);
-            if (is_wanted(source, packet->frame.timestamp_ns))
+            if (is_wanted(source, packet->frame.timestamp_ns)) {
+                check_white(source, &packet->frame);
                 return PXL_OK;
+            }
         }
         if (reader->live)
             reader->release(reader, packet);

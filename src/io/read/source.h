@@ -32,7 +32,8 @@ struct pxl_source {
     uint64_t sequence;  /* of the current input's first frame */
     int64_t start_ns, end_ns;
     uint64_t skipped;
-    bool told_of_tags;
+    bool told_of_tags, told_of_white;
+    size_t inputs_checked; /* for samples above white */
     PxPace pace;
     pxl_decoder *decoder; /* for pxl_source_read, as are the next two */
     bool reading;

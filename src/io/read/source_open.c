@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "image/desc.h"
+#include "image/padding.h"
 #include "io/path.h"
 #include "io/read/source.h"
 
@@ -102,8 +103,7 @@ static pxl_status check_options(const pxl_source_options *options) {
 
 static pxl_status check_raw_options(const pxl_source_options *options) {
     if (options->format == PXL_FORMAT_NONE) {
-        if (options->stride != 0 || options->rows != 0 || options->offset != 0 ||
-            options->shift != 0)
+        if (px_is_padded(PX_PADDING_OF(options)) || options->offset != 0 || options->shift != 0)
             return px_fail(PXL_ERROR_USAGE, "stride, rows, offset and shift describe raw input; "
                                             "give --in-format and --in-size too");
         return PXL_OK;
@@ -113,7 +113,7 @@ static pxl_status check_raw_options(const pxl_source_options *options) {
                                                                            : px_raw_needs_size();
     const pxl_desc desc = {options->format, options->width, options->height,
                            .shift = options->shift};
-    return pxl_frame_wrap(NULL, &desc, NULL, options->stride, options->rows, NULL);
+    return px_frame_wrap_padded(NULL, &desc, NULL, PX_PADDING_OF(options), NULL);
 }
 
 static pxl_status add_input(pxl_source *source, const char *name) {

@@ -1,6 +1,7 @@
 /* YUV4MPEG2: a line of tags, then for each frame a FRAME line and its planes. */
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/maths.h"
 #include "base/names.h"
@@ -20,12 +21,40 @@ static const struct {
     {"422", PXL_FORMAT_I422, PXL_SITING_START},
     {"444", PXL_FORMAT_I444},
     {"mono", PXL_FORMAT_GRAY},
-    {"mono10", PXL_FORMAT_GRAY10},
-    {"mono12", PXL_FORMAT_GRAY12},
-    {"mono16", PXL_FORMAT_GRAY16},
 };
 
+/* Each start is followed by the depth, 9 to 16. The formats have 10, 12, 14 or else 16 bits. */
+static const struct {
+    char start[5];
+    uint8_t formats[4];
+} deep_layouts[] = {
+    {"420p", {PXL_FORMAT_I420P10, PXL_FORMAT_I420P12, PXL_FORMAT_I420P16, PXL_FORMAT_I420P16}},
+    {"422p", {PXL_FORMAT_I422P10, PXL_FORMAT_I422P12, PXL_FORMAT_I422P16, PXL_FORMAT_I422P16}},
+    {"444p", {PXL_FORMAT_I444P10, PXL_FORMAT_I444P12, PXL_FORMAT_I444P16, PXL_FORMAT_I444P16}},
+    {"mono", {PXL_FORMAT_GRAY10, PXL_FORMAT_GRAY12, PXL_FORMAT_GRAY14, PXL_FORMAT_GRAY16}},
+};
+
+static bool set_deep_layout(pxl_desc *desc, const char *name) {
+    for (size_t i = 0; i < PX_COUNT(deep_layouts); i++) {
+        const size_t length = sizeof deep_layouts[i].start - 1;
+        if (strncasecmp(name, deep_layouts[i].start, length) != 0)
+            continue;
+        const int32_t extra = px_find_word(name + length, "9 10 11 12 13 14 15 16");
+        if (extra < 0)
+            break;
+        desc->format = (pxl_format)deep_layouts[i].formats[extra / 2];
+        desc->siting_x = desc->siting_y = PXL_SITING_DEFAULT;
+        if (9 + extra != pxl_format_get(desc->format)->depth)
+            desc->max_value = (1U << (9 + extra)) - 1;
+        return true;
+    }
+    return false;
+}
+
 static pxl_status set_layout(pxl_desc *desc, const char *name) {
+    desc->max_value = 0;
+    if (set_deep_layout(desc, name))
+        return PXL_OK;
     for (size_t i = 0; i < PX_COUNT(layouts); i++) {
         if (px_same_name(name, layouts[i].name)) {
             desc->format = (pxl_format)layouts[i].format;
@@ -35,8 +64,7 @@ static pxl_status set_layout(pxl_desc *desc, const char *name) {
         }
     }
     return px_fail(PXL_ERROR_DATA,
-                   "Y4M of type C%s is not supported; convert it to 8-bit 420, 422, 444 or mono",
-                   name);
+                   "Y4M of type C%s is not supported; convert it to 420, 422, 444 or mono", name);
 }
 
 /* Stops at UINT32_MAX. Returns what follows the digits. */
@@ -135,7 +163,7 @@ static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
                        "or its header is wrong",
                        file->frames + 1);
     PX_TRY(read_line(file, false));
-    return px_file_read_planes(file, 0, 0, packet);
+    return px_file_read_planes(file, (PxPadding){0}, packet);
 }
 
 const PxFileType px_y4m_file = {"y4m", begin, seek_frame, read_frame};

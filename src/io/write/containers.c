@@ -7,6 +7,7 @@
 #include "base/maths.h"
 #include "image/desc.h"
 #include "image/format.h"
+#include "image/padding.h"
 #include "io/path.h"
 #include "io/png/writer.h"
 
@@ -15,6 +16,8 @@ enum { NPY_HEADER_BYTES = 128, NPY_PREFIX_BYTES = 10 };
 static bool holds(const pxl_sink_options *options, const char *name, pxl_format format) {
     const PxFormat *layout = px_format(format);
     const pxl_family family = layout->info.family;
+    if (layout->big_endian || (layout->alpha_first && options->type == PXL_SINK_PNG))
+        return false;
     switch (options->type) {
     case PXL_SINK_PNM:
         if (px_has_extension(name, "pgm"))
@@ -58,12 +61,11 @@ bool px_container_is_uniform(pxl_sink_type type) {
 }
 
 /* Padding is zeros. */
-static pxl_status write_planes(PxOutFile *output, const pxl_frame *frame, size_t stride,
-                               uint32_t rows) {
+static pxl_status write_planes(PxOutFile *output, const pxl_frame *frame, PxPadding padding) {
     const pxl_desc *desc = &frame->desc;
     pxl_frame padded;
-    PX_TRY(pxl_frame_wrap(&padded, desc, NULL, stride, rows, NULL));
-    padded.desc.height = PX_MAX(rows, desc->height);
+    PX_TRY(px_frame_wrap_padded(&padded, desc, NULL, padding, NULL));
+    padded.desc.height = PX_MAX(padding.rows, desc->height);
     const pxl_format_info *info = pxl_format_get(desc->format);
     for (uint32_t plane = 0; plane < info->planes; plane++) {
         const size_t bytes = pxl_plane_row_bytes(desc, plane), step = (size_t)padded.stride[plane];
@@ -107,7 +109,7 @@ static pxl_status write_pnm(PxOutFile *output, const pxl_frame *frame) {
     px_out_file_print(output, "P%c\n%u %u\n%u\n", desc.format == PXL_FORMAT_RGB24 ? '6' : '5',
                       desc.width, desc.height, max_value);
     if (format->info.depth <= 8)
-        return write_planes(output, frame, 0, 0);
+        return write_planes(output, frame, (PxPadding){0});
     uint8_t bytes[512];
     for (ptrdiff_t y = 0; y < (ptrdiff_t)desc.height; y++) {
         const uint8_t *row = frame->data[0] + y * frame->stride[0];
@@ -183,7 +185,7 @@ static pxl_status write_npy(PxOutFile *output, const pxl_frame *frame, uint64_t 
     make_npy_header(&frame->desc, grows ? earlier + 1 : 1, header);
     if (!grows)
         px_out_file_write(output, header, sizeof header);
-    PX_TRY(write_planes(output, frame, 0, 0));
+    PX_TRY(write_planes(output, frame, (PxPadding){0}));
     PX_TRY(px_out_file_end_frame(output));
     return grows ? px_out_file_rewrite(output, header, sizeof header) : PXL_OK;
 }
@@ -215,7 +217,7 @@ pxl_status px_container_write(PxOutFile *output, const pxl_sink_options *options
         px_out_file_print(output, "FRAME\n");
         /* fall through */
     default:
-        PX_TRY(write_planes(output, &packet->frame, options->stride, options->rows));
+        PX_TRY(write_planes(output, &packet->frame, PX_PADDING_OF(options)));
     }
     return px_out_file_end_frame(output);
 }

@@ -174,6 +174,41 @@ bool px_pattern_names(const PxPattern *pattern, PxNameValues values, uint64_t fi
     return false;
 }
 
+bool px_pattern_matches(const PxPattern *pattern, const char *path) {
+    char own[PX_PATH_BYTES];
+    size_t count[2] = {0};
+    PxNameValues values = {0};
+    if (expand(pattern, &values, own, count) != PXL_OK || strncmp(own, path, count[0]) != 0)
+        return false;
+    /* Digits after the count may belong to the name, so each length is tried. */
+    const char *digits = path + count[0];
+    for (size_t i = 0; i < 19 && digits[i] >= '0' && digits[i] <= '9'; i++) {
+        values.number = values.number * 10 + (uint64_t)(digits[i] - '0');
+        if (px_pattern_expand(pattern, &values, own) == PXL_OK && strcmp(own, path) == 0)
+            return true;
+    }
+    return false;
+}
+
+void px_pattern_as_glob(const PxPattern *pattern, char *glob) {
+    for (const char *text = pattern->text; *text != '\0'; glob++) {
+        const Field field = field_at(text, false);
+        *glob = *text;
+        if (field.kind >= COUNT || strchr("*?[\\", *text))
+            *glob = field.kind >= COUNT ? '*' : '?';
+        text += field.length;
+    }
+    *glob = '\0';
+}
+
+bool px_seems_dated(const char *text) {
+    for (; *text != '\0'; text += field_at(text, true).length)
+        if (field_at(text, true).kind == DATE && strchr("YymjHMSsTF", text[1]) &&
+            (text[1] != 'F' || strspn(text + 2, DIGITS "ABCDEF") == 0))
+            return true;
+    return false;
+}
+
 void px_pattern_make_folders(const PxPattern *pattern, const char *path) {
     px_make_folders(path, PX_MIN(pattern->fixed_length, strlen(path)), 0777);
 }

@@ -1,4 +1,4 @@
-/* Output names with a count (%d, %04d, {n}, {n:4}), an input's {name} or strftime fields. */
+/* File names with a count (%d, %04d, {n}, {n:4}), an input's {name} or strftime fields. */
 #pragma once
 
 #include "base/status.h"
@@ -27,5 +27,11 @@ pxl_status px_pattern_skip_existing(const PxPattern *pattern, PxNameValues *valu
  * `last`. */
 bool px_pattern_names(const PxPattern *pattern, PxNameValues values, uint64_t first, uint64_t last,
                       const char *path);
+/* Whether `path` is the pattern's own spelling of some count. */
+bool px_pattern_matches(const PxPattern *pattern, const char *path);
+/* A glob that matches at least those paths. It is no longer than the pattern. */
+void px_pattern_as_glob(const PxPattern *pattern, char *glob);
+/* Whether a name has one of strftime's common fields, as opposed to the escapes of a URL. */
+bool px_seems_dated(const char *text);
 /* Makes the folders of `path` that the pattern's fields name. */
 void px_pattern_make_folders(const PxPattern *pattern, const char *path);

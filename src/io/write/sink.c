@@ -7,12 +7,14 @@
 #include "base/maths.h"
 #include "base/names.h"
 #include "image/desc.h"
+#include "image/padding.h"
 #include "io/jpeg/syntax.h"
 #include "io/note.h"
 #include "io/path.h"
 #include "io/png/writer.h"
 #include "io/write/containers.h"
 #include "io/write/files.h"
+#include "io/write/pattern.h"
 
 struct pxl_sink {
     pxl_sink_options options;
@@ -105,6 +107,17 @@ void px_sink_note(const pxl_sink *sink, const char *format, ...) {
                  px_output_title(sink->name), text);
 }
 
+/* Whether bare pixels under this name might surprise. A number or a field is no extension. */
+static bool looks_like_a_type(const char *name) {
+    const char *extension = px_base_name(name) + px_stem_length(name);
+    pxl_format format = PXL_FORMAT_NONE;
+    return *extension == '.' && extension[1 + strspn(extension + 1, "0123456789")] != '\0' &&
+           !strpbrk(extension, "%{") &&
+           !px_is_one_of(extension + 1, "raw bin dat data out dump yuv y bayer tensor u8 i8 u16 "
+                                        "f32 fifo pipe") &&
+           pxl_format_parse(extension + 1, &format, NULL) != PXL_OK;
+}
+
 static pxl_status settle_options(pxl_sink *sink) {
     pxl_sink_options *options = &sink->options;
     PX_TRY(px_check_reserved(options, pxl_sink_options));
@@ -129,7 +142,7 @@ static pxl_status settle_options(pxl_sink *sink) {
                        "--quality and --subsampling are for JPEG, and this output "
                        "is %s; give --out-type jpeg",
                        types[options->type].name);
-    if (options->type != PXL_SINK_RAW && (options->stride != 0 || options->rows != 0))
+    if (options->type != PXL_SINK_RAW && px_is_padded(PX_PADDING_OF(options)))
         return px_fail(PXL_ERROR_USAGE, "--out-stride and --out-rows are for raw output, not %s",
                        types[options->type].name);
     sink->info = (pxl_sink_info){
@@ -172,6 +185,7 @@ static pxl_status set_up(pxl_sink *sink) {
                        "%s: this build cannot write to a URL; name a file, or pipe -o - into a "
                        "program that sends it",
                        sink->name);
+    const bool by_name = sink->options.type == PXL_SINK_DEFAULT;
     pxl_status status = settle_options(sink);
     sink->is_device = names_device(sink->name);
     if (status == PXL_OK && sink->is_device)
@@ -182,7 +196,14 @@ static pxl_status set_up(pxl_sink *sink) {
         return px_fail_in(status, px_output_title(sink->name));
     if (sink->is_device || strcmp(sink->name, "null:") == 0)
         return PXL_OK;
-    return px_files_open(sink, sink->name, &sink->writer, &sink->info.uniform);
+    PX_TRY(px_files_open(sink, sink->name, &sink->writer, &sink->info.uniform));
+    if (by_name && sink->options.type == PXL_SINK_RAW && looks_like_a_type(sink->name))
+        px_sink_note(sink, "the extension names no type that pixlane writes, so the file is raw "
+                           "pixels with no header; --out-type chooses another, or confirms raw");
+    if (!sink->options.dated && px_seems_dated(sink->name))
+        px_sink_note(sink, "the name seems to hold a date or time, which needs --strftime; without "
+                           "it %%d counts frames and the rest stays as written");
+    return PXL_OK;
 }
 
 void px_sink_restart(pxl_sink *sink) {

@@ -140,7 +140,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     boxes += line > 0 ? count : 0;
     count = (uint32_t)(end - boxes);
 
-    if (picture->packed_as == PXL_FORMAT_RGB565)
+    if (px_picture_has_bit_fields(picture))
         px_picture_unpack(graph, picture);
     if (values[PIXELATE].present)
         pixelate(graph, picture, boxes, count, px_unsigned(&values[PIXELATE], 0));

@@ -64,7 +64,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
         px_graph_note(graph,
                       "deinterlace: an earlier stage mixed the fields; put deinterlace first");
 
-    if (picture->packed_as == PXL_FORMAT_RGB565)
+    if (px_picture_has_bit_fields(picture))
         px_picture_unpack(graph, picture);
     for (uint32_t i = 0; i < picture->view_count; i++) {
         const uint32_t shift = px_picture_is_chroma(picture, i) ? picture->chroma_shift_y : 0;

@@ -25,6 +25,7 @@ typedef struct PxMeter {
     uint32_t cells_across, cells_down; /* of the picture */
     /* Of the input, in its own units. */
     uint32_t bits, shift, phase;
+    bool big_endian;
     int32_t black, dark, clipped; /* the last two count from black */
 } PxMeter;
 
@@ -37,8 +38,10 @@ static void add_cell(const PxMeter *meter, const pxl_frame *input, uint32_t x, u
     for (uint32_t i = 0; i < 4; i++) {
         const uint32_t column = x + i % 2, row = y + i / 2;
         const uint8_t *samples = input->data[0] + (ptrdiff_t)row * input->stride[0];
-        const int32_t level =
-            (int32_t)px_sample(samples, column, meter->bits, meter->shift) - meter->black;
+        uint32_t sample = px_sample(samples, column, meter->bits, 0);
+        if (meter->big_endian)
+            sample = __builtin_bswap16((uint16_t)sample);
+        const int32_t level = (int32_t)(sample >> meter->shift) - meter->black;
         if (level >= meter->clipped)
             return;
         cell[(column % 2 + 2 * (row % 2)) ^ meter->phase] = level;
@@ -105,6 +108,7 @@ void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *
         .bits = px_sample_bits(input->format),
         .shift = input->shift,
         .phase = px_format(input->format)->bayer_phase,
+        .big_endian = px_format(input->format)->big_endian,
         .black = black,
         .dark = (white - black) / 256,
         /* Sensors saturate a little short of their largest number. */

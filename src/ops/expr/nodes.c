@@ -53,6 +53,7 @@ static const PxExprValue *find_sample(const PxProgram *program, int32_t plane) {
  * a program's values rest on there being none. */
 static void take_words(PxGraph *graph, PxPicture *picture) {
     const PxLevels levels = {0, px_white(&picture->desc)};
+    px_picture_make_little_endian(graph, picture);
     if (levels.span < UINT16_MAX)
         px_rescale(graph, picture, levels, levels, 16);
     picture->view[0].sample_bytes = 2;

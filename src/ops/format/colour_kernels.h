@@ -21,8 +21,9 @@ bool px_fuse_rgb_packing(PxGraph *graph, const PxPicture *picture, PxView *packe
 PxNode *px_add_cell_node(PxGraph *graph, const PxKernel *kernel, const PxView *views,
                          uint32_t count, uint32_t shift_x, uint32_t shift_y);
 
-void px_unpack_rgb565(PxGraph *graph, PxView packed, PxView rgb[3]);
-PxView px_pack_rgb565(PxGraph *graph, const PxView rgb[3]);
+/* For any format of PX_PACKING_RGB_WORD. The first of the three planes is the top of the word. */
+void px_unpack_rgb565(PxGraph *graph, PxView packed, const PxFormat *format, PxView rgb[3]);
+PxView px_pack_rgb565(PxGraph *graph, const PxView rgb[3], const PxFormat *format);
 
 /* Calls convert(rows, source, target, crossed) with constant arguments. */
 #define PX_YUV_TO_RGB_CASES(row_function, convert)                                      \

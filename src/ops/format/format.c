@@ -103,7 +103,7 @@ static void convert_bytes(PxGraph *graph, PxPicture *picture, PxConversion to) {
     picture->desc.matrix = to.matrix;
     picture->desc.range = to.range;
     picture->desc = px_desc_resolve(&picture->desc);
-    if (to.format == PXL_FORMAT_RGB565) /* later stages must see the lost bits */
+    if (px_format(to.format)->packing == PX_PACKING_RGB_WORD) /* later stages see the lost bits */
         px_picture_pack(graph, picture);
 }
 
@@ -137,11 +137,15 @@ pxl_status px_picture_convert(PxGraph *graph, PxPicture *picture, PxConversion t
     const pxl_format_info *info = pxl_format_get(to.format);
     if (info->family == PXL_FAMILY_TENSOR)
         return px_fail(PXL_ERROR_USAGE, "only the tensor stage makes %s", info->name);
+    px_picture_narrow_yuv(graph, picture);
     if (info->family == PXL_FAMILY_BAYER)
         return to_mosaic(graph, picture, to.format);
     if (px_picture_family(picture) == PXL_FAMILY_BAYER)
         PX_TRY(px_picture_develop(graph, picture));
-    if (info->depth > 8) {
+    const pxl_format asked = to.format;
+    if (px_is_deep_yuv(px_format(asked))) {
+        to.format = (pxl_format)px_format(asked)->plain;
+    } else if (info->depth > 8) {
         to_deep_gray(graph, picture, to);
         return PXL_OK;
     }
@@ -151,6 +155,8 @@ pxl_status px_picture_convert(PxGraph *graph, PxPicture *picture, PxConversion t
         px_picture_set_depth(graph, picture, PXL_FORMAT_GRAY, UINT8_MAX);
     }
     convert_bytes(graph, picture, to);
+    if (asked != to.format)
+        px_picture_widen_yuv(graph, picture, asked);
     return PXL_OK;
 }
 

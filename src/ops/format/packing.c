@@ -27,7 +27,7 @@ uint32_t px_picture_components(const PxPicture *picture, PxComponent components[
         const bool moves = format && format->swapped && (i == exchanged || i == 2);
         const uint32_t place = moves ? exchanged + 2 - i : i;
         if (packing == PX_PACKING_INTERLEAVED)
-            components[i] = (PxComponent){0, place, count};
+            components[i] = (PxComponent){0, (place + format->alpha_first) % 4, count};
         else if (packing == PX_PACKING_YUV422)
             components[i] = i == PX_Y ? (PxComponent){0, format->chroma_first, 2}
                                       : (PxComponent){0, 2 * place - 1 - format->chroma_first, 4};
@@ -40,6 +40,7 @@ uint32_t px_picture_components(const PxPicture *picture, PxComponent components[
 }
 
 void px_picture_unpack(PxGraph *graph, PxPicture *picture) {
+    px_picture_make_little_endian(graph, picture);
     const PxFormat *format = px_format(picture->packed_as);
     if (!format)
         return;
@@ -50,12 +51,14 @@ void px_picture_unpack(PxGraph *graph, PxPicture *picture) {
     picture->packed_as = PXL_FORMAT_NONE;
     picture->view_count = family == PXL_FAMILY_GRAY || family == PXL_FAMILY_BAYER ? 1 : 3;
     switch (format->packing) {
-    case PX_PACKING_RGB565:
-        px_unpack_rgb565(graph, views[0], views);
-        return;
+    case PX_PACKING_RGB_WORD:
+        px_unpack_rgb565(graph, views[0], format, views);
+        break;
     case PX_PACKING_INTERLEAVED:
         picture->view_count = format->group_bytes;
         px_split(graph, views[0], picture->view_count, views);
+        for (uint32_t i = 0; format->alpha_first && i < PX_ALPHA; i++)
+            exchange(&views[i], &views[i + 1]);
         break;
     case PX_PACKING_YUV422:
         px_split(graph, views[0], 2, views);
@@ -78,11 +81,13 @@ static PxView pack_rgb(PxGraph *graph, PxPicture *picture, const PxFormat *forma
     PxView packed;
     if (px_fuse_rgb_packing(graph, picture, &packed))
         return packed;
-    if (format->packing == PX_PACKING_RGB565)
-        return px_pack_rgb565(graph, views);
+    reorder(format, views);
+    if (format->packing == PX_PACKING_RGB_WORD)
+        return px_pack_rgb565(graph, views, format);
     if (picture->view_count < format->group_bytes)
         views[PX_ALPHA] = px_constant(graph, 255, picture->desc.width, picture->desc.height);
-    reorder(format, views);
+    for (uint32_t i = PX_ALPHA; format->alpha_first && i > 0; i--)
+        exchange(&views[i], &views[i - 1]);
     return px_merge(graph, views, format->group_bytes);
 }
 
@@ -111,6 +116,8 @@ void px_picture_pack(PxGraph *graph, PxPicture *picture) {
         pack_yuv(graph, picture, format);
     else if (format->packing == PX_PACKING_MIPI)
         picture->view[0] = px_pack_mipi(graph, picture->view[0], format->info.depth);
+    else if (format->big_endian)
+        picture->view[0] = px_swap_bytes(graph, picture->view[0]);
     picture->packed_as = picture->desc.format;
     picture->view_count = format->info.planes;
 }

@@ -80,7 +80,7 @@ static PxYuvSource prepare_source(PxGraph *graph, PxPicture *picture) {
     const PxFormat *packed = px_format(picture->packed_as);
     if (packed && packed->packing == PX_PACKING_YUV422)
         return packed->chroma_first ? PX_YUV_CHROMA_FIRST : PX_YUV_LUMA_FIRST;
-    if (packed && packed->packing == PX_PACKING_SEMI_PLANAR)
+    if (packed && packed->packing == PX_PACKING_SEMI_PLANAR && picture->chroma_shift_x)
         return PX_YUV_CHROMA_PAIRS;
     px_picture_unpack(graph, picture);
     return picture->chroma_shift_x ? PX_YUV_HALF_PLANES : PX_YUV_FULL_PLANES;
@@ -133,10 +133,11 @@ bool px_fuse_rgb_packing(PxGraph *graph, const PxPicture *picture, PxView *packe
     for (uint32_t i = 0; i < picture->view_count; i++)
         planes[i] = flipped ? px_view_upside_down(picture->view[i]) : picture->view[i];
     const PxNode *planar = px_sole_producer(planes, picture->view_count);
-    if (!graph->fuse || !planar || planar->kernel != &px_yuv_to_rgb_kernel)
+    const PxFormat *format = px_format(picture->desc.format);
+    if (!graph->fuse || !planar || planar->kernel != &px_yuv_to_rgb_kernel || format->alpha_first ||
+        format->big_endian || format->short_green)
         return false;
 
-    const PxFormat *format = px_format(picture->desc.format);
     PxNode *node = px_add_node(graph, planar->kernel, planar->width, planar->height);
     node->stage = planar->stage;
     node->input_count = planar->input_count;
@@ -144,7 +145,7 @@ bool px_fuse_rgb_packing(PxGraph *graph, const PxPicture *picture, PxView *packe
     memmove(node->shape, planar->shape, sizeof node->shape);
     memmove(node->value, planar->value, sizeof node->value);
     node->shape[PX_YUV_TARGET] = format->group_bytes;
-    if (format->swapped && format->packing != PX_PACKING_RGB565)
+    if (format->swapped)
         put_blue_first(node, planar);
     *packed = px_write(graph, node, 8U * format->group_bytes);
     if (flipped)

@@ -61,7 +61,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
                       y, width, height);
         return PXL_OK;
     }
-    if (picture->packed_as == PXL_FORMAT_RGB565)
+    if (px_picture_has_bit_fields(picture))
         px_picture_unpack(graph, picture);
     PxOverlayBand band = {picture, place(x, still->desc.width, frame->width),
                           place(y, still->desc.height, frame->height), values[OPACITY].number[0]};

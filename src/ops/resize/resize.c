@@ -129,7 +129,7 @@ static void resize_axis(PxGraph *graph, PxPicture *picture, uint32_t axis, const
     uint32_t *held_shift = axis == DOWN ? &picture->chroma_shift_y : &picture->chroma_shift_x;
     const PxAxis luma = plane_axis(side, filter, *size, 0, 0);
     const PxAxis chroma = plane_axis(side, filter, *size, *held_shift, shift);
-    if (axis == ACROSS || picture->packed_as == PXL_FORMAT_RGB565)
+    if (axis == ACROSS || px_picture_has_bit_fields(picture))
         px_picture_unpack(graph, picture);
 
     void (*const pass)(PxGraph *, PxView *, uint32_t, const PxAxis *) =

@@ -68,12 +68,15 @@ void px_picture_orient(PxGraph *graph, PxPicture *picture, uint32_t orientation)
 }
 
 static const PxParam params[] = {
-    {"degrees", "clockwise", .min = 0, .max = 270, .step = 90},
+    {"degrees", "clockwise; the words mirror about a diagonal", .words = "transpose|transverse",
+     .min = 0, .max = 270, .step = 90},
 };
 
 static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
-    static const uint8_t orientations[] = {1, 6, 3, 8};
-    px_picture_orient(graph, picture, orientations[px_unsigned(values, 0) / 90]);
+    static const uint8_t orientations[] = {1, 6, 3, 8}, diagonals[] = {5, 7};
+    px_picture_orient(graph, picture,
+                      values->word >= 0 ? diagonals[values->word]
+                                        : orientations[px_unsigned(values, 0) / 90]);
     return PXL_OK;
 }
 

@@ -124,7 +124,7 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
     const int32_t y = at_y < 0 ? height + at_y + 1 - rows : at_y;
     const uint32_t top = (uint32_t)PX_MAX(y, 0) & ~1U;
     canvas->y = y - (int32_t)top;
-    if (picture->packed_as == PXL_FORMAT_RGB565)
+    if (px_picture_has_bit_fields(picture))
         px_picture_unpack(graph, picture);
     const PxPicture band =
         add_band(graph, picture, canvas, (uint32_t)PX_MIN(y + rows, height) - top);

@@ -4,7 +4,7 @@
  * FAKE_video0 describes /dev/video0 in words of the form key=value, and is read at each open:
  *
  *   driver    uvc (default), mxc, imx-media, isi, metadata, output, denied or busy
- *   modes     FOURCC:WxH@FPS with commas; default YUYV:64x48@30
+ *   modes     FOURCC:WxH@FPS with commas, FOURCC! if big-endian; default YUYV:64x48@30
  *   stride    bytesperline; default two bytes a pixel
  *   frame     a file with each buffer's bytes; without one, all equal the frame's number
  *   offset    data_offset of the multi-planar API

@@ -34,7 +34,9 @@ void fake_reset(Fake *fake) {
         FakeMode *mode = &fake->open.modes[fake->open.mode_count++];
         for (int i = 0; i < 4; i++)
             mode->fourcc |= (uint32_t)(text[i] == '_' ? ' ' : text[i]) << 8 * i;
-        mode->width = (uint32_t)strtoul(text + 5, &end, 10);
+        const bool big_endian = text[4] == '!';
+        mode->fourcc |= (uint32_t)big_endian << 31;
+        mode->width = (uint32_t)strtoul(text + 5 + big_endian, &end, 10);
         mode->height = (uint32_t)strtoul(end + 1, &end, 10);
         mode->fps = (uint32_t)strtoul(end + 1, &end, 10);
     }
