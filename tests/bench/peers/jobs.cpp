@@ -299,8 +299,8 @@ std::vector<Job> headline_jobs() {
     };
 }
 
-// Fixed-point maps for a plane with 1/divisor of the frame's sides, whose samples lie as NV12's do.
-std::array<Mat, 2> lens_maps(int divisor) {
+// The map for a plane with 1/divisor of the frame's sides, whose samples lie as NV12's do.
+Mat lens_map(int divisor) {
     const cv::Point2d centre(960.0 / divisor, (540 - (divisor - 1) / 2.0) / divisor);
     cv::Mat_<cv::Point2f> exact(H / divisor, W / divisor);
     exact.forEach([&](cv::Point2f &source, const int *at) {
@@ -308,8 +308,12 @@ std::array<Mat, 2> lens_maps(int divisor) {
         const double r2 = offset.dot(offset) * divisor * divisor / (1100 * 1100);
         source = centre + offset * (1 - 0.3 * r2 + 0.09 * r2 * r2);
     });
+    return std::move(exact);
+}
+
+std::array<Mat, 2> lens_maps(int divisor) {
     std::array<Mat, 2> maps;
-    cv::convertMaps(exact, {}, maps[0], maps[1], CV_16SC2);
+    cv::convertMaps(lens_map(divisor), {}, maps[0], maps[1], CV_16SC2);
     return maps;
 }
 
@@ -324,6 +328,46 @@ Mat cv_undistort(const Mat &in, Buffers &b) {
     return b[0];
 }
 
+Peer cv_remap(int channels, cv::InterpolationFlags filter) {
+    return {"OpenCV", "remap, fixed-point maps", [=](const Mat &in, Buffers &b) {
+                if (b[1].empty()) {
+                    cv::convertMaps(lens_map(1), {}, b[1], b[2], CV_16SC2,
+                                    filter == cv::INTER_NEAREST);
+                }
+                cv::remap(as_picture(in, channels), b[0], b[1], b[2], filter);
+                return b[0];
+            }};
+}
+
+// remap takes no packed 4:2:2, so OpenCV converts first.
+Mat cv_undistort_yuyv(const Mat &in, Buffers &b) {
+    static const std::array<Mat, 2> maps = lens_maps(1);
+    cv::cvtColor(as_picture(in, 2), b[1], cv::COLOR_YUV2BGR_YUYV);
+    cv::remap(b[1], b[0], maps[0], maps[1], cv::INTER_LINEAR);
+    return b[0];
+}
+
+// A job whose stage reads this map from memory.
+Job map_job(const char *name, const Mat &map) {
+    std::array<Mat, 2> fixed;
+    cv::convertMaps(map, {}, fixed[0], fixed[1], CV_16SC2);
+    std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1080, 1920, 2), }";
+    header.resize(117, ' ');
+    Request request = {"gray", "warp=map=supplied"};
+    request.supplied = std::string("\x93NUMPY\1\0\x76\0", 10) + header + "\n" +
+                       std::string(map.datastart, map.dataend);
+    const auto remap = [=](const Mat &in, Mat &out) {
+        cv::remap(in, out, fixed[0], fixed[1], cv::INTER_LINEAR);
+    };
+    return {name, request, {cv_gray("remap, fixed-point maps", remap)}, 0, 0.5};
+}
+
+Mat with_noise(const Mat &map) {
+    Mat noise(map.size(), map.type());
+    cv::randu(noise, cv::Scalar::all(-1), cv::Scalar::all(1));
+    return map + noise;
+}
+
 std::vector<Job> warp_jobs() {
     const std::string lens = "undistort=1100/1100/960/540:k=-0.3/0.09";
     const Peer remap = {"OpenCV", "remap, fixed-point maps", cv_undistort};
@@ -331,9 +375,30 @@ std::vector<Job> warp_jobs() {
     const cv::Point2f road[] = {{299.5, 99.5}, {1619.5, 99.5}, {1899.5, 1059.5}, {19.5, 1059.5}};
     const Mat flatten = cv::getPerspectiveTransform(road, frame);
     const Mat turn = cv::getRotationMatrix2D({959.5, 539.5}, -30, 1);
+    const std::vector<Request> like_nv12 = {
+        {"i420", lens},
+        {"yuyv", lens},
+        {"nv12", "undistort=700/700/960/540:model=fisheye:zoom=0.6"},
+        {"nv12", "undistort=1100/1100/959/539:k=-0.3/0.09", false, 1919, 1079},
+        {"nv12", "undistort=367/367/320/240:k=-0.3/0.09", false, 640, 480},
+        {"nv12", "undistort=92/92/80/60:k=-0.3/0.09", false, 161, 121}};
     return {
         {"undistort", {"gray", lens}, {remap}, 2, 0.5},
-        {"undistort/nv", {"nv12", lens}, {remap}, 2, 0.5},
+        {"undistort/nv", {"nv12", lens}, {remap}, 2, 0.5, like_nv12},
+        {"lens/rgb24", {"rgb24", lens}, {cv_remap(3, cv::INTER_LINEAR)}, 0, 0.5},
+        {"lens/bgra", {"bgra", lens}, {cv_remap(4, cv::INTER_LINEAR)}, 0, 0.5},
+        {"lens/yuyv",
+         {"yuyv", lens + ",format=bgr24"},
+         {{"OpenCV", "cvtColor, remap", cv_undistort_yuyv}},
+         0,
+         1.5},
+        {"lens/nearest",
+         {"gray", lens + ":filter=nearest"},
+         {cv_remap(1, cv::INTER_NEAREST)},
+         0,
+         0.5},
+        map_job("map", lens_map(1)),
+        map_job("map/noisy", with_noise(lens_map(1))),
         {"turn",
          {"gray", "warp=turn=30"},
          {cv_gray("warpAffine",

@@ -57,6 +57,12 @@ Ours::Ours(const Request &request, cv::Mat input, pxl_backend backend, uint32_t 
     pxl_pipeline_options options{};
     options.backend = backend;
     options.threads = threads;
+    pxl_supplied_file file{};
+    file.name = "supplied";
+    file.data = request.supplied.data();
+    file.bytes = request.supplied.size();
+    options.supplied = &file;
+    options.supplied_count = request.supplied.empty() ? 0 : 1;
     if (request.to_jpeg) {
         options.accept.formats[0] = PXL_FORMAT_I420;
         options.accept.matrix = PXL_MATRIX_601;

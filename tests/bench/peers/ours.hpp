@@ -11,6 +11,7 @@ struct Request {
     std::string stages;
     bool to_jpeg = false;
     uint32_t width = 1920, height = 1080;
+    std::string supplied = {}; // the bytes of the file that stages know as "supplied"
 };
 
 // The request's input as one row of bytes: a frame of test:scene.
