@@ -11,32 +11,39 @@ int x = WHOLE(0) + column * PART(2) + bends * PART(5), step_x = PART(3) + column
 int y = WHOLE(4) + column * PART(10) + bends * PART(13), step_y = PART(11) + column * PART(12);
 const uint width = VALUE(PX_WARP_WIDTH), height = VALUE(PX_WARP_HEIGHT);
 
-#define NEAR(port, r, c) AT(port, above + r, left + c)
-#define EDGE(port, r, c) \
-    ((uint)(above + r) < height && (uint)(left + c) < width ? NEAR(port, r, c) : FILL##port)
 #define FILL0 VALUE(PX_WARP_FILL)
 #define FILL1 VALUE(PX_WARP_FILL + 1)
 #define FILL2 VALUE(PX_WARP_FILL + 2)
 #define FILL3 VALUE(PX_WARP_FILL + 3)
-#define MAKE(port) { \
-    int a, b, c, d; \
-    if (inside) { \
-        a = NEAR(port, 0, 0); b = NEAR(port, 0, 1); c = NEAR(port, 1, 0); d = NEAR(port, 1, 1); \
-    } else { \
-        a = EDGE(port, 0, 0); b = EDGE(port, 0, 1); c = EDGE(port, 1, 0); d = EDGE(port, 1, 1); \
-    } \
-    const int top = a * (64 - right) + b * right, bottom = c * (64 - right) + d * right; \
-    OUT(port, row, 0, (top * (64 - down) + bottom * down + 2080) >> 12); \
-}
+#define ACROSS(port, r) (AT(port, r, left) * of_left + AT(port, r, right) * of_right)
+#define MAKE(port)                                                                                \
+    OUT(port, row, 0,                                                                             \
+        (ACROSS(port, above) * of_above + ACROSS(port, below) * of_below + FILL##port * of_fill + \
+         2080) >>                                                                                 \
+            12);
+/* A sample outside the source gives its weight to the fill. */
+#define KEEP_INSIDE(at, weight, size) \
+    if ((uint)at >= size)             \
+        at = weight = 0;
 
-for (int row = 0; row < GROUP; row++) {
+/* The second term is 0, but no compiler can know that. Unrolled, the loop is far too long for a
+ * GC2000. */
+const int rows = GROUP + (WIDE ? 0 : VALUE(PX_WARP_WEIGHT_MASK) >> 6);
+for (int row = 0; row < rows; row++) {
     if (listed >= 0) {
         x = TABLE(PX_WARP_LIST, int, listed + 32 * row);
         y = TABLE(PX_WARP_LIST, int, listed + 32 * row + 1);
     }
-    const int left = x >> 12, right = x >> 6 & VALUE(PX_WARP_WEIGHT_MASK);
-    const int above = y >> 12, down = y >> 6 & VALUE(PX_WARP_WEIGHT_MASK);
-    const bool inside = (uint)left < width - 1 && (uint)above < height - 1;
+    int left = x >> 12, right = left + 1, above = y >> 12, below = above + 1;
+    int of_right = x >> 6 & VALUE(PX_WARP_WEIGHT_MASK), of_left = 64 - of_right;
+    int of_below = y >> 6 & VALUE(PX_WARP_WEIGHT_MASK), of_above = 64 - of_below, of_fill = 0;
+    if ((uint)left >= width - 1 || (uint)above >= height - 1) {
+        KEEP_INSIDE(left, of_left, width)
+        KEEP_INSIDE(right, of_right, width)
+        KEEP_INSIDE(above, of_above, height)
+        KEEP_INSIDE(below, of_below, height)
+        of_fill = 4096 - (of_left + of_right) * (of_above + of_below);
+    }
     MAKE(0)
 #if INPUTS > 1
     MAKE(1)

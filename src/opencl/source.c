@@ -139,7 +139,7 @@ static void write_signature(PxClWriter *writer, const char *function) {
     static const char *const pointers[] = {"__global const uchar *", "__global uchar *",
                                            "__global const uchar *", "__local uchar *"};
     const bool wide = writer->launch->item_steps > 1 && !writer->launch->quads;
-    px_cl_print(writer, "#define UNROLL%s\n%s\n__kernel void %s(",
+    px_cl_print(writer, "#define WIDE %d\n#define UNROLL%s\n%s\n__kernel void %s(", wide,
                 wide ? " _Pragma(\"unroll\")" : "", px_cl_file("prelude")->source, function);
     for (uint32_t i = 0; i < writer->argument_count; i++) {
         const PxClArgumentKind kind = writer->arguments[i].kind;

@@ -12,6 +12,7 @@ HEAVY_JOBS = [
     ("yuyv", "resize=14x8:filter=bilinear,format=rgb24"),
     ("nv12", "median=5,gain=1.2"),
     ("rgb24", "median=5"),
+    ("bgra", "warp=turn=5"),
     ("rgb24", "sharpen=1,gamma=2"),
     ("rggb10p", "isp:ccm=1.6/-0.4/-0.2/-0.3/1.5/-0.2/-0.1/-0.5/1.6,format=nv12"),
 ]

@@ -84,6 +84,12 @@ class Quads(drivers.DriverTest):
             self.assertAlmostEqual(gc2000_jobs.total(kernels) / float(recorded), 1, delta=0.05,
                                    msg=f"{name}: if this is meant, run gc2000_jobs.py --record")
 
+    def test_a_warp_of_four_planes_fits_whatever_is_unrolled(self):
+        self.oclgrind()
+        kernels = gc2000_jobs.kernels_of(harness.BUILD_DIR, "quads", "bgra", "warp=turn=5")
+        warp, = (kernel.estimate for kernel in kernels if kernel.name == "warp")
+        self.assertLessEqual(warp.instructions, MOST_INSTRUCTIONS)
+
     def test_extreme_values_are_exact_on_pocl(self):
         """Half of each frame is noise, and half is black and white at random. The size leaves a
         part of a block in each direction."""
