@@ -53,6 +53,16 @@ class Files(opencv_case.OpenCvTest):
                   "roi": {"height": 9, "width": 9}, "width": WIDTH}
         self.require_same(self.text(json.dumps(script)), TYPED + "/0.01")
 
+    def test_a_vector_with_sizes_and_a_model_in_capitals(self):
+        text = json.dumps({"K": self.camera.tolist(), "distortion_model": "Equidistant", "D": {
+            "type_id": "opencv-nd-matrix", "sizes": [4], "dt": "d", "data": K[:4]}})
+        self.require_same(self.text(text), TYPED + ":model=fisheye")
+
+    def test_typed_numbers_for_another_size_get_a_note(self):
+        self.assertNotIn("undistort", self.run_on(self.picture, TYPED).stderr)
+        self.assertIn("far from this 320x200 frame's",
+                      self.run_on(self.picture, "undistort=1100/1100/960/540:k=-0.3").stderr)
+
     def test_thin_prism_and_skew(self):
         k = np.array(K + [0.1, 0, 0, 0.01, -0.004, -0.008, 0.003, 0, 0])
         self.camera[0, 1] = 1.5

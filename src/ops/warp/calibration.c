@@ -3,7 +3,6 @@
  * is not a part of a matrix. */
 #include "ops/warp/calibration.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "base/decimal.h"
@@ -22,7 +21,7 @@ typedef enum Key {
     KEYS,
     /* The parts of a matrix. */
     SIDE = KEYS,
-    ELEMENT_TYPE,
+    LAYOUT, /* its type, and the sizes that OpenCV 5 gives a vector in place of sides */
     DATA,
     /* The part of a ROS message that has a width and a height of its own. */
     REGION,
@@ -41,7 +40,7 @@ static const char *const SPELLINGS[OTHER] = {
     [OLD_MODEL] = " cameramodel ",
     [IS_FISHEYE] = " fisheyemodel ",
     [SIDE] = " rows cols ",
-    [ELEMENT_TYPE] = " dt typeid ",
+    [LAYOUT] = " dt typeid sizes ",
     [DATA] = " data ",
     [REGION] = " roi ",
 };
@@ -69,15 +68,20 @@ typedef struct Reader {
     int32_t open;          /* brackets and tags */
 } Reader;
 
-static Key find_key(const char *name, size_t length) {
+/* `spellings` is written as SPELLINGS are. */
+static bool is_among(const char *spellings, const char *name, size_t length) {
     char plain[WORD_BYTES + 2] = " ";
     size_t used = 1;
     for (size_t i = 0; i < length && used < WORD_BYTES; i++)
         if (!strchr("_- ", name[i]))
             plain[used++] = (char)(name[i] | 0x20);
     plain[used] = ' ';
+    return strstr(spellings, plain);
+}
+
+static Key find_key(const char *name, size_t length) {
     Key key = MATRIX;
-    while (key < OTHER && !strstr(SPELLINGS[key], plain))
+    while (key < OTHER && !is_among(SPELLINGS[key], name, length))
         key++;
     return key;
 }
@@ -111,7 +115,7 @@ static pxl_status take_name(Reader *reader, const char *name, size_t length) {
 static void take_word(Reader *reader, const char *word, size_t length) {
     Value *value = reader->value;
     /* A dash starts an item of a YAML list, and ! a type. */
-    if (!value || reader->part == ELEMENT_TYPE || strspn(word, "-.") >= length || *word == '!')
+    if (!value || reader->part == LAYOUT || strspn(word, "-.") >= length || *word == '!')
         return;
     const char *end = word;
     double number = 0;
@@ -219,11 +223,9 @@ static pxl_status take_coefficients(const Value *value, PxCalibration *calibrati
 static pxl_status take_model(const Value *values, PxCalibration *calibration) {
     const char *model = values[values[MODEL].found ? MODEL : OLD_MODEL].word;
     const Value *flag = &values[IS_FISHEYE];
-    char word[WORD_BYTES + 2];
-    (void)snprintf(word, sizeof word, " %s ", model);
-    const bool fisheye = strstr(" equidistant fisheye ", word);
+    const bool fisheye = is_among(" equidistant fisheye ", model, strlen(model));
     if (*model != '\0' && !fisheye &&
-        !strstr(" plumb_bob rational_polynomial radtan pinhole ", word))
+        !is_among(" plumbbob rationalpolynomial radtan pinhole ", model, strlen(model)))
         return px_fail(PXL_ERROR_DATA,
                        "the lens model '%s' is not known; plumb_bob, rational_polynomial and "
                        "equidistant are",

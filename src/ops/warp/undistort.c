@@ -67,9 +67,6 @@ static pxl_status take_file(PxGraph *graph, const PxValue *values, const pxl_des
                              "was read as pinhole; add :model=fisheye or :model=pinhole");
     if (calibration->width > 0)
         scale_to_frame(graph, frame, calibration);
-    else if (px_abs(lens->centre.x / frame->width - 0.5) > 0.12)
-        px_graph_note(graph, "undistort: the file names no size, and its centre is far from this "
-                             "frame's; add image_width and image_height to it");
     return PXL_OK;
 }
 
@@ -86,6 +83,12 @@ static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values
         if (lens->k[i] != 0)
             return px_fail(PXL_ERROR_USAGE, "a fisheye has four coefficients, not %u",
                            calibration.terms);
+    if (calibration.width == 0 && px_abs(lens->centre.x / frame->width - 0.5) > 0.12)
+        px_graph_note(graph, "undistort: the lens's centre is far from this %ux%u frame's; %s",
+                      frame->width, frame->height,
+                      values[CAMERA].file
+                          ? "the file names no size, so add image_width and image_height to it"
+                          : "if the numbers are for another size, scale FX/FY/CX/CY");
     px_lens_aim(lens, values[ZOOM].number[0], frame->width, frame->height);
 
     PxResampling *resampling = px_graph_alloc(graph, 1, sizeof *resampling);
