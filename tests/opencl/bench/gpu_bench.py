@@ -45,7 +45,7 @@ def main() -> None:
         sys.exit(__doc__)
     cv2.ocl.setUseOpenCL(True)
     if not cv2.ocl.useOpenCL():
-        sys.exit("OpenCV finds no OpenCL GPU")
+        sys.exit("OpenCV finds no OpenCL GPU; OPENCV_OPENCL_DEVICE=:CPU: lets it use PoCL")
     yuyv = np.random.default_rng(1).integers(0, 256, (1080, 1920, 2), dtype=np.uint8)
     # Chroma is smooth, since OpenCV warps it after doubling it and pixlane before.
     yuyv[..., 1] = np.linspace(100, 156, 1080)[:, None]
