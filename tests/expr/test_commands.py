@@ -1,9 +1,10 @@
 """expr through plan, probe and tune, and on the stand-in for a GC2000."""
 
+import functools
 import re
 
 import drivers
-from test_kernels import count_instructions
+import gc2000
 
 INPUT = "-i test:scene --in-size 64x8 --in-format gray --frames 2"
 MOST_ESTIMATED = 480  # of 512; the rest finds the work-item's place
@@ -12,6 +13,14 @@ MOST_ESTIMATED = 480  # of 512; the rest finds the work-item's place
 def window(reach):
     places = range(-reach, reach + 1)
     return "expr='(" + "+".join(f"(p[{x},{y}]^x)" for x in places for y in places) + ")/99'"
+
+
+def largest(holds, low, high):
+    """It holds at `low`, and not at `high`."""
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if holds(middle) else (low, middle)
+    return low
 
 
 class Listings(drivers.DriverTest):
@@ -86,7 +95,6 @@ class OnAGc2000(drivers.DriverTest):
     def test_the_largest_programs_that_are_sent_fit_by_llvms_count(self):
         """Each kind of step is repeated until the program is refused."""
         self.need("clang")
-        self.need("opt")
         kinds = [("gray", "v = (v * 5 + p) & 1023"), ("gray", "v = p * 99 / (v & 255)"),
                  ("gray", "v = (p + {i}) % (v | 64)"), ("gray", "v = sqrt(v * p)"),
                  ("gray", "v = v > p ? abs(v - 9) : p ^ {i}"), ("gray", "v = t[v ^ p]"),
@@ -103,17 +111,23 @@ class OnAGc2000(drivers.DriverTest):
                 listed = self.pixlane(f"{job(count)} -v").stdout.decode()
                 return int(re.search(r"about (\d+) instructions", listed)[1])
 
+            @functools.cache  # a second time, the program would come from its cache unsent
+            def send(count):
+                result, sent = self.on_device(f"{job(count)} --backend opencl", status=None)
+                self.assertEqual(result.returncode, 0 if sent else 3, result.stderr)
+                return sent
+
+            def counted(count):
+                return max(each.instructions for each in gc2000.estimate(send(count)))
+
             with self.subTest(step=step, pixels=pixels):
-                fits, too_many = 1, 240
-                while too_many - fits > 1:
-                    middle = (fits + too_many) // 2
-                    is_small = estimate(middle) <= MOST_ESTIMATED
-                    fits, too_many = (middle, too_many) if is_small else (fits, middle)
-                _, sent = self.on_device(f"{job(fits)} --backend opencl")
-                counted = max(map(count_instructions, sent))
-                print(f"{pixels} {step}: estimated {estimate(fits)}, counted {counted}")
-                self.assertLessEqual(counted, estimate(fits))
-                self.on_device(f"{job(too_many)} --backend opencl", status=3)
+                count = largest(lambda count: estimate(count) <= MOST_ESTIMATED, 1, 240)
+                self.assertLessEqual(counted(count), estimate(count))
+                # In floats a program may fit though its estimate in integers does not.
+                if send(count + 1):
+                    self.assertFalse(send(4 * count))
+                    self.assertLessEqual(counted(largest(send, count + 1, 4 * count)),
+                                         MOST_ESTIMATED)
 
 
 class Measuring(drivers.DriverTest):
