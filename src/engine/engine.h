@@ -52,6 +52,7 @@ void px_engine_destroy(PxEngine *engine);
 
 /* As their pxl_pipeline_ namesakes. `timing` may be NULL. */
 pxl_status px_engine_update(PxEngine *engine, const char *stages);
+pxl_status px_engine_reset(PxEngine *engine);
 pxl_status px_engine_run(PxEngine *engine, const pxl_frame *inputs, pxl_frame *outputs,
                          uint32_t count, pxl_timing *timing);
 pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame *output);

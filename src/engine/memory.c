@@ -1,4 +1,6 @@
 /* Getting what the stages remember back from a device. */
+#include <string.h>
+
 #include "base/hash.h"
 #include "engine/state.h"
 
@@ -40,5 +42,13 @@ pxl_status px_engine_hash_state(PxEngine *engine, uint64_t *hash) {
         if (plane->state && !plane->producer)
             *hash =
                 px_hash(*hash, px_state_on_host(plane), (size_t)plane->row_bytes * plane->height);
+    return PXL_OK;
+}
+
+pxl_status px_engine_reset(PxEngine *engine) {
+    if (px_engine_is_busy(engine))
+        return px_fail(PXL_ERROR_USAGE, "collect the submitted frames before a reset");
+    memset(engine->memory.hooks, 0, sizeof engine->memory.hooks);
+    engine->memory.frames++; /* a frame that left no state, so each starts afresh */
     return PXL_OK;
 }

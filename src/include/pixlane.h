@@ -461,6 +461,8 @@ void pxl_fast_frames_free(pxl_frame *frames, uint32_t count);
  * give the same output format and size. On failure the pipeline stays as it was. It works in
  * memory set aside at creation, and allocates only if the new plan is much larger than the old. */
 pxl_status pxl_pipeline_update(pxl_pipeline *pipeline, const char *stages);
+/* Makes the stages forget earlier frames, so that the next gives the bytes of a new pipeline. */
+pxl_status pxl_pipeline_reset(pxl_pipeline *pipeline);
 
 /* Where a point of the upright input lands in the output. The centre of the first pixel is
  * (0.5, 0.5), and out_x = xx * x + xy * y + x0, out_y = yx * x + yy * y + y0. */

@@ -22,7 +22,7 @@
 static const char *const usual_names[] = {"libOpenCL.so.1", "libOpenCL.so", "libOpenCL.so.3",
                                           "libVivanteOpenCL.so"};
 
-static atomic_bool attempted;
+static _Atomic pid_t attempted_by;
 static pxl_status load_status;
 static char load_reason[PX_REASON_BYTES];
 static const void *vivante_code;
@@ -122,7 +122,7 @@ static pxl_status find_library(void) {
 }
 
 static void load(void) {
-    attempted = true;
+    attempted_by = getpid();
     load_status = find_library();
     (void)snprintf(load_reason, sizeof load_reason, "%s", pxl_reason());
 }
@@ -130,15 +130,21 @@ static void load(void) {
 pxl_status px_cl_load(void) {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     PX_TRY(px_cl_check_alive());
+    /* The driver's threads stayed in the parent, so a call would wait for them for ever. */
+    const pid_t first = attempted_by;
+    if (first != 0 && first != getpid() && load_status == PXL_OK)
+        return px_fail(PXL_ERROR_UNAVAILABLE,
+                       "OpenCL: the driver was loaded before this process forked, and cannot work "
+                       "in it; start the process afresh");
     px_cl_lock(&lock);
-    if (!attempted)
+    if (!attempted_by)
         load();
     pthread_mutex_unlock(&lock);
     return load_status == PXL_OK ? PXL_OK : px_fail(load_status, "%s", load_reason);
 }
 
 bool px_cl_is_loaded(void) {
-    return attempted;
+    return attempted_by != 0;
 }
 
 uint64_t px_cl_hash_driver(uint64_t hash, cl_platform_id platform) {

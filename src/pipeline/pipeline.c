@@ -76,6 +76,11 @@ pxl_status pxl_pipeline_update(pxl_pipeline *pipeline, const char *stages) {
     return PXL_OK;
 }
 
+pxl_status pxl_pipeline_reset(pxl_pipeline *pipeline) {
+    PX_REQUIRE(pipeline);
+    return px_engine_reset(pipeline->engine);
+}
+
 pxl_status pxl_pipeline_run(pxl_pipeline *pipeline, const pxl_frame *input, pxl_frame *output) {
     PX_REQUIRE(pipeline && input && output);
     return px_engine_run(pipeline->engine, input, output, 1, NULL);

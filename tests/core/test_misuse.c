@@ -96,6 +96,7 @@ START_TEST(null_is_wrong_usage) {
                                    pxl_pipeline_submit(NULL, NULL, NULL),
                                    pxl_pipeline_collect(NULL),
                                    pxl_pipeline_update(NULL, ""),
+                                   pxl_pipeline_reset(NULL),
                                    pxl_pipeline_copy_bandwidth(NULL, NULL),
                                    pxl_fast_frames_alloc(NULL, NULL, NULL, 1),
                                    pxl_plan_decode("", NULL, NULL, NULL),

@@ -1,5 +1,6 @@
 /* What a pipeline promises besides its pixels. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "support/support.h"
 
@@ -36,6 +37,28 @@ START_TEST(an_update_equals_a_new_pipeline_and_allocates_nothing) {
         require_same_frames(&fresh, &output, stages);
         frame_free(&fresh);
     }
+    pxl_pipeline_destroy(pipeline);
+}
+END_TEST
+
+START_TEST(a_reset_equals_a_new_pipeline) {
+    const char *stages = "isp,motion";
+    const pxl_desc desc = desc_of(PXL_FORMAT_RGGB8, 64, 48);
+    const pxl_frame first = frame_random(desc, 1), second = frame_random(desc, 2);
+    for (uint32_t y = 0; y < desc.height; y += 2) /* another light */
+        memset(frame_row(&first, 0, y), 40, desc.width);
+    const pxl_frame fresh = run_chain(stages, &second, NULL);
+    pxl_pipeline *pipeline = pipeline_for(stages, desc, NULL);
+    pxl_frame output = run_pipeline(pipeline, &first);
+    REQUIRE_OK(pxl_pipeline_run(pipeline, &second, &output));
+    ck_assert(pxl_frame_hash(&output) != pxl_frame_hash(&fresh));
+    ck_assert(pxl_pipeline_measures(pipeline)->motion);
+
+    REQUIRE_OK(pxl_pipeline_run(pipeline, &first, &output));
+    REQUIRE_OK(pxl_pipeline_reset(pipeline));
+    REQUIRE_OK(pxl_pipeline_run(pipeline, &second, &output));
+    require_same_frames(&fresh, &output, stages);
+    ck_assert(!pxl_pipeline_measures(pipeline)->motion);
     pxl_pipeline_destroy(pipeline);
 }
 END_TEST
@@ -289,4 +312,4 @@ SUITE(an_update_equals_a_new_pipeline_and_allocates_nothing, a_refused_update_ch
       limits_are_named_before_memory_is_taken, a_size_past_the_address_space_is_refused,
       wrong_descriptions_and_options_are_refused, wrong_frames_are_refused,
       times_and_sequence_pass_through, a_decoder_may_skip_only_what_the_request_allows,
-      any_allocation_may_fail)
+      any_allocation_may_fail, a_reset_equals_a_new_pipeline)
