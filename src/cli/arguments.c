@@ -113,6 +113,9 @@ static int settle_trailing_options(Parser *parser) {
 }
 
 int arguments_refuse_word(const Arguments *args, const char *word) {
+    if (args->second_operand)
+        return fail(EXIT_USAGE, "compare takes two inputs, and '%s' is a third; quote a glob",
+                    word);
     return fail(EXIT_USAGE, "'%s' belongs to no option; %s", word,
                 args->inputs.count
                     ? "quote a glob or stages with spaces, and give each file its -i "
@@ -131,6 +134,8 @@ int arguments_parse(int argc, char **argv, Arguments *args) {
             args->command = word;
         else if (!args->operand)
             args->operand = word;
+        else if (!args->second_operand && strcmp(args->command, "compare") == 0)
+            args->second_operand = word;
         else
             return arguments_refuse_word(args, args->inputs.count ? args->operand : word);
     }

@@ -29,6 +29,7 @@ typedef struct OutputArguments {
 typedef struct Arguments {
     const char *command;
     const char *operand; /* the word after the command, as in `list stages` */
+    const char *second_operand;
 
     Texts inputs;
     const char *in_format; /* a format's name or "mjpeg" */
@@ -65,6 +66,8 @@ typedef struct Arguments {
     const char *kernel, *global, *build_options;
     Texts kernel_arguments;
     bool pad;
+
+    double tolerance;
 
     bool json, quiet, verbose, source, help, version;
 } Arguments;

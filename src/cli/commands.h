@@ -9,6 +9,7 @@ typedef enum Takes {
     TAKES_NOTHING,
     TAKES_WORD,
     TAKES_INPUT,
+    TAKES_TWO_INPUTS,
     TAKES_JOB_OR_NOTHING,
     TAKES_JOB,
 } Takes;
@@ -29,6 +30,7 @@ int command_tune(const Arguments *args);
 int command_bench(const Arguments *args);
 int command_probe(const Arguments *args);
 int command_info(const Arguments *args);
+int command_compare(const Arguments *args);
 int command_list(const Arguments *args);
 int command_selftest(const Arguments *args);
 

@@ -14,6 +14,7 @@ static const char *const group_titles[GROUP_COUNT] = {
     [GROUP_OUTPUT] = "Each output (before its -o)",
     [GROUP_SPEED] = "Speed (the output's bytes stay the same)",
     [GROUP_KERNEL] = "Your own kernel (probe)",
+    [GROUP_COMPARE] = "Comparing",
     [GROUP_REPORT] = "Reports",
 };
 
@@ -42,8 +43,10 @@ static void print_examples(FILE *file, const Command *command) {
 static bool group_applies(OptionGroup group, const Command *command) {
     if (command && group == GROUP_KERNEL)
         return command->run == command_probe;
+    if (command && group == GROUP_COMPARE)
+        return command->run == command_compare;
     return !command || command->takes >= TAKES_JOB_OR_NOTHING || group == GROUP_REPORT ||
-           (command->takes == TAKES_INPUT && group == GROUP_INPUT);
+           (command->takes >= TAKES_INPUT && group == GROUP_INPUT);
 }
 
 void print_help(FILE *file, const Command *command) {
@@ -66,8 +69,8 @@ void print_help(FILE *file, const Command *command) {
     for (OptionGroup group = GROUP_JOB; group < GROUP_COUNT; group++)
         if (group_applies(group, command))
             print_group(file, group);
-    (void)fputs("\nExit status: 0 done; 1 input, output or device failure; 2 wrong usage;\n"
-                "3 the named back end is unavailable.\n",
+    (void)fputs("\nExit status: 0 done; 1 input, output or device failure, or compare found a\n"
+                "difference; 2 wrong usage; 3 the named back end is unavailable.\n",
                 file);
 }
 

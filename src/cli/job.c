@@ -81,7 +81,7 @@ int open_source(const Arguments *args, pxl_source **source) {
                  NULL);
 }
 
-static pxl_job_output output_of(const Arguments *args, const OutputArguments *given) {
+pxl_job_output job_output_of(const Arguments *args, const OutputArguments *given) {
     static const uint32_t subsamplings[] = {0, 420, 422, 444};
     pxl_job_output output = {
         .name = given->path ? given->path : "null:",
@@ -150,7 +150,7 @@ int job_open(Listener *listener, pxl_job_options options, pxl_job **job) {
     const Arguments *args = listener->args;
     pxl_job_output outputs[PXL_MAX_OUTPUTS];
     for (uint32_t i = 0; i < args->output_count; i++)
-        outputs[i] = output_of(args, &args->outputs[i]);
+        outputs[i] = job_output_of(args, &args->outputs[i]);
     options.inputs = args->inputs.items;
     options.input_count = args->inputs.count;
     options.first = args->first;

@@ -5,6 +5,7 @@
 
 pxl_pipeline_options pipeline_options_of(const Arguments *args);
 pxl_tune_options tune_options_of(const Arguments *args);
+pxl_job_output job_output_of(const Arguments *args, const OutputArguments *given);
 
 /* These return an exit status, having said what is wrong. */
 

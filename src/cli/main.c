@@ -27,6 +27,10 @@ const Command commands[] = {
      TAKES_JOB_OR_NOTHING, command_probe},
     {"info", "-i INPUT", "a file's format and frames; a camera's modes and controls",
      "-i /dev/video0", TAKES_INPUT, command_info},
+    {"compare", "A B [-o DIFF]", "how two pictures or streams differ; -p applies to both",
+     "board.png desktop.png --tolerance 1 -o diff.png\n"
+     "board.raw desktop.y4m --in-format i420 --in-size 640x480",
+     TAKES_TWO_INPUTS, command_compare},
     {"list", "stages|formats|cameras", "what there is to choose from", "stages", TAKES_WORD,
      command_list},
     {"selftest", "", "every code path here against the scalar one", "--backend cpu", TAKES_NOTHING,
@@ -71,6 +75,10 @@ static int dispatch(const Arguments *args) {
         return fail(EXIT_USAGE, "no command; try 'pixlane run -i INPUT -p STAGES -o OUTPUT', or "
                                 "'pixlane --help'");
     TRY(check_kernel_options(args));
+    if (command->takes == TAKES_TWO_INPUTS)
+        return command->run(args);
+    if (args->tolerance > 0)
+        return fail(EXIT_USAGE, "--tolerance belongs to 'pixlane compare', not to %s", name);
     if (args->operand && command->takes == TAKES_INPUT && args->inputs.count == 0) {
         const char *input = args->operand;
         Arguments with_input = *args;

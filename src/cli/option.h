@@ -25,6 +25,7 @@ typedef enum OptionGroup {
     GROUP_OUTPUT,
     GROUP_SPEED,
     GROUP_KERNEL,
+    GROUP_COMPARE,
     GROUP_REPORT,
     GROUP_COUNT
 } OptionGroup;

@@ -126,6 +126,9 @@ const Option options[] = {
     {"--build-options", "TEXT", "for the OpenCL compiler, as in '-D RADIUS=2'",
      GROUP_KERNEL, OF_JOB(TEXT, build_options)},
 
+    {"--tolerance", "N", "the largest error in a sample that still gives status 0 (default 0)",
+     GROUP_COMPARE, OF_JOB(REAL, tolerance), 0, UINT32_MAX},
+
     {"--json", NULL, "reports as JSON",
      GROUP_REPORT, OF_JOB(FLAG, json)},
     {"--quiet", NULL, "errors only",

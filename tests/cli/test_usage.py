@@ -128,7 +128,7 @@ class Manual(CommandTest):
         self.assertEqual(options_in((DOCS / "pixlane.1").read_text().replace("\\-", "-")), table)
 
     def test_every_command_has_help_and_a_place_in_the_manual(self):
-        for command in "run plan tune bench probe info list selftest".split():
+        for command in "run plan tune bench probe info compare list selftest".split():
             text = self.pixlane(command, "--help").stdout.decode()
             self.assertIn(f"Examples:\n  pixlane {command}", text)
             self.assertEqual(self.pixlane("help", command).stdout.decode(), text)

@@ -14,7 +14,7 @@ NAMELESS += ["job", "cli"]
 # JSON keys, a family of formats and the word after --when, which are spelled as operations are.
 COINCIDENCES = {'cli/info_camera.c: "format"', 'cli/describe.c: "format"', 'cli/list.c: "tensor"',
                 'cli/log_line.c: "stats"', 'cli/log_line.c: "motion"',
-                'cli/option_table.c: "motion"'}
+                'cli/option_table.c: "motion"', 'cli/compare/report.c: "format"'}
 
 
 def allowed_modules():
