@@ -8,10 +8,11 @@ declare -A packages=(
     [fuzz]="clang libclang-rt-dev llvm check python3"
     [board]="qemu-system-arm cpio xz-utils debian-archive-keyring python3"
     [test]="check qemu-user g++ make git pkg-config file dpkg-dev musl-tools pocl-opencl-icd oclgrind
-            ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil"
-    [lint]="check git clang-format clang-tidy shellcheck flake8 mypy"
+            ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil
+            python3-pip mypy"
+    [lint]="check git clang-format clang-tidy shellcheck flake8 mypy python3-numpy"
     [bench]="g++ pkg-config qemu-user python3 ffmpeg time libyuv-dev libopencv-imgproc-dev
-             libopencv-imgcodecs-dev libzimg-dev"
+             libopencv-imgcodecs-dev libzimg-dev python3-numpy"
 )
 
 fail() {
