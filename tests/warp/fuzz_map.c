@@ -1,7 +1,6 @@
 /* Any bytes are refused as a map, or warp a frame alike on scalar and vector code. This also covers
  * the .npy header. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "image/compare.h"
 #include "image/npy.h"
@@ -36,7 +35,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     pxl_frame scalar = {0}, vector = {0};
     if (warp(&map, PXL_BACKEND_SCALAR, &scalar) &&
         (!warp(&map, PXL_BACKEND_CPU, &vector) ||
-         memcmp(scalar.data[0], vector.data[0], scalar.desc.width) != 0))
+         pxl_frame_hash(&scalar) != pxl_frame_hash(&vector)))
         abort();
     pxl_frame_free(&scalar);
     pxl_frame_free(&vector);
