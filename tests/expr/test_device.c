@@ -31,7 +31,8 @@ static Outcome try_program(uint32_t seed, uint32_t operations, const StandinCoun
     const pxl_status status =
         pxl_pipeline_create(trial->stages[0], &trial->inputs[0].desc, &options, &pipeline);
     Outcome outcome = RAN;
-    if (status == PXL_ERROR_UNAVAILABLE && counts && strstr(pxl_reason(), "has room for")) {
+    if (status == PXL_ERROR_UNAVAILABLE && counts &&
+        (strstr(pxl_reason(), "has room for") || strstr(pxl_reason(), "too many arguments"))) {
         outcome = TOO_LARGE;
     } else if (status == PXL_ERROR_UNAVAILABLE && !counts && !strstr(pxl_reason(), "expr")) {
         outcome = NO_DEVICE;
