@@ -22,16 +22,17 @@ static double weight(Filter filter, uint32_t i, uint32_t from, uint32_t o, uint3
     return fmax(0, 1 - fabs(i + 0.5 - (o + 0.5) * ratio) / support);
 }
 
-/* Resizes the rows and transposes, so that two calls do both axes. */
-static Plane pass(const Plane *in, Filter filter, uint32_t to) {
-    const Plane out = plane_new(in->height, to);
-    const double ratio = (double)in->width / to;
-    for (uint32_t o = 0; o < to; o++) {
+/* Resizes the rows and transposes, so that two calls do both axes. The scale is `to` over `from`.
+ */
+static Plane pass(const Plane *in, Filter filter, uint32_t count, uint32_t from, uint32_t to) {
+    const Plane out = plane_new(in->height, count);
+    const double ratio = (double)from / to;
+    for (uint32_t o = 0; o < count; o++) {
         const uint32_t first = (uint32_t)fmax(0, (o - 1.0) * ratio - 2);
         const uint32_t end = (uint32_t)fmin(in->width, (o + 2.0) * ratio + 2);
         double total = 0;
         for (uint32_t i = first; i < end; i++) {
-            const double share = weight(filter, i, in->width, o, to);
+            const double share = weight(filter, i, from, o, to);
             total += share;
             for (uint32_t y = 0; share > 0 && y < in->height; y++)
                 *at(&out, y, o) += share * *at(in, i, y);
@@ -42,11 +43,18 @@ static Plane pass(const Plane *in, Filter filter, uint32_t to) {
     return out;
 }
 
+/* An odd side that grows has the frame's scale in every plane. Otherwise each has its own. */
+static void resize_axis(Plane *plane, Filter filter, uint32_t count, uint32_t from, uint32_t to) {
+    const bool shared = from % 2 == 1 && to > from;
+    plane_replace(plane,
+                  pass(plane, filter, count, shared ? from : plane->width, shared ? to : count));
+}
+
 static Image resized(const pxl_frame *input, Filter filter, uint32_t width, uint32_t height) {
     Image image = image_of(input), sizes = image_new(image.format, width, height);
     for (uint32_t c = 0; c < image.count; c++) {
-        plane_replace(&image.plane[c], pass(&image.plane[c], filter, sizes.plane[c].width));
-        plane_replace(&image.plane[c], pass(&image.plane[c], filter, sizes.plane[c].height));
+        resize_axis(&image.plane[c], filter, sizes.plane[c].width, input->desc.width, width);
+        resize_axis(&image.plane[c], filter, sizes.plane[c].height, input->desc.height, height);
     }
     image_free(&sizes);
     return image;

@@ -106,19 +106,23 @@ static uint32_t largest_divisor(const Side sides[2], PxFilter filter) {
     return divisor;
 }
 
-/* Each plane is resized as a picture of its own. */
+/* Each plane is resized as a picture of its own. But along an odd side half of the last chroma cell
+ * lies outside, and enlarging would magnify that error, so there the cells keep their true size. */
 static PxAxis plane_axis(const Side *side, PxFilter filter, uint32_t luma_size,
                          uint32_t shift_before, uint32_t shift_after) {
     const uint32_t source_size = px_shift_up(luma_size, shift_before);
     const uint32_t size = px_shift_up(visible(side), shift_after);
+    const bool true_cells = (luma_size & shift_before) != 0 && (double)side->scaled > side->extent;
+    const uint32_t source_span = true_cells ? source_size << shift_before : luma_size;
+    const uint32_t span = true_cells ? size << shift_after : visible(side);
     return (PxAxis){
         .filter = filter,
         .source_size = source_size,
         .size = size,
-        .origin = side->origin * source_size / luma_size,
-        .extent = side->extent * source_size / luma_size,
-        .scaled = (double)side->scaled * size / visible(side),
-        .skipped = (double)skipped(side) * size / visible(side),
+        .origin = side->origin * source_size / source_span,
+        .extent = side->extent * source_size / source_span,
+        .scaled = (double)side->scaled * size / span,
+        .skipped = (double)skipped(side) * size / span,
     };
 }
 
