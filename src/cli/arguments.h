@@ -23,7 +23,7 @@ typedef struct OutputArguments {
     uint32_t quality, subsampling, strides[3], rows;
     const char *start_number; /* a number or "next" */
     double hold_s, fps;
-    bool optional, lossless;
+    bool optional, lossless, keep_metadata;
 } OutputArguments;
 
 typedef struct Arguments {

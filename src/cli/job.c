@@ -98,6 +98,7 @@ pxl_job_output job_output_of(const Arguments *args, const OutputArguments *given
         .max_rate = ratio_of(given->fps),
         .optional = given->optional,
         .lossless = given->lossless,
+        .keep_metadata = given->keep_metadata,
     };
     if (given->start_number)
         output.sink.numbering =

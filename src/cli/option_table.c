@@ -77,6 +77,8 @@ const Option options[] = {
      GROUP_OUTPUT, OF_OUTPUT(WORD, subsampling)},
     {"--lossless", NULL, "turn, flip or crop a JPEG without decoding it, or refuse",
      GROUP_OUTPUT, OF_OUTPUT(FLAG, lossless)},
+    {"--keep-metadata", NULL, "a JPEG keeps its input's EXIF and XMP, with the orientation reset",
+     GROUP_OUTPUT, OF_OUTPUT(FLAG, keep_metadata)},
     {"--out-stride", "BYTES", "pad raw rows to this many bytes; A/B/C for each plane",
      GROUP_OUTPUT, OF_OUTPUT(STRIDES, strides), 1, INT32_MAX},
     {"--out-rows", "N", "pad the first raw plane to this many rows",

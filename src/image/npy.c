@@ -20,7 +20,7 @@ pxl_status px_npy_header_bytes(const void *file, size_t file_bytes, size_t *head
     const uint8_t *lead = file;
     if (file_bytes >= 2 && memcmp(lead, "PK", 2) == 0)
         return px_fail(PXL_ERROR_DATA, "it is an .npz archive; save one array with numpy.save");
-    if (file_bytes < PX_NPY_LEAD_BYTES || memcmp(lead, "\x93NUMPY", 6) != 0)
+    if (file_bytes < PX_NPY_LEAD_BYTES || memcmp(lead, PX_NPY_MAGIC, 6) != 0)
         return px_fail(PXL_ERROR_DATA, "it is not a NumPy .npy file");
     if (lead[6] < 1 || lead[6] > 3)
         return px_fail(PXL_ERROR_DATA, "version %u of the .npy format is not known", lead[6]);

@@ -3,6 +3,8 @@
 
 #include "pixlane.h"
 
+#define PX_NPY_MAGIC "\x93NUMPY"
+
 enum { PX_NPY_LEAD_BYTES = 12, PX_NPY_MOST_AXES = 8 };
 
 typedef struct PxNpyHeader {

@@ -369,7 +369,8 @@ typedef struct pxl_accept {
     pxl_format formats[64]; /* best first, up to the first PXL_FORMAT_NONE; empty for any */
     pxl_matrix matrix;      /* of YUV; the default takes any */
     pxl_range range;        /* of YUV and gray; the default takes any */
-    uint32_t reserved[6];
+    pxl_siting siting;      /* CENTRE moves `linear` chroma there; the default takes any */
+    uint32_t reserved[5];
 } pxl_accept;
 
 /* What stands in for a file that stage text names. Set either `picture` or `data`. */
@@ -609,7 +610,7 @@ typedef void pxl_note_handler(void *context, const char *text);
 /* A frame, either as pixels or as JPEG. It owns nothing and may be copied. */
 typedef struct pxl_packet {
     pxl_frame frame;     /* of a JPEG: no planes, and the description of a full decode */
-    const uint8_t *jpeg; /* NULL for pixels */
+    const uint8_t *jpeg; /* NULL for pixels; an interlaced frame may be two JPEGs, a field each */
     size_t jpeg_bytes;
     const char *name; /* of the input, or NULL; lives as long as the source */
     pxl_ratio rate;   /* frames per second */
@@ -645,7 +646,7 @@ typedef struct pxl_camera_options {
 
 typedef struct pxl_source_options {
     /* These describe a raw file, and are asked of a camera or a test source. A Bayer format
-     * without a size gives the order of the mosaic in a PGM or a gray PNG. */
+     * without a size gives the order of the mosaic in a PGM, or a gray PNG or .npy. */
     pxl_format format;
     bool mjpeg; /* in place of a format */
     uint32_t width, height;
@@ -713,7 +714,8 @@ pxl_status pxl_source_why_empty(pxl_source *source);
 void pxl_source_cancel(pxl_source *source);
 
 typedef struct pxl_source_info {
-    /* "jpeg", "png", "pnm", "pam", "y4m", "raw", "test" or "camera"; "" before a file is read. */
+    /* "jpeg", "avi", "png", "pnm", "pam", "npy", "y4m", "raw", "test" or "camera"; "" before a file
+     * is read. */
     const char *kind;
     bool live;         /* frames are lost if they are not read in time */
     uint64_t inputs;   /* after globs are expanded */
@@ -827,7 +829,7 @@ bool pxl_sink_forwards(const pxl_sink *sink, const pxl_packet *packet);
  * the result is PXL_ERROR_CLOSED, and no SIGPIPE is delivered. */
 pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame);
 /* The same for pixels or a ready JPEG, with the input's name, rate and aspect. Missing Huffman
- * tables are inserted. */
+ * tables and a missing end marker are added. */
 pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet);
 /* Where the latest frame went: the sink's name with a pattern's fields filled in. Valid until the
  * next write. */
@@ -1191,6 +1193,9 @@ typedef struct pxl_job_output {
      * Any other stage, in the job's `first` too, is refused. So is a result that would begin inside
      * one of the JPEG's blocks. */
     bool lossless;
+    /* For a JPEG output: keep a JPEG input's EXIF and XMP, with the orientation reset and without
+     * their thumbnails. An ICC profile is kept in any case, where it still applies. */
+    bool keep_metadata;
     uint64_t reserved[32];
 } pxl_job_output;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/status.h"
-#include "pixlane.h"
+#include "io/metadata.h"
 
 typedef struct PxWriter PxWriter;
 
@@ -23,6 +23,8 @@ struct PxWriter {
 /* A copy that lives as long as the sink. The type is never DEFAULT; for a device it defaults to
  * raw. */
 const pxl_sink_options *px_sink_options(const pxl_sink *sink);
+/* That of the frame being written. */
+const PxMetadata *px_sink_metadata(const pxl_sink *sink);
 void px_sink_note(const pxl_sink *sink, const char *format, ...) PX_PRINTF(2, 3);
 /* Look at this a few times a second while waiting, and return PXL_INTERRUPTED. */
 bool px_sink_cancelled(const pxl_sink *sink);
@@ -38,6 +40,8 @@ typedef struct PxSinkOwner {
 /* pxl_sink_open for a job. */
 pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSinkOwner owner,
                         pxl_sink **sink);
+/* pxl_sink_write_packet, with what a JPEG or PNG is to say beside its pixels. */
+pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetadata *metadata);
 /* After a failure: ends the file or closes the device, so that the next write starts afresh. Counts
  * go on, and no stream replaces a file from now on. */
 void px_sink_restart(pxl_sink *sink);

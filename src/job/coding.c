@@ -1,6 +1,7 @@
 #include "job/coding.h"
 
-#include "io/jpeg/syntax.h"
+#include "image/aspect.h"
+#include "io/jpeg/describe.h"
 #include "io/path.h"
 
 static void reject_damaged(PxFrame *frame, const PxSetup *setup) {
@@ -68,6 +69,18 @@ static void move_for(PxFrame *frame, const PxSetup *setup, uint32_t output, bool
     }
 }
 
+/* It is copied, since the packet may go back to the source before the frame is written. */
+static void take_metadata(PxFrame *frame, const PxSetup *setup, PxOutputSet outputs) {
+    px_metadata_clear(&frame->metadata);
+    PxOutputSet holders = 0;
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        if (setup->outputs[i].info.takes_jpeg || setup->outputs[i].info.type == PXL_SINK_PNG)
+            holders |= outputs & 1U << i;
+    if (holders)
+        px_frame_check_step(frame, setup, holders,
+                            px_source_metadata(setup->source, &frame->packet, &frame->metadata));
+}
+
 void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
     if (frame->state != PX_FRAME_GOOD)
         return;
@@ -76,7 +89,8 @@ void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
         frame->outputs[i].input = frame->packet.frame;
         moved |= px_move_is_set(&frame->outputs[i].move) ? 1U << i : 0;
     }
-    if (!frame->packet.jpeg)
+    take_metadata(frame, setup, frame->due & (moved | ~frame->forwarded));
+    if (!frame->packet.jpeg || frame->state != PX_FRAME_GOOD)
         return;
     /* A dry run looks at the input's pixels, and a hash is of the result's. */
     const bool hashed = always && !setup->options.dry_run;
@@ -102,13 +116,13 @@ void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
 
 static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
     pxl_packet *packet = &own->packet;
+    const uint32_t orientation = packet->frame.desc.orientation;
     packet->frame = own->pixels;
     packet->jpeg = NULL;
     packet->jpeg_bytes = 0;
     const PxGeometry *geometry = px_block_geometry(own->block);
     const pxl_mapping mapping = geometry ? px_geometry_without_warps(geometry) : own->mapping;
-    if (mapping.xx == 0) /* a quarter turn */
-        packet->aspect = (pxl_ratio){packet->aspect.denominator, packet->aspect.numerator};
+    packet->aspect = px_aspect_after(packet->aspect, orientation, &mapping, &own->pixels.desc);
     /* An optional output encodes on its own thread, and only the frames that it writes. */
     if (!output->info.takes_jpeg || (output->options.optional && !output->options.sink.dry_run))
         return PXL_OK;

@@ -142,8 +142,9 @@ static bool offer_frame(PxDelivery *delivery, const PxFrame *frame, uint32_t out
         return true;
     }
     const pxl_result result = px_frame_result(frame, output);
-    return check_write(delivery, px_output_write(&delivery->setup->outputs[output],
-                                                 &frame->outputs[output].packet, &result));
+    return check_write(delivery,
+                       px_output_write(&delivery->setup->outputs[output],
+                                       &frame->outputs[output].packet, &frame->metadata, &result));
 }
 
 static bool all_readers_left(const PxDelivery *delivery) {

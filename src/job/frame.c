@@ -23,6 +23,7 @@ static void free_frame(PxFrame *frame, const PxSetup *setup) {
         px_lossless_free(&frame->outputs[i].lossless);
         free(frame->outputs[i].measures);
     }
+    free(frame->metadata.buffer.data);
     free(frame->outputs);
     free(frame->reason);
 }

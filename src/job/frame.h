@@ -49,7 +49,8 @@ typedef struct PxFrame {
     pxl_status status; /* of a failure */
     char *reason;      /* NULL if memory ran out */
     pxl_packet packet;
-    bool held; /* the packet is yet to be given back */
+    PxMetadata metadata; /* the packet's, if an output can hold any */
+    bool held;           /* the packet is yet to be given back */
     int64_t captured_ns;
     uint64_t kind;         /* frames of one kind have the same description and the same stages */
     PxOutputSet due;       /* these want the frame; the others spend nothing on it */

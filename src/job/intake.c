@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "base/maths.h"
-#include "io/jpeg/syntax.h"
+#include "io/jpeg/describe.h"
 #include "plan/move.h"
 #include "plan/planner.h"
 
@@ -16,14 +16,15 @@ static int64_t time_of_capture(const PxSetup *setup, const pxl_packet *packet) {
 
 pxl_status px_intake_plan_move(const PxIntake *intake, const pxl_packet *packet, uint32_t output,
                                PxMove *move, pxl_mapping *mapping) {
-    pxl_desc upright = packet->frame.desc;
-    upright.orientation = 0;
     if (!packet->jpeg)
         return px_fail(PXL_ERROR_USAGE,
                        "--lossless needs JPEG input, and this is %s; ask a camera for "
                        "--in-format mjpeg, or drop --lossless",
-                       pxl_format_get(upright.format)->name);
-    if (!px_jpeg_shows_as_is(&upright))
+                       pxl_format_get(packet->frame.desc.format)->name);
+    if (px_jpeg_has_fields(packet))
+        return px_fail(PXL_ERROR_USAGE,
+                       "--lossless cannot join the two fields of these frames; drop it");
+    if (!px_jpeg_tells_its_colours(packet))
         return px_fail(PXL_ERROR_USAGE, "--lossless cannot convert from --in-matrix or --in-range");
     const pxl_pipeline_options options = px_output_options(intake->setup, output);
     return px_plan_move(intake->updates->current->text[output], &packet->frame.desc, &options, move,
@@ -46,7 +47,8 @@ static pxl_status plan_decode(PxIntake *intake, const pxl_packet *packet, uint32
     } else {
         return PXL_OK;
     }
-    request->divisor = setup->options.full_decode ? 1 : PX_MAX(request->divisor, 1U);
+    const bool full = setup->options.full_decode || px_jpeg_has_fields(packet);
+    request->divisor = full ? 1 : PX_MAX(request->divisor, 1U);
     return PXL_OK;
 }
 

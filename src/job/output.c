@@ -24,9 +24,11 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
 }
 
 pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
-                           const pxl_result *result) {
+                           const PxMetadata *metadata, const pxl_result *result) {
+    const PxMetadata profile = {metadata->buffer, {[PX_PROFILE] = metadata->bytes[PX_PROFILE]}};
     if (output->sink)
-        return pxl_sink_write_packet(output->sink, packet);
+        return px_sink_write(output->sink, packet,
+                             output->options.keep_metadata ? metadata : &profile);
     const pxl_status status = output->options.receive(output->options.context, result);
     if (status == PXL_END)
         return px_fail(PXL_ERROR_CLOSED, "%s: it wants no more frames", output->options.name);

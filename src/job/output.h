@@ -18,9 +18,10 @@ typedef struct PxOutput {
 /* The name in the options must outlive the output. */
 pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEvents *events,
                           PxSinkOwner owner);
-/* A sink takes `packet`, and a function `result`. PXL_ERROR_CLOSED if the reader has left. */
+/* A sink takes `packet` and `metadata`, and a function `result`. PXL_ERROR_CLOSED if the reader has
+ * left. */
 pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
-                           const pxl_result *result);
+                           const PxMetadata *metadata, const pxl_result *result);
 /* As pxl_sink_close and pxl_sink_abandon. Either may follow the other. */
 pxl_status px_output_close(PxOutput *output);
 void px_output_abandon(PxOutput *output);

@@ -19,6 +19,7 @@ typedef struct Entry {
     pxl_packet packet;
     PxBlock *block; /* a reference to the packet's pixels, or NULL */
     PxBuffer jpeg;  /* a copy of a forwarded JPEG, since the source needs its own memory back */
+    PxMetadata metadata;
     pxl_mapping mapping;
     bool has_measures;
     pxl_measures measures;
@@ -58,12 +59,17 @@ pxl_status px_output_queue_create(const PxSetup *setup, uint32_t output, PxOutpu
     return PXL_OK;
 }
 
+static void free_entry(Entry *entry) {
+    free(entry->jpeg.data);
+    free(entry->metadata.buffer.data);
+}
+
 void px_output_queue_destroy(PxOutputQueue *queue) {
     if (!queue)
         return;
     for (uint32_t i = 0; i < queue->room; i++)
-        free(queue->entries[i].jpeg.data);
-    free(queue->in_hand.jpeg.data);
+        free_entry(&queue->entries[i]);
+    free_entry(&queue->in_hand);
     px_late_format_free(&queue->late_format);
     pthread_cond_destroy(&queue->changed);
     pthread_mutex_destroy(&queue->lock);
@@ -109,7 +115,7 @@ static pxl_status write_entry(PxOutputQueue *queue, Entry *entry) {
     const pxl_result result = {&entry->packet.frame, entry->mapping,
                                entry->has_measures ? &entry->measures : NULL, entry->packet.name,
                                .geometry = px_block_geometry(entry->block)};
-    return px_output_write(output, &entry->packet, &result);
+    return px_output_write(output, &entry->packet, &entry->metadata, &result);
 }
 
 static void rest(PxOutputQueue *queue, int64_t until_ns) {
@@ -163,11 +169,12 @@ static bool await_entry(PxOutputQueue *queue) {
     const bool has_entry = queue->count > 0;
     queue->busy_since_ns = px_now_ns();
     if (has_entry) {
-        /* The two exchange their JPEG buffers, so that each keeps one of its own. */
+        /* The two exchange their buffers, so that each keeps its own. */
         Entry *oldest = take_oldest(queue);
-        const PxBuffer spare = queue->in_hand.jpeg;
+        const PxBuffer spare = queue->in_hand.jpeg, spare_metadata = queue->in_hand.metadata.buffer;
         queue->in_hand = *oldest;
         oldest->jpeg = spare;
+        oldest->metadata.buffer = spare_metadata;
     }
     pthread_mutex_unlock(&queue->lock);
     return has_entry;
@@ -185,6 +192,7 @@ static void *serve(void *context) {
 static pxl_status fill_entry(Entry *entry, const PxFrame *frame, uint32_t output) {
     const PxFrameOutput *own = &frame->outputs[output];
     entry->packet = own->packet;
+    PX_TRY(px_metadata_copy(&entry->metadata, &frame->metadata));
     if (own->packet.jpeg) {
         PX_TRY(px_buffer_grow(&entry->jpeg, own->packet.jpeg_bytes));
         entry->packet.jpeg = memcpy(entry->jpeg.data, own->packet.jpeg, own->packet.jpeg_bytes);

@@ -86,6 +86,10 @@ static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t i
     PX_TRY(
         px_output_open(&setup->outputs[index], &options, setup->events,
                        (PxSinkOwner){&setup->cancelled, &setup->claims, index, options.optional}));
+    if (options.keep_metadata && !setup->outputs[index].info.takes_jpeg)
+        return px_fail(PXL_ERROR_USAGE, "%s: --keep-metadata is for JPEG, and this output is %s",
+                       px_output_name(&setup->outputs[index]),
+                       pxl_sink_type_name(setup->outputs[index].info.type));
     return options.lossless ? px_check_lossless(&setup->outputs[index]) : PXL_OK;
 }
 

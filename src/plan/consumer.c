@@ -63,9 +63,20 @@ static pxl_status choose_format(const pxl_accept *accept, pxl_format have, pxl_f
                    pxl_format_get(accept->formats[0])->name, info->name);
 }
 
+/* Interpolating to every pixel and averaging again puts each sample at its cell's centre. */
+static void centre_chroma(PxGraph *graph, PxPicture *picture) {
+    const pxl_desc *desc = &picture->desc;
+    const uint32_t shift_x = desc->siting_x == PXL_SITING_CENTRE ? picture->chroma_shift_x : 0;
+    const uint32_t shift_y = desc->siting_y == PXL_SITING_CENTRE ? picture->chroma_shift_y : 0;
+    if (desc->chroma == PXL_CHROMA_LINEAR &&
+        (shift_x != picture->chroma_shift_x || shift_y != picture->chroma_shift_y))
+        px_picture_resample_chroma(graph, picture, shift_x, shift_y);
+}
+
 pxl_status px_fit_to_consumer(PxGraph *graph, PxPicture *picture, const pxl_accept *accept) {
     const pxl_desc *desc = &picture->desc;
-    if (accept->matrix > PXL_MATRIX_709 || accept->range > PXL_RANGE_FULL)
+    if (accept->matrix > PXL_MATRIX_709 || accept->range > PXL_RANGE_FULL ||
+        (accept->siting && accept->siting != PXL_SITING_CENTRE))
         return px_fail(PXL_ERROR_USAGE, "accept has an unknown tag; zero the struct first");
     const bool takes_any = accept->formats[0] == PXL_FORMAT_NONE;
     PxConversion to = {.format = desc->format};
@@ -73,6 +84,8 @@ pxl_status px_fit_to_consumer(PxGraph *graph, PxPicture *picture, const pxl_acce
         PX_TRY(choose_format(accept, desc->format, &to.format));
 
     const pxl_format_info *have = pxl_format_get(desc->format), *want = pxl_format_get(to.format);
+    if (want->family == PXL_FAMILY_YUV && accept->siting)
+        centre_chroma(graph, picture);
     if (want->family == PXL_FAMILY_YUV)
         to.matrix = accept->matrix;
     if (want->family == PXL_FAMILY_YUV || want->family == PXL_FAMILY_GRAY)

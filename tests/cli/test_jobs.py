@@ -63,7 +63,7 @@ class Outputs(CommandTest):
     def test_a_quarter_turn_exchanges_the_pixel_aspect(self):
         self.write("in.y4m", b"YUV4MPEG2 W4 H2 F25:1 A10:11 Cmono\nFRAME\n" + bytes(8))
         for angle, aspect in ((90, b" A11:10 "), (180, b" A10:11 "), (270, b" A11:10 ")):
-            self.pixlane(f"run -i in.y4m -p rotate={angle},resize=6x6 -o out.y4m")
+            self.pixlane(f"run -i in.y4m -p rotate={angle},resize=6x0 -o out.y4m")
             self.assertIn(aspect, self.read("out.y4m"))
 
     def test_numbering_and_every(self):

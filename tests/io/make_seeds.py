@@ -29,6 +29,32 @@ def chunks(colour_type, depth, interlaced, *extras):
     return b"".join(bytes([len(part) - 4]) + part for part in parts)
 
 
+def with_segments(jpeg, *segments):
+    return jpeg[:2] + b"".join(b"\xff" + s[:1] + struct.pack(">H", len(s) + 1) + s[1:]
+                               for s in segments) + jpeg[2:]
+
+
+def riff(*parts):
+    """Each part is an id and its data."""
+    return b"".join(part[:4] + struct.pack("<I", len(part) - 4) + part[4:] + bytes(len(part) % 2)
+                    for part in parts)
+
+
+def avi(height, *frames):
+    stream = b"strhvidsMJPG" + struct.pack("<5I", 0, 0, 0, 1, 10)
+    form = b"strf" + struct.pack("<3I2H", 40, 19, height, 1, 24) + b"MJPG"
+    shape = b"vprp" + struct.pack("<5I2H2I", 0, 0, 0, 0, 0, 3, 4, 19, height)
+    return riff(b"avih" + bytes(8), b"LISTstrl" + riff(stream, form, shape),
+                b"LISTmovi" + riff(*frames))
+
+
+def npy(kind, shape, order=False):
+    """What follows the magic."""
+    text = repr({"descr": kind, "fortran_order": order, "shape": shape}).encode()
+    return b"\1\0" + struct.pack("<H", len(text)) + text
+
+
+PROFILE = struct.pack(">I8x4s4s4s12x4s92x", 132, b"mntr", b"GRAY", b"XYZ ", b"acsp")
 small = cjpeg("-optimize", "-grayscale")
 usual = cjpeg("-sample", "2x1", "-restart", "1B")
 seeds = {
@@ -42,6 +68,7 @@ seeds = {
         "palette": chunks(3, 2, 0, b"PLTE" + bytes(range(12)), b"tRNS\0\x80"),
         "deep": chunks(0, 16, 1, b"tRNS\0\1", b"zTXtk\0\0x"),
         "alpha": chunks(6, 16, 0, b"acTL" + bytes(8)),
+        "profile": chunks(0, 8, 0, b"iCCPk\0\0" + zlib.compress(PROFILE, 0)),
         "keyed": chunks(2, 8, 1, b"tRNS" + bytes(6)),
     },
     "y4m": {
@@ -49,12 +76,26 @@ seeds = {
         "deep": b" W1 H1 C420p9\nFRAME\nabcdef",
         "joined": b" W1 H1 Cmono16\nFRAME\nabYUV4MPEG2 W1 H1 C444\nFRAME\nabc",
     },
-    "exif": {"big": tiff(">"), "little": tiff("<")},
+    "exif": {"big": tiff(">"), "little": tiff("<"),
+             "xmp": b'<a tiff:Orientation="6"><xmpGImg:image>abc</xmpGImg:image></a>'},
+    "avi": {
+        "sound": avi(11, b"00dc" + small, b"01wbabc", b"00dc", b"00db" + small[:-2] + bytes(9)),
+        "fields": avi(22, b"00dc" + small + b"\0" + small, b"idx1" + bytes(16)),
+    },
+    "npy": {
+        "frames": npy("|u1", (2, 1, 2, 3)) + bytes(12) + b"\x93NUMPY" + npy("|b1", (1, 2)) + b"ab",
+        "deep": npy(">u2", (2, 2, 4), True) + bytes(32),
+        "tensor": npy("<f4", (1, 3, 1, 2)) + bytes(24),
+    },
     "mjpeg": {
         "camera": usual[: usual.index(b"\xff\xc4")] + usual[usual.index(b"\xff\xdd"):],
         "photo": with_exif(cjpeg("-optimize", "-sample", "1x2"), small),
         "progressive": cjpeg("-progressive"),
         "arithmetic": cjpeg("-arithmetic", "-rgb"),
+        "fields": b"".join(with_segments(small, b"\xe0AVI1" + field) for field in (b"\1", b"\2")),
+        "joined": small[-30:] + small[:-2] + small[:-2],
+        "tagged": with_segments(small, b"\xe2ICC_PROFILE\0\1\1" + PROFILE, b"\xfeCS=ITU601",
+                                b"\xe1http://ns.adobe.com/xap/1.0/\0<a tiff:Orientation='6'/>"),
         "stream": b"--frame\r\n\r\n" + small[:-9] + small + b"\0\xff\xd9",
     },
 }

@@ -121,7 +121,7 @@ START_TEST(a_frame_cut_at_any_byte_is_dropped_alone) {
     const pxl_frame expected = read_bytes(good, NULL).frame[0];
     const Path path = file_of("in.mjpg", good);
     /* The last byte before the end marker may be padding alone. */
-    for (size_t cut = 2; cut < victim.size - (end_marker ? 3 : 0); cut += TEST_EMULATED ? 5 : 1) {
+    for (size_t cut = 2; cut < victim.size - (end_marker ? 3 : 2); cut += TEST_EMULATED ? 5 : 1) {
         const Bytes stream =
             JOIN(good, {victim.data, cut}, end_marker ? END_MARKER : (Bytes){0}, good, good);
         write_file(path.text, stream.data, stream.size);
@@ -232,6 +232,52 @@ START_TEST(a_recording_may_start_in_mid_frame) {
 }
 END_TEST
 
+START_TEST(a_pipe_may_be_joined_at_any_byte) {
+    const Bytes whole = picture(1), jpeg = {whole.data, whole.size - 2 * (size_t)_i};
+    for (size_t lost = 1; lost < jpeg.size; lost += lost + 20 < jpeg.size ? 13 : 1) {
+        const Reading reading =
+            read_piped(JOIN({jpeg.data + lost, jpeg.size - lost}, jpeg, jpeg), 500, NULL);
+        REQUIRE(reading.status == PXL_END && reading.count == 2, "joined at %zu", lost);
+    }
+}
+END_TEST
+
+START_TEST(a_preview_in_an_unknown_file_is_no_stream) {
+    const Bytes preview = with_exif(picture(1), 1, true, make_jpeg((Recipe){8, 8}));
+    require_refusal(read_bytes(JOIN(LITERAL("RAW\0\1"), preview, repeated(7, 999)), NULL),
+                    PXL_ERROR_DATA, "--in-format");
+}
+END_TEST
+
+START_TEST(a_whole_scan_needs_no_end_marker) {
+    static const Recipe recipes[] = {{33, 17, {0x22}},
+                                     {40, 24, {0x21}, .restart_interval = 2},
+                                     {24, 16, .progressive = true},
+                                     {128, 64, .optimised = true, .colour = 0x808080}};
+    const Bytes jpeg = make_jpeg(recipes[_i]), open = {jpeg.data, jpeg.size - 2};
+    require_one_quiet_frame(open, jpeg);
+    require_bytes(JOIN(jpeg, jpeg, jpeg),
+                  forwarded(JOIN(open, open, LITERAL("\r\n--frame\r\n\r\n"), open, LITERAL("\xFF")),
+                            "out.mjpg", PXL_SINK_DEFAULT));
+    pxl_packet packet;
+    for (size_t cut = 2; cut < open.size; cut++)
+        REQUIRE(pxl_packet_wrap_jpeg(&packet, jpeg.data, cut) == PXL_ERROR_DATA, "cut at %zu", cut);
+}
+END_TEST
+
+START_TEST(nothing_else_passes_for_the_rest_of_a_scan) {
+    const Bytes jpeg = picture(1), zeros = repeated(0, 999);
+    const Bytes padded = JOIN({jpeg.data, jpeg.size - 2}, zeros), cut = {jpeg.data, jpeg.size - 40};
+    require_one_quiet_frame(padded, jpeg);
+    require_refusal(read_bytes(JOIN(cut, zeros), NULL), PXL_ERROR_DATA, "cut short");
+    require_refusal(read_bytes(JOIN(cut, LITERAL("\r\n--"), repeated('a', 300)), NULL),
+                    PXL_ERROR_DATA, "cut short");
+    const Bytes arithmetic = make_jpeg((Recipe){32, 16, .arithmetic = true});
+    require_refusal(read_bytes((Bytes){arithmetic.data, arithmetic.size - 9}, NULL), PXL_ERROR_DATA,
+                    "cut short");
+}
+END_TEST
+
 START_TEST(size_and_subsampling_may_change) {
     const Bytes stream = JOIN(picture(1), make_jpeg((Recipe){80, 48, {0x22}}), picture(1));
     const Reading reading = read_good(stream, NULL, 3);
@@ -298,6 +344,10 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, checking_a_camera_frame_decodes_nothing, 0, 2);
     tcase_add_test(tests, multipart_is_written_and_read);
     tcase_add_test(tests, a_recording_may_start_in_mid_frame);
+    tcase_add_loop_test(tests, a_pipe_may_be_joined_at_any_byte, 0, 2);
+    tcase_add_test(tests, a_preview_in_an_unknown_file_is_no_stream);
+    tcase_add_loop_test(tests, a_whole_scan_needs_no_end_marker, 0, 4);
+    tcase_add_test(tests, nothing_else_passes_for_the_rest_of_a_scan);
     tcase_add_test(tests, size_and_subsampling_may_change);
     tcase_add_test(tests, a_frame_is_lent_before_the_next_arrives);
     tcase_add_test(tests, only_what_needs_no_change_is_forwarded);

@@ -10,7 +10,7 @@
 #include "base/maths.h"
 #include "io/device/camera.h"
 #include "io/device/queue.h"
-#include "io/jpeg/syntax.h"
+#include "io/jpeg/describe.h"
 #include "io/reader.h"
 
 #define MILLISECOND ((int64_t)1000000)
@@ -192,7 +192,7 @@ static const char *unpack(Capture *capture, Filled *filled) {
         /* Parsed here, so that a damaged one neither ends the time-out nor displaces a good one. */
         packet->jpeg = memory[0];
         packet->jpeg_bytes = payload->end[0] - payload->start[0];
-        if (packet->jpeg_bytes > 0 && px_jpeg_describe(packet, capture->options->max_pixels))
+        if (packet->jpeg_bytes > 0 && px_jpeg_describe(packet, capture->options->max_pixels, 0))
             return pxl_reason();
     } else {
         (void)px_layout_wrap(layout, memory, &packet->frame, needed); /* the queue has tried it */

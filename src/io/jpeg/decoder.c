@@ -4,6 +4,7 @@
 #include "base/maths.h"
 #include "base/status.h"
 #include "io/buffer.h"
+#include "io/jpeg/describe.h"
 #include "io/jpeg/libjpeg.h"
 #include "io/path.h"
 
@@ -14,6 +15,8 @@ struct pxl_decoder {
     PxJpegErrors errors;
     PxBuffer pixels;
     bool only_checking;
+    /* The picture in hand has one in every `fields` rows of the frame, from `first_row` on. */
+    uint32_t fields, first_row;
 };
 
 pxl_status pxl_decoder_create(pxl_decoder **decoder) {
@@ -55,6 +58,11 @@ static uint32_t band_rows(const jpeg_component_info *component) {
     return (uint32_t)component->v_samp_factor * PX_BLOCK_SIDE(component);
 }
 
+static uint8_t *row_of(const pxl_decoder *decoder, const pxl_frame *frame, size_t plane, size_t y) {
+    return frame->data[plane] +
+           (y * decoder->fields + decoder->first_row) * (size_t)frame->stride[plane];
+}
+
 /* Whole blocks are written, so the planes are padded to them. */
 static pxl_status read_planes(pxl_decoder *decoder, pxl_frame *frame) {
     struct jpeg_decompress_struct *jpeg = &decoder->jpeg;
@@ -64,7 +72,8 @@ static pxl_status read_planes(pxl_decoder *decoder, pxl_frame *frame) {
         const size_t stride = px_round_up(
             (size_t)component->width_in_blocks * PX_BLOCK_SIDE(component), ROW_ALIGNMENT);
         frame->stride[i] = (ptrdiff_t)stride;
-        offset[i + 1] = offset[i] + (uint64_t)stride * band_rows(component) * jpeg->total_iMCU_rows;
+        offset[i + 1] = offset[i] + (uint64_t)stride * band_rows(component) *
+                                        jpeg->total_iMCU_rows * decoder->fields;
     }
     if (offset[3] > PTRDIFF_MAX)
         return px_out_of_memory();
@@ -78,7 +87,7 @@ static pxl_status read_planes(pxl_decoder *decoder, pxl_frame *frame) {
         for (size_t i = 0; i < 3; i++) {
             const size_t count = band_rows(&jpeg->comp_info[i]);
             for (size_t y = 0; y < count; y++)
-                rows[i][y] = frame->data[i] + (band * count + y) * (size_t)frame->stride[i];
+                rows[i][y] = row_of(decoder, frame, i, band * count + y);
         }
         jpeg_read_raw_data(jpeg, planes, band_rows(jpeg->comp_info));
     }
@@ -103,15 +112,17 @@ static pxl_status read_rows(pxl_decoder *decoder, pxl_frame *frame) {
     PX_TRY(px_buffer_fit(&decoder->pixels, bytes));
     PX_TRY(pxl_frame_wrap(frame, &desc, decoder->pixels.data, stride, 0, NULL));
     JSAMPARRAY mixed = jpeg->mem->alloc_sarray((j_common_ptr)jpeg, JPOOL_IMAGE, desc.width * 4, 1);
-    for (size_t y = 0; y < desc.height; y++) {
-        JSAMPROW row = frame->data[0] + y * stride;
+    for (size_t y = 0; y < jpeg->output_height; y++) {
+        JSAMPROW row = row_of(decoder, frame, 0, y);
         const bool direct = jpeg->out_color_space != JCS_CMYK && desc.format != PXL_FORMAT_I444;
         jpeg_read_scanlines(jpeg, direct ? &row : mixed, 1);
         if (jpeg->out_color_space == JCS_CMYK)
             inks_to_rgb(mixed[0], row, desc.width, jpeg->saw_Adobe_marker);
-        for (size_t i = 0; i < 3 && desc.format == PXL_FORMAT_I444; i++)
+        for (size_t i = 0; i < 3 && desc.format == PXL_FORMAT_I444; i++) {
+            row = row_of(decoder, frame, i, y);
             for (size_t x = 0; x < desc.width; x++)
-                frame->data[i][y * stride + x] = mixed[0][3 * x + i];
+                row[x] = mixed[0][3 * x + i];
+        }
     }
     return PXL_OK;
 }
@@ -132,7 +143,7 @@ static pxl_status decode(pxl_decoder *decoder, const pxl_packet *packet,
     *frame = (pxl_frame){.desc = *stored};
     pxl_desc *desc = &frame->desc;
     desc->width = jpeg->output_width;
-    desc->height = jpeg->output_height;
+    desc->height = jpeg->output_height * decoder->fields;
     desc->format = planar_format(jpeg);
     jpeg->raw_data_out = desc->format != PXL_FORMAT_NONE;
     if (jpeg->out_color_space == JCS_GRAYSCALE)
@@ -162,6 +173,24 @@ static pxl_status decode_guarded(pxl_decoder *decoder, const pxl_packet *packet,
     return decoder->errors.status;
 }
 
+/* Two fields are woven at full scale: each shrunk alone, they would not lie between each other. */
+static pxl_status decode_frame(pxl_decoder *decoder, const pxl_packet *packet,
+                               pxl_decode_request request, pxl_frame *frame) {
+    pxl_packet pictures[2];
+    decoder->fields = px_jpeg_split(packet, pictures);
+    decoder->first_row = 0;
+    if (decoder->fields == 1)
+        return decode_guarded(decoder, packet, &request, frame);
+    const PxJpegWalk first = px_jpeg_header(pictures), second = px_jpeg_header(pictures + 1);
+    if (!px_jpeg_fields_match(&first, &second))
+        return px_fail(PXL_ERROR_DATA, "the JPEG does not match its packet");
+    request.divisor = decoder->only_checking ? request.divisor : 1;
+    decoder->first_row = first.field != PXL_FIELD_TOP;
+    PX_TRY(decode_guarded(decoder, pictures, &request, frame));
+    decoder->first_row ^= 1;
+    return decode_guarded(decoder, pictures + 1, &request, frame);
+}
+
 pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
                            const pxl_decode_request *request, pxl_frame *frame) {
     PX_REQUIRE(decoder && packet && frame);
@@ -173,7 +202,7 @@ pxl_status pxl_decoder_run(pxl_decoder *decoder, const pxl_packet *packet,
     if (asked.divisor > 8 || (asked.divisor & (asked.divisor - 1)) != 0)
         return px_fail(PXL_ERROR_USAGE, "a JPEG is decoded at 1/1, 1/2, 1/4 or 1/8 scale");
     pxl_frame decoded;
-    const pxl_status status = decode_guarded(decoder, packet, &asked, &decoded);
+    const pxl_status status = decode_frame(decoder, packet, asked, &decoded);
     if (status != PXL_OK)
         return packet->name ? px_fail_in(status, px_input_title(packet->name)) : status;
     decoded.timestamp_ns = packet->frame.timestamp_ns;

@@ -6,8 +6,8 @@
 #include "base/status.h"
 #include "image/desc.h"
 #include "io/buffer.h"
+#include "io/jpeg/describe.h"
 #include "io/jpeg/libjpeg.h"
-#include "io/jpeg/syntax.h"
 
 struct pxl_encoder {
     struct jpeg_compress_struct jpeg;

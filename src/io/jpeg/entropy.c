@@ -61,7 +61,8 @@ PX_INLINE bool refill(Bits *bits) {
             return true;
         }
     }
-    for (; bits->count < 32 && bits->end - next >= 2 && (next[0] != FILL || next[1] == 0);
+    for (; bits->count < 32 && next < bits->end &&
+           (next[0] != FILL || (bits->end - next >= 2 && next[1] == 0));
          bits->count += 8) {
         bits->window |= (uint64_t)next[0] << (56 - bits->count);
         next += next[0] == FILL ? 2 : 1;

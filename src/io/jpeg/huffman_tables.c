@@ -1,13 +1,8 @@
 /* USB cameras leave out the Huffman tables, which many programs cannot do without. */
-#include <string.h>
-
-#include "base/status.h"
-#include "io/jpeg/syntax.h"
-
-enum { ARITHMETIC = 8 }; /* the bit of a start-of-frame marker */
+#include "io/jpeg/complete.h"
 
 /* A segment with the four tables of ITU-T T.81, annex K.3. */
-static const uint8_t standard_tables[] = {
+const uint8_t px_standard_huffman_tables[PX_HUFFMAN_SEGMENT_BYTES] = {
     0xFF, 0xC4, 0x01, 0xA2, 0x00, 0x00, 0x01, 0x05, 0x01, 0x01, 0x01, 0x01, 0x01, 0x01, 0x00, 0x00,
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x01, 0x02, 0x03, 0x04, 0x05, 0x06, 0x07, 0x08, 0x09, 0x0A,
     0x0B, 0x10, 0x00, 0x02, 0x01, 0x03, 0x03, 0x02, 0x04, 0x03, 0x05, 0x05, 0x04, 0x04, 0x00, 0x00,
@@ -35,17 +30,3 @@ static const uint8_t standard_tables[] = {
     0xC2, 0xC3, 0xC4, 0xC5, 0xC6, 0xC7, 0xC8, 0xC9, 0xCA, 0xD2, 0xD3, 0xD4, 0xD5, 0xD6, 0xD7, 0xD8,
     0xD9, 0xDA, 0xE2, 0xE3, 0xE4, 0xE5, 0xE6, 0xE7, 0xE8, 0xE9, 0xEA, 0xF2, 0xF3, 0xF4, 0xF5, 0xF6,
     0xF7, 0xF8, 0xF9, 0xFA};
-
-pxl_status px_jpeg_add_huffman_tables(pxl_packet *packet, PxBuffer *copy) {
-    PxJpegWalk walk = {.max_pixels = UINT64_MAX, .header_only = true};
-    PX_TRY(px_jpeg_walk(&walk, packet->jpeg, packet->jpeg_bytes, true));
-    if (walk.has_huffman_tables || (walk.process & ARITHMETIC) != 0)
-        return PXL_OK;
-    PX_TRY(px_buffer_grow(copy, packet->jpeg_bytes + sizeof standard_tables));
-    uint8_t *to = mempcpy(copy->data, packet->jpeg, walk.at);
-    to = mempcpy(to, standard_tables, sizeof standard_tables);
-    memcpy(to, packet->jpeg + walk.at, packet->jpeg_bytes - walk.at);
-    packet->jpeg = copy->data;
-    packet->jpeg_bytes += sizeof standard_tables;
-    return PXL_OK;
-}

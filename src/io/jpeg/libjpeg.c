@@ -11,18 +11,19 @@ static void escape(j_common_ptr codec) {
     codec->err->format_message(codec, text);
     if (code == JERR_OUT_OF_MEMORY)
         errors->status = px_out_of_memory();
-    else if (code == JWRN_HIT_MARKER || code == JWRN_JPEG_EOF)
+    else if (code == JWRN_HIT_MARKER)
         errors->status = px_fail(PXL_ERROR_DATA, "the JPEG is cut short");
     else
         errors->status = px_fail(PXL_ERROR_DATA, "the JPEG is damaged or unsupported: %s", text);
     longjmp(errors->escape, 1);
 }
 
-/* These warnings are ignored, because cameras cause them with pictures that are whole. */
+/* These warnings are ignored, because cameras cause them with pictures that are whole. Where
+ * the data ends libjpeg supplies an end marker, and warns again if that comes too soon. */
 static void hear(j_common_ptr codec, int level) {
     const int code = codec->err->msg_code;
     if (level < 0 && code != JWRN_EXTRANEOUS_DATA && code != JWRN_JFIF_MAJOR &&
-        code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL)
+        code != JWRN_ADOBE_XFORM && code != JWRN_NOT_SEQUENTIAL && code != JWRN_JPEG_EOF)
         escape(codec);
 }
 

@@ -8,8 +8,8 @@
 #include "base/maths.h"
 #include "base/status.h"
 #include "io/jpeg/blocks.h"
+#include "io/jpeg/describe.h"
 #include "io/jpeg/libjpeg.h"
-#include "io/jpeg/syntax.h"
 
 /* 8-bit samples give no larger coefficient, and the standard Huffman tables have no code for one.
  */
@@ -143,7 +143,7 @@ static void transpose_parameters(struct jpeg_compress_struct *out) {
     }
 }
 
-static void write_picture(Transform *transform) {
+static void write_picture(Transform *transform, pxl_range range) {
     struct jpeg_compress_struct *out = &transform->out;
     const PxMove *move = transform->move;
     jpeg_create_compress(out);
@@ -176,6 +176,8 @@ static void write_picture(Transform *transform) {
         if (saved->data_length > sizeof ICC_NAME &&
             memcmp(saved->data, ICC_NAME, sizeof ICC_NAME) == 0)
             jpeg_write_marker(out, ICC_MARKER, saved->data, saved->data_length);
+    if (range == PXL_RANGE_LIMITED)
+        jpeg_write_marker(out, JPEG_COM, (const JOCTET *)PX_JPEG_LIMITED, sizeof PX_JPEG_LIMITED);
     jpeg_finish_compress(out);
 }
 
@@ -188,7 +190,7 @@ static pxl_status transform_picture(Transform *transform, const pxl_packet *pack
     in->mem->request_virt_barray = make_component;
     in->mem->access_virt_barray = stored_rows;
     jpeg_read_coefficients(in);
-    write_picture(transform);
+    write_picture(transform, packet->frame.desc.range);
     return PXL_OK;
 }
 

@@ -5,28 +5,12 @@
 #include "base/maths.h"
 #include "base/status.h"
 #include "image/desc.h"
-
-enum {
-    SOF0 = 0xC0,
-    DHT = 0xC4,
-    JPG = 0xC8,
-    DAC = 0xCC,
-    SOF15 = 0xCF,
-    RST0 = 0xD0,
-    RST7 = 0xD7,
-    SOI = 0xD8,
-    EOI = 0xD9,
-    SOS = 0xDA,
-    DQT = 0xDB,
-    APP0 = 0xE0,
-    APP1 = 0xE1,
-    APP2 = 0xE2,
-    APP14 = 0xEE,
-    FILL = 0xFF
-};
+#include "io/jpeg/exif.h"
+#include "io/jpeg/markers.h"
 
 /* No real picture is longer than this, and so an endless one cannot take all memory. */
 enum { MOST_METADATA_BYTES = 32 << 20, MOST_BYTES_PER_PIXEL = 16 };
+enum { BLOCK_COEFFICIENTS = 64 };
 
 size_t px_jpeg_find_start(const uint8_t *data, size_t count) {
     for (size_t at = 0; at < count; at++) {
@@ -79,18 +63,65 @@ static pxl_status read_frame_header(PxJpegWalk *walk, uint8_t marker, const uint
     return px_check_size(walk->width, walk->height, walk->max_pixels);
 }
 
+/* Without units the densities are the aspect itself. Equal ones are every encoder's default, and so
+ * say nothing. */
+static void read_densities(PxJpegWalk *walk, const uint8_t *jfif) {
+    const uint32_t across = word_at(jfif + 8), down = word_at(jfif + 10);
+    if (across != down && across != 0 && down != 0)
+        walk->aspect = jfif[7] == 0 ? (pxl_ratio){across, down} : (pxl_ratio){down, across};
+}
+
+static bool is_named(const uint8_t *body, size_t size, const char *name, size_t least_bytes) {
+    return size >= least_bytes && memcmp(body, name, PX_MIN(strlen(name) + 1, least_bytes)) == 0;
+}
+
+/* `walk->at` is the segment's end. */
 static void read_metadata(PxJpegWalk *walk, uint8_t marker, const uint8_t *body, size_t size) {
-    if (marker == APP0 && size >= 14 && memcmp(body, "JFIF", 5) == 0) {
-        walk->has_jfif = true;
-    } else if (marker == APP1 && size >= 6 && memcmp(body, "Exif", 5) == 0 && !walk->has_exif) {
-        walk->has_exif = true;
-        walk->orientation = px_exif_orientation(body + 6, size - 6);
-    } else if (marker == APP2 && size >= 4 && memcmp(body, "MPF", 4) == 0) {
+    const uint32_t at = (uint32_t)(walk->at - size);
+    if (marker == APP0 && is_named(body, size, "JFIF", 14)) {
+        walk->jfif_at = at;
+        read_densities(walk, body);
+    } else if (marker == APP0 && is_named(body, size, "AVI1", 4) && size > 4) {
+        walk->field = body[4] <= PXL_FIELD_BOTTOM ? (pxl_field)body[4] : PXL_FIELD_NONE;
+    } else if (marker == APP1 && is_named(body, size, EXIF_NAME, sizeof EXIF_NAME) &&
+               !walk->exif_at) {
+        walk->exif_at = at;
+        walk->orientation = px_exif_orientation(body + sizeof EXIF_NAME, size - sizeof EXIF_NAME);
+    } else if (marker == APP1 && is_named(body, size, XMP_NAME, sizeof XMP_NAME)) {
+        walk->xmp_at = at;
+    } else if (marker == APP2 && is_named(body, size, ICC_NAME, sizeof ICC_NAME + 2)) {
+        walk->has_profile = true;
+        if (walk->profile_pieces)
+            walk->profile_pieces[body[sizeof ICC_NAME]] = at;
+    } else if (marker == APP2 && is_named(body, size, "MPF", 4)) {
         walk->has_attachments = true;
-    } else if (marker == APP14 && size >= 12 && memcmp(body, "Adobe", 5) == 0) {
+    } else if (marker == APP14 && is_named(body, size, "Adobe", 5) && size >= 12) {
         walk->has_adobe = true;
         walk->adobe_rgb = body[11] == 0;
+    } else if (marker == COM) {
+        walk->limited |= is_named(body, size, PX_JPEG_LIMITED, sizeof PX_JPEG_LIMITED - 1);
     }
+}
+
+static void count_coefficients(PxJpegWalk *walk, const uint8_t *scan, size_t size) {
+    if (size < 4 || size != 4 + 2 * (size_t)scan[0])
+        return;
+    const uint8_t first = scan[size - 3], last = scan[size - 2], lowest_bit = scan[size - 1] & 15;
+    if (!(walk->process & SOF_PROGRESSIVE))
+        walk->coefficients += scan[0] * BLOCK_COEFFICIENTS;
+    else if (lowest_bit == 0)
+        walk->coefficients += scan[0] * (last - first + 1);
+}
+
+/* The picture stops at `at` with no end marker. It may be whole if its last scan has begun, but an
+ * arithmetic scan never shows that it is cut. */
+static pxl_status stop_without_end(PxJpegWalk *walk, size_t at) {
+    if (walk->scans == 0 || walk->coefficients < walk->components * BLOCK_COEFFICIENTS ||
+        (walk->process & SOF_ARITHMETIC))
+        return cut_short(walk, at);
+    walk->at = at;
+    walk->whole = walk->lacks_end = true;
+    return PXL_OK;
 }
 
 static pxl_status read_segment(PxJpegWalk *walk, uint8_t marker, const uint8_t *body, size_t size) {
@@ -101,6 +132,8 @@ static pxl_status read_segment(PxJpegWalk *walk, uint8_t marker, const uint8_t *
     if (marker == SOS && ++walk->scans > PXL_MAX_JPEG_SCANS)
         return px_fail(PXL_ERROR_LIMIT, "the JPEG is past the limit of %d scans",
                        PXL_MAX_JPEG_SCANS);
+    if (marker == SOS)
+        count_coefficients(walk, body, size);
     if (walk->scans == 0) {
         walk->has_huffman_tables |= marker == DHT;
         read_metadata(walk, marker, body, size);
@@ -165,7 +198,7 @@ pxl_status px_jpeg_walk(PxJpegWalk *walk, const uint8_t *data, size_t size, bool
         const size_t at = walk->at = (size_t)(fill - data);
         const uint8_t marker = fill[1];
         if (marker == SOI || (marker == EOI && walk->scans == 0))
-            return cut_short(walk, at);
+            return stop_without_end(walk, at);
         if (marker == EOI) {
             walk->at += 2;
             walk->whole = true;
@@ -182,76 +215,5 @@ pxl_status px_jpeg_walk(PxJpegWalk *walk, const uint8_t *data, size_t size, bool
     if (walk->at >
         MOST_METADATA_BYTES + (uint64_t)walk->width * walk->height * MOST_BYTES_PER_PIXEL)
         return damaged("it does not end");
-    return ended ? cut_short(walk, size) : PXL_OK;
-}
-
-/* The colour space is guessed as libjpeg does. */
-static pxl_format format_of(const PxJpegWalk *walk) {
-    if (walk->components == 1)
-        return PXL_FORMAT_GRAY;
-    const bool rgb = walk->has_adobe ? walk->adobe_rgb : memcmp(walk->id, "RGB", 3) == 0;
-    if (walk->components == 4 || (rgb && !walk->has_jfif))
-        return PXL_FORMAT_RGB24;
-    const uint8_t luma = walk->sampling[0], chroma = walk->sampling[1];
-    if (chroma != walk->sampling[2] || luma >> 4 != 2 * (chroma >> 4))
-        return PXL_FORMAT_I444;
-    if ((luma & 15) == (chroma & 15))
-        return PXL_FORMAT_I422;
-    return (luma & 15) == 2 * (chroma & 15) ? PXL_FORMAT_I420 : PXL_FORMAT_I444;
-}
-
-pxl_desc px_jpeg_desc(const PxJpegWalk *walk) {
-    return (pxl_desc){
-        .format = format_of(walk),
-        .width = walk->width,
-        .height = walk->height,
-        .matrix = PXL_MATRIX_601,
-        .range = PXL_RANGE_FULL,
-        .siting_x = PXL_SITING_CENTRE,
-        .siting_y = PXL_SITING_CENTRE,
-        /* libjpeg does not interpolate rows of only one or two chroma samples. */
-        .chroma = walk->width > 4 ? PXL_CHROMA_LINEAR : PXL_CHROMA_NEAREST,
-        .orientation = walk->orientation,
-    };
-}
-
-pxl_status px_jpeg_describe(pxl_packet *packet, uint64_t max_pixels) {
-    while (packet->jpeg_bytes > 2 && packet->jpeg[0] == FILL && packet->jpeg[1] == FILL) {
-        packet->jpeg++;
-        packet->jpeg_bytes--;
-    }
-    if (packet->jpeg_bytes < 2 || packet->jpeg[0] != FILL || packet->jpeg[1] != SOI)
-        return px_fail(PXL_ERROR_DATA, "the frame does not start as a JPEG does");
-    PxJpegWalk walk = {.max_pixels = max_pixels};
-    PX_TRY(px_jpeg_walk(&walk, packet->jpeg, packet->jpeg_bytes, true));
-    packet->jpeg_bytes = walk.at;
-    packet->frame.desc = px_jpeg_desc(&walk);
-    return PXL_OK;
-}
-
-pxl_packet px_jpeg_describe_moved(const pxl_packet *packet, const PxMove *move) {
-    PxJpegWalk walk = {.max_pixels = UINT64_MAX, .header_only = true};
-    (void)px_jpeg_walk(&walk, packet->jpeg, packet->jpeg_bytes, true); /* it has passed before */
-    walk.width = move->length[move->transposes];
-    walk.height = move->length[!move->transposes];
-    walk.orientation = 0;
-    for (size_t i = 0; i < PX_COUNT(walk.sampling) && move->transposes; i++)
-        walk.sampling[i] = (uint8_t)(walk.sampling[i] << 4 | walk.sampling[i] >> 4);
-    pxl_packet moved = *packet;
-    moved.frame.desc = px_jpeg_desc(&walk);
-    moved.jpeg = NULL;
-    moved.jpeg_bytes = 0;
-    return moved;
-}
-
-pxl_status pxl_packet_wrap_jpeg(pxl_packet *packet, const void *jpeg, size_t bytes) {
-    PX_REQUIRE(packet && (bytes == 0 || jpeg));
-    *packet = (pxl_packet){.jpeg = jpeg, .jpeg_bytes = bytes};
-    return px_jpeg_describe(packet, PXL_DEFAULT_MAX_PIXELS);
-}
-
-bool px_jpeg_shows_as_is(const pxl_desc *desc) {
-    const pxl_desc tags = px_desc_resolve(desc);
-    return tags.orientation == 1 && tags.range == PXL_RANGE_FULL &&
-           (tags.matrix == PXL_MATRIX_601 || tags.format == PXL_FORMAT_GRAY);
+    return ended ? stop_without_end(walk, size) : PXL_OK;
 }

@@ -6,8 +6,8 @@ pxl_status px_png_require(pxl_status status) {
     return px_fail(status, "this build has no PNG; build with -DPIXLANE_PNG=ON");
 }
 
-pxl_status px_png_write(PxOutFile *output, const pxl_frame *frame) {
-    (void)output, (void)frame;
+pxl_status px_png_write(PxOutFile *output, const pxl_frame *frame, const PxMetadata *metadata) {
+    (void)output, (void)frame, (void)metadata;
     return px_png_require(PXL_ERROR_USAGE);
 }
 

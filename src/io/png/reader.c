@@ -1,14 +1,13 @@
 /* PNG pictures, one or several end to end. Samples are as stored: no gamma or profile applies. */
-#include <inttypes.h>
-
 #include "image/desc.h"
-#include "image/format.h"
 #include "io/png/libpng.h"
 #include "io/read/file.h"
 
 enum {
     MOST_INFLATION = 1032,   /* the bytes that one byte of deflate's can stand for */
     SPARE_ROW_BYTES = 32768, /* for libpng's reading ahead, and deflate's tables */
+    MOST_PROFILE_BYTES = 8 << 20,
+    PROFILE_CHUNK = 'i' << 24 | 'C' << 16 | 'C' << 8 | 'P',
     ANIMATION_CHUNK = 'a' << 24 | 'c' << 16 | 'T' << 8 | 'L'
 };
 
@@ -30,7 +29,11 @@ static pxl_status cut_short(void) {
 static void fetch_bytes(png_structp png, png_bytep to, size_t bytes) {
     Png *reading = png_get_io_ptr(png);
     reading->animated |= png_get_io_chunk_type(png) == ANIMATION_CHUNK;
-    if (reading->allowance != SIZE_MAX && (png_get_io_state(png) & PNG_IO_CHUNK_DATA) != 0) {
+    const bool in_data = (png_get_io_state(png) & PNG_IO_CHUNK_DATA) != 0;
+    /* libpng has one limit, for a chunk's length and for what it inflates to. */
+    const bool in_profile = in_data && png_get_io_chunk_type(png) == PROFILE_CHUNK;
+    png_set_chunk_malloc_max(png, in_profile ? MOST_PROFILE_BYTES : 0);
+    if (reading->allowance != SIZE_MAX && in_data) {
         if (bytes > reading->allowance)
             px_png_escape(png, px_fail(PXL_ERROR_DATA, "the PNG is damaged: it has far more data "
                                                        "than a picture of its size"));
@@ -67,19 +70,13 @@ static pxl_format choose_format(const Png *reading) {
     return keyed || (type & PNG_COLOR_MASK_ALPHA) != 0 ? PXL_FORMAT_RGBA : PXL_FORMAT_RGB24;
 }
 
-/* A Bayer format in the options gives a gray picture's order. A PNG does not say how many of its 16
- * bits a sensor filled, so the format gives that too, if it is one of words. */
-static pxl_status take_as_mosaic(const PxFormat *mosaic, pxl_format asked, pxl_desc *desc) {
-    if (pxl_format_get(desc->format)->family != PXL_FAMILY_GRAY)
-        return px_not_a_mosaic();
-    if (desc->format == PXL_FORMAT_GRAY)
-        asked = PXL_FORMAT_RGGB8;
-    else if (mosaic->packing != PX_PACKING_WORDS)
-        asked = PXL_FORMAT_RGGB16;
-    else if (mosaic->big_endian)
-        asked = (pxl_format)mosaic->plain;
-    desc->format = px_bayer_with_phase(asked, mosaic->bayer_phase);
-    return PXL_OK;
+static pxl_status keep_profile(const Png *reading) {
+    png_charp name = NULL;
+    png_bytep profile = NULL;
+    png_uint_32 bytes = 0;
+    int compression = 0;
+    png_get_iCCP(reading->png, reading->info, &name, &compression, &profile, &bytes);
+    return px_metadata_add(&reading->file->source->loan->metadata, PX_PROFILE, profile, bytes);
 }
 
 static pxl_status read_picture(Png *reading, pxl_packet *packet) {
@@ -87,9 +84,9 @@ static pxl_status read_picture(Png *reading, pxl_packet *packet) {
     PxFile *file = reading->file;
     const pxl_source_options *options = &file->source->options;
     png_set_read_fn(png, reading, fetch_bytes);
-    /* Text, profiles and the like are passed over unread, so they may have any size. */
+    /* Text and the like are passed over unread, so they may have any size. */
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
-    png_set_chunk_malloc_max(png, 0);
+    png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "iCCP", 1);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX); /* ours have better messages */
     png_read_info(png, reading->info);
 
@@ -103,8 +100,8 @@ static pxl_status read_picture(Png *reading, pxl_packet *packet) {
     if (reading->animated)
         note_once(reading, "only the still picture of an animated PNG is read");
     desc.format = choose_format(reading);
-    if (px_format(options->format))
-        PX_TRY(take_as_mosaic(px_format(options->format), options->format, &desc));
+    PX_TRY(px_take_as_mosaic(file, &desc));
+    PX_TRY(keep_profile(reading));
     const int passes = png_set_interlace_handling(png);
     png_read_update_info(png, reading->info);
 
@@ -139,14 +136,7 @@ static pxl_status read_frame(PxFile *file, pxl_packet *packet) {
 }
 
 static bool seek_frame(PxFile *file) {
-    if (px_stream_at(&file->stream, PX_PNG_MAGIC))
-        return true;
-    if (px_stream_peek(&file->stream) >= 0) {
-        px_source_note(file->source, "data after picture %" PRIu64 " is ignored", file->frames);
-        file->source->input->has_extras = true;
-    }
-    file->finished = true;
-    return false;
+    return px_stream_at(&file->stream, PX_PNG_MAGIC) || px_file_ignore_rest(file);
 }
 
 const PxFileType px_png_file = {"png", NULL, seek_frame, read_frame};

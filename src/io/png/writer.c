@@ -23,8 +23,21 @@ static void do_not_flush(png_structp png) {
     (void)png;
 }
 
+/* One that libpng finds damaged is left out. */
+static void set_profile(png_structp png, png_infop info, const PxMetadata *metadata,
+                        pxl_format format) {
+    const size_t bytes = px_metadata_profile_for(metadata, format);
+    if (bytes == 0)
+        return;
+    png_set_benign_errors(png, 1);
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
+    png_set_iCCP(png, info, "ICC profile", PNG_COMPRESSION_TYPE_BASE,
+                 px_metadata_part(metadata, PX_PROFILE), (png_uint_32)bytes);
+}
+
 /* `words` holds a row of deep gray, and is NULL for other formats. */
-static void write_picture(png_structp png, png_infop info, const pxl_frame *frame, uint8_t *words) {
+static void write_picture(png_structp png, png_infop info, const pxl_frame *frame,
+                          const PxMetadata *metadata, uint8_t *words) {
     const pxl_desc desc = px_desc_resolve(&frame->desc);
     const PxFormat *format = px_format(desc.format);
     int type = PNG_COLOR_TYPE_GRAY;
@@ -32,6 +45,7 @@ static void write_picture(png_structp png, png_infop info, const pxl_frame *fram
         type = format->group_bytes == 4 ? PNG_COLOR_TYPE_RGB_ALPHA : PNG_COLOR_TYPE_RGB;
     png_set_IHDR(png, info, desc.width, desc.height, words ? 16 : 8, type, PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    set_profile(png, info, metadata, desc.format);
     png_set_compression_level(png, COMPRESSION_LEVEL);
     png_set_filter(png, PNG_FILTER_TYPE_DEFAULT, PNG_FILTER_SUB | PNG_FILTER_UP);
     png_write_info(png, info);
@@ -46,12 +60,13 @@ static void write_picture(png_structp png, png_infop info, const pxl_frame *fram
     png_write_end(png, NULL);
 }
 
-static void try_to_write(png_structp png, png_infop info, const pxl_frame *frame, uint8_t *words) {
+static void try_to_write(png_structp png, png_infop info, const pxl_frame *frame,
+                         const PxMetadata *metadata, uint8_t *words) {
     if (setjmp(png_jmpbuf(png)) == 0)
-        write_picture(png, info, frame, words);
+        write_picture(png, info, frame, metadata, words);
 }
 
-pxl_status px_png_write(PxOutFile *output, const pxl_frame *frame) {
+pxl_status px_png_write(PxOutFile *output, const pxl_frame *frame, const PxMetadata *metadata) {
     pxl_status status = PXL_OK;
     const bool deep = pxl_format_get(frame->desc.format)->depth > 8;
     uint8_t *words = deep ? malloc(2 * (size_t)frame->desc.width) : NULL;
@@ -60,7 +75,7 @@ pxl_status px_png_write(PxOutFile *output, const pxl_frame *frame) {
     png_infop info = png_create_info_struct(png);
     if (info && (words || !deep)) {
         png_set_write_fn(png, output, send_bytes, do_not_flush);
-        try_to_write(png, info, frame, words);
+        try_to_write(png, info, frame, metadata, words);
     } else {
         status = px_out_of_memory();
     }

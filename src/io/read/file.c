@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "base/maths.h"
+#include "image/format.h"
+#include "io/avi.h"
 #include "io/path.h"
-
-enum { LONGEST_PREAMBLE = 4096 };
 
 pxl_status px_header_too_long(void) {
     return px_fail(PXL_ERROR_LIMIT, "the header is past the limit of 64 KiB");
@@ -16,6 +16,32 @@ pxl_status px_header_too_long(void) {
 
 pxl_status px_not_a_mosaic(void) {
     return px_fail(PXL_ERROR_USAGE, "it is a colour picture, not a mosaic; drop --in-format");
+}
+
+pxl_status px_take_as_mosaic(const PxFile *file, pxl_desc *desc) {
+    pxl_format asked = file->source->options.format;
+    const PxFormat *mosaic = px_format(asked);
+    if (!mosaic)
+        return PXL_OK;
+    if (pxl_format_get(desc->format)->family != PXL_FAMILY_GRAY)
+        return px_not_a_mosaic();
+    if (desc->format == PXL_FORMAT_GRAY)
+        asked = PXL_FORMAT_RGGB8;
+    else if (mosaic->packing != PX_PACKING_WORDS)
+        asked = PXL_FORMAT_RGGB16;
+    else if (mosaic->big_endian)
+        asked = (pxl_format)mosaic->plain;
+    desc->format = px_bayer_with_phase(asked, mosaic->bayer_phase);
+    return PXL_OK;
+}
+
+bool px_file_ignore_rest(PxFile *file) {
+    if (px_stream_peek(&file->stream) >= 0) {
+        px_source_note(file->source, "data after picture %" PRIu64 " is ignored", file->frames);
+        file->source->input->has_extras = true;
+    }
+    file->finished = true;
+    return false;
 }
 
 static pxl_status cut_short(const PxFile *file, uint64_t expected, uint64_t found) {
@@ -31,6 +57,13 @@ pxl_status px_file_expect(PxFile *file, uint64_t bytes) {
         return PXL_OK;
     const uint64_t left = px_stream_left(&file->stream);
     return left < bytes ? cut_short(file, bytes, left) : PXL_OK;
+}
+
+pxl_status px_file_buffer(PxFile *file, size_t bytes) {
+    PX_TRY(px_file_expect(file, bytes));
+    return px_stream_need(&file->stream, bytes)
+               ? PXL_OK
+               : cut_short(file, bytes, px_stream_buffered(&file->stream));
 }
 
 pxl_status px_file_read(PxFile *file, uint8_t *to, size_t bytes) {
@@ -92,19 +125,6 @@ static pxl_status read_raw_frame(PxFile *file, pxl_packet *packet) {
 
 const PxFileType px_raw_file = {"raw", begin_raw, seek_raw_frame, read_raw_frame};
 
-/* A JPEG, perhaps behind the text of HTTP or multipart headers. */
-static bool leads_to_jpeg(PxStream *stream) {
-    for (size_t i = 0; i < LONGEST_PREAMBLE && px_stream_need(stream, i + 2); i++) {
-        const uint8_t *at = px_stream_data(stream) + i;
-        if (at[0] == 0xFF && at[1] == 0xD8)
-            return i == 0 ||
-                   (px_stream_need(stream, i + 3) && px_stream_data(stream)[i + 2] == 0xFF);
-        if (at[0] < '\t' || (at[0] > '\r' && at[0] < ' ') || (at[0] > '~' && at[0] != 0xFF))
-            return false;
-    }
-    return false;
-}
-
 static const char *foreign_kind(PxStream *stream) {
     static const struct {
         uint8_t offset;
@@ -112,10 +132,9 @@ static const char *foreign_kind(PxStream *stream) {
     } kinds[] = {
         {0, "GIF8", "a GIF picture"},        {0, "BM", "a BMP picture"},
         {0, "II*", "a TIFF or DNG picture"}, {0, "MM", "a TIFF or DNG picture"},
-        {8, "WEBP", "a WebP picture"},       {8, "AVI ", "an AVI video"},
+        {8, "WEBP", "a WebP picture"},       {0, "PK\3\4", "a zip or .npz archive"},
         {4, "ftyp", "an MP4 or HEIF file"},  {0, "\x1a\x45\xdf\xa3", "a Matroska video"},
         {0, "\x1f\x8b", "a gzip archive"},   {0, "%PDF", "a PDF document"},
-        {0, "\x93NUMPY", "a NumPy array"},
     };
     for (size_t i = 0; i < PX_COUNT(kinds); i++) {
         const size_t length = strlen(kinds[i].magic);
@@ -130,12 +149,19 @@ static const char *foreign_kind(PxStream *stream) {
 static const PxFileType *picture_type(PxStream *stream) {
     if (px_stream_at(stream, PX_PNG_MAGIC))
         return &px_png_file;
+    if (px_stream_at(stream, PX_NPY_MAGIC))
+        return &px_npy_file;
     if (!px_stream_at(stream, "P") || !px_stream_need(stream, 3))
         return NULL;
     const uint8_t *magic = px_stream_data(stream);
     if (magic[1] < '1' || magic[1] > '7' || (magic[2] > ' ' && magic[2] != '#'))
         return NULL;
     return magic[1] == '7' ? &px_pam_file : &px_pnm_file;
+}
+
+static bool is_avi(PxStream *stream) {
+    return px_stream_at(stream, "RIFF") && px_stream_need(stream, sizeof(PxRiffList)) &&
+           memcmp(px_stream_data(stream) + offsetof(PxRiffList, type), "AVI ", 4) == 0;
 }
 
 static pxl_status recognise(PxFile *file) {
@@ -154,9 +180,12 @@ static pxl_status recognise(PxFile *file) {
         file->type = &px_y4m_file;
     else if (picture_type(stream))
         file->type = picture_type(stream);
-    else if (options->mjpeg || leads_to_jpeg(stream) ||
+    else if (is_avi(stream))
+        file->type = &px_avi_file;
+    else if (options->mjpeg || px_leads_to_jpeg(stream) ||
              (!(foreign = foreign_kind(stream)) &&
-              px_has_extension(file->name, PX_JPEG_STREAM_EXTENSIONS)))
+              (px_has_extension(file->name, PX_JPEG_STREAM_EXTENSIONS) ||
+               (options->width == 0 && px_joins_mjpeg(file)))))
         file->type = &px_jpeg_file;
     else if (foreign)
         return px_fail(PXL_ERROR_DATA,

@@ -12,7 +12,8 @@
 #include "base/clock.h"
 #include "base/maths.h"
 #include "image/desc.h"
-#include "io/jpeg/syntax.h"
+#include "io/jpeg/complete.h"
+#include "io/jpeg/describe.h"
 #include "io/note.h"
 #include "io/path.h"
 #include "io/read/white_check.h"
@@ -68,6 +69,15 @@ void px_source_drop(pxl_source *source, uint64_t count, const char *why) {
 static PxLoan *loan_of(const pxl_source *source, const pxl_packet *packet) {
     PxLoan *loan = &source->loans[packet->loan % source->options.max_held];
     return packet->loan != 0 && loan->id == packet->loan ? loan : NULL;
+}
+
+pxl_status px_source_metadata(pxl_source *source, const pxl_packet *packet, PxMetadata *metadata) {
+    if (packet->jpeg)
+        return px_jpeg_read_metadata(packet, metadata);
+    pthread_mutex_lock(&source->lock);
+    const PxLoan *loan = loan_of(source, packet);
+    pthread_mutex_unlock(&source->lock);
+    return px_metadata_copy(metadata, loan ? &loan->metadata : &(PxMetadata){0});
 }
 
 void px_source_count_as_damaged(pxl_source *source, const char *why) {
@@ -239,7 +249,7 @@ static bool is_wanted(pxl_source *source, int64_t time_ns) {
 /* A camera hands over its buffer unread. */
 static bool describe_live_jpeg(pxl_source *source, pxl_packet *packet) {
     if (!packet->jpeg || packet->frame.desc.format != PXL_FORMAT_NONE ||
-        px_jpeg_describe(packet, source->options.max_pixels) == PXL_OK)
+        px_jpeg_describe(packet, source->options.max_pixels, 0) == PXL_OK)
         return true;
     px_source_drop(source, 1, pxl_reason());
     return false;
@@ -275,6 +285,7 @@ static pxl_status next_of_input(pxl_source *source, pxl_packet *packet) {
         if (source->skipped < source->options.skip)
             source->skipped += seek_past(source, source->options.skip - source->skipped);
         *packet = (pxl_packet){0};
+        px_metadata_clear(&source->loan->metadata);
         PX_TRY(reader->next(reader, packet));
         if (describe_live_jpeg(source, packet)) {
             stamp(source, packet);

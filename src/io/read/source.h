@@ -4,13 +4,14 @@
 #include <pthread.h>
 
 #include "base/pace.h"
-#include "io/buffer.h"
+#include "io/metadata.h"
 #include "io/read/inputs.h"
 #include "io/reader.h"
 
 /* One packet that the caller may hold. */
 typedef struct PxLoan {
-    PxBuffer buffer; /* unused by a camera, which lends its own */
+    PxBuffer buffer;     /* unused by a camera, which lends its own */
+    PxMetadata metadata; /* of pixels; a JPEG holds its own */
     bool held, rejected;
     uint64_t id; /* as in the packet; 0 once that is being released */
     void *owner; /* a camera's buffer */

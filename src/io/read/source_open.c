@@ -191,8 +191,10 @@ void pxl_source_close(pxl_source *source) {
         return;
     px_source_end_input(source);
     pxl_decoder_destroy(source->decoder);
-    for (uint32_t i = 0; source->loans && i < source->options.max_held; i++)
+    for (uint32_t i = 0; source->loans && i < source->options.max_held; i++) {
         free(source->loans[i].buffer.data);
+        free(source->loans[i].metadata.buffer.data);
+    }
     free(source->loans);
     free(source->controls);
     px_inputs_free(&source->inputs);

@@ -10,6 +10,7 @@
 #include "image/padding.h"
 #include "io/path.h"
 #include "io/png/writer.h"
+#include "io/writer.h"
 
 enum { NPY_HEADER_BYTES = 128, NPY_PREFIX_BYTES = 10 };
 
@@ -52,6 +53,7 @@ pxl_accept px_container_accept(const pxl_sink_options *options, const char *name
     if (!px_container_is_uniform(options->type)) {
         accept.matrix = PXL_MATRIX_601;
         accept.range = PXL_RANGE_FULL;
+        accept.siting = PXL_SITING_CENTRE;
     }
     return accept;
 }
@@ -207,7 +209,7 @@ pxl_status px_container_write(PxOutFile *output, const pxl_sink_options *options
         PX_TRY(write_pnm(output, &packet->frame));
         break;
     case PXL_SINK_PNG:
-        PX_TRY(px_png_write(output, &packet->frame));
+        PX_TRY(px_png_write(output, &packet->frame, px_sink_metadata(output->sink)));
         break;
     case PXL_SINK_NPY:
         return write_npy(output, &packet->frame, earlier);

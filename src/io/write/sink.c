@@ -8,7 +8,8 @@
 #include "base/names.h"
 #include "image/desc.h"
 #include "image/padding.h"
-#include "io/jpeg/syntax.h"
+#include "io/jpeg/complete.h"
+#include "io/jpeg/describe.h"
 #include "io/note.h"
 #include "io/path.h"
 #include "io/png/writer.h"
@@ -25,6 +26,7 @@ struct pxl_sink {
     _Atomic bool cancelled;
     PxSinkOwner owner;
     pxl_encoder *encoder;
+    const PxMetadata *metadata; /* during a write */
     PxBuffer repaired;
     char name[];
 };
@@ -65,6 +67,10 @@ pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type) {
 
 const pxl_sink_options *px_sink_options(const pxl_sink *sink) {
     return &sink->options;
+}
+
+const PxMetadata *px_sink_metadata(const pxl_sink *sink) {
+    return sink->metadata;
 }
 
 const pxl_sink_info *pxl_sink_get_info(const pxl_sink *sink) {
@@ -270,11 +276,18 @@ void pxl_sink_abandon(pxl_sink *sink) {
     (void)destroy(sink, false);
 }
 
+/* A viewer of stills, or a browser, would show one field alone. */
+static bool takes_fields(const pxl_sink *sink) {
+    return sink->options.type != PXL_SINK_MULTIPART &&
+           !px_has_extension(sink->name, PX_JPEG_STILL_EXTENSIONS);
+}
+
 bool pxl_sink_forwards(const pxl_sink *sink, const pxl_packet *packet) {
     if (!sink || !packet)
         return false;
     return packet->jpeg && sink->info.takes_jpeg && sink->options.quality == 0 &&
-           sink->options.subsampling == 0 && px_jpeg_shows_as_is(&packet->frame.desc);
+           sink->options.subsampling == 0 && packet->frame.desc.orientation <= 1 &&
+           px_jpeg_tells_its_colours(packet) && (!px_jpeg_has_fields(packet) || takes_fields(sink));
 }
 
 static pxl_status check_pixels(const pxl_sink *sink, const pxl_frame *frame) {
@@ -343,16 +356,19 @@ static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
     if (packet->jpeg && !sink->info.takes_jpeg)
         return px_fail(PXL_ERROR_USAGE, "it takes pixels; decode the JPEG first");
     if (packet->jpeg)
-        return px_jpeg_add_huffman_tables(packet, &sink->repaired);
+        return px_jpeg_complete(packet, sink->metadata, &sink->repaired);
     const pxl_frame frame = packet->frame;
     PX_TRY(check_pixels(sink, &frame));
     tell_of_lost_tags(sink, &frame.desc);
     tell_of_lost_white(sink, &frame.desc);
-    return sink->info.takes_jpeg ? pxl_encoder_run(sink->encoder, &frame, packet) : PXL_OK;
+    if (!sink->info.takes_jpeg)
+        return PXL_OK;
+    PX_TRY(pxl_encoder_run(sink->encoder, &frame, packet));
+    return px_jpeg_complete(packet, sink->metadata, &sink->repaired);
 }
 
-pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
-    PX_REQUIRE(sink && packet);
+pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetadata *metadata) {
+    sink->metadata = metadata;
     pxl_packet ready = *packet;
     pxl_status status = prepare(sink, &ready);
     if (status != PXL_OK) {
@@ -363,6 +379,12 @@ pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
         status = sink->writer->write(sink->writer, &ready);
     sink->failed = status != PXL_OK && !is_refusal(status);
     return status != PXL_OK && sink->is_device ? px_fail_in(status, sink->name) : status;
+}
+
+pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
+    PX_REQUIRE(sink && packet);
+    static const PxMetadata none = {0};
+    return px_sink_write(sink, packet, &none);
 }
 
 pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame) {
