@@ -202,6 +202,9 @@ pxl_status px_cl_write_source(PxClPlan *plan, PxClLaunch *launch, char function[
     if (executor->source.out_of_memory)
         return px_out_of_memory();
     if (!arguments_fit(&writer))
-        return px_fail(PXL_ERROR_UNAVAILABLE, "OpenCL kernel %s: too many arguments", launch->name);
+        return px_fail(PXL_ERROR_UNAVAILABLE,
+                       "OpenCL kernel %s: too many arguments for this device; use fewer channels, "
+                       "states and parameters in one stage, or --backend cpu",
+                       launch->name);
     return PXL_OK;
 }
