@@ -67,8 +67,8 @@ class pxl_frame(Structure):
 
 
 class pxl_accept(Structure):
-    _fields_ = _fields(("formats", c_enum * 64), ("matrix range", c_enum),
-                       ("reserved", c_uint32 * 6))
+    _fields_ = _fields(("formats", c_enum * 64), ("matrix range siting", c_enum),
+                       ("reserved", c_uint32 * 5))
 
 
 class pxl_pipeline_options(Structure):
