@@ -118,6 +118,12 @@ class Pipelines(PackageTest):
 
 
 class Sources(PackageTest):
+    def test_a_stride_for_each_plane(self):
+        path = self.folder / "padded.raw"
+        path.write_bytes(b"ab..cd..e..f.")
+        frame = next(pixlane.Source(path, format="i420", size=(2, 2), stride=(4, 3, 2)))
+        self.assertEqual(frame.array.tobytes(), b"abcdef")
+
     def assert_as_run(self, name, stages, flags="", **options):
         frames = list(pixlane.Source(name, stages, **options))
         run = self.pixlane(f"run -i '{name}' -p '{stages}' {flags} --log log -o -")

@@ -132,7 +132,7 @@ class pxl_source_options(Structure):
                        ("every_ns timeout_ns", c_int64), ("test_frames max_pixels", c_uint64),
                        ("max_held", c_uint32), ("camera", pxl_camera_options),
                        ("note", NoteHandler), ("note_context", c_void_p),
-                       ("reserved", c_uint64 * 16))
+                       ("chroma_stride", c_uint64 * 2), ("reserved", c_uint64 * 14))
 
 
 class pxl_source_info(Structure):

@@ -58,7 +58,8 @@ class Source:
     def __init__(self, name: Union[_c.PathLike, Sequence[_c.PathLike]],
                  stages: Union[str, Pipeline] = "", *, format: Optional[str] = None,
                  size: tuple[int, int] = (0, 0), fps: float = 0, frames: Optional[int] = None,
-                 skip: int = 0, every: float = 0, stride: int = 0, rows: int = 0, offset: int = 0,
+                 skip: int = 0, every: float = 0, stride: Union[int, Sequence[int]] = 0,
+                 rows: int = 0, offset: int = 0,
                  shift: int = 0, matrix: Optional[str] = None, range: Optional[str] = None,
                  field: Optional[str] = None, exif_rotate: bool = True, full_decode: bool = False,
                  input: Optional[int] = None, standard: Optional[str] = None,
@@ -72,9 +73,14 @@ class Source:
         self._notes = notes
         self._wanted = None if frames is None else _c.whole(frames, "frames", 63)
         width, height = size
+        given = stride if isinstance(stride, Sequence) else [stride]
+        strides = [_c.whole(each, "stride") for each in given]
+        if not 1 <= len(strides) <= 3:
+            raise UsageError("stride is a number, or one for each of up to three planes")
         options = _c.pxl_source_options(
             width=_c.whole(width, "the width"), height=_c.whole(height, "the height"),
-            rate=_ratio(fps), stride=_c.whole(stride, "stride"), rows=_c.whole(rows, "rows"),
+            rate=_ratio(fps), stride=strides[0], chroma_stride=tuple(strides[1:]),
+            rows=_c.whole(rows, "rows"),
             offset=_c.whole(offset, "offset", 63), shift=_c.whole(shift, "shift"),
             matrix=_c.code_of(matrix, _c.MATRICES, "matrix"),
             range=_c.code_of(range, _c.RANGES, "range"),
