@@ -1,4 +1,4 @@
-#pragma quads int 9 + 2 * SHAPE(PX_RGB_WORD_BIG_ENDIAN)
+#pragma quads int 9 + 3 * SHAPE(PX_RGB_WORD_BIG_ENDIAN)
 #include "rgb565.h"
 #if SHAPE(PX_RGB_WORD_SHORT_GREEN)
 const int word =
@@ -7,8 +7,7 @@ const int word =
 const int word = RGB565(IN(0, 0, 0), IN(1, 0, 0), IN(2, 0, 0));
 #endif
 #if SHAPE(PX_RGB_WORD_BIG_ENDIAN)
-OUT(0, 0, 0, word >> 8);
-OUT(0, 0, 1, word & 255);
+OUT16(0, 0, 0, (word & 255) * 256 + (word >> 8));
 #else
 OUT16(0, 0, 0, word);
 #endif

@@ -1,6 +1,6 @@
-#pragma quads int 14 + 2 * SHAPE(PX_RGB_WORD_BIG_ENDIAN) + 1 * SHAPE(PX_RGB_WORD_SHORT_GREEN)
+#pragma quads int 14 + 3 * SHAPE(PX_RGB_WORD_BIG_ENDIAN) + 1 * SHAPE(PX_RGB_WORD_SHORT_GREEN)
 #if SHAPE(PX_RGB_WORD_BIG_ENDIAN)
-const int word = IN(0, 0, 0) * 256 + IN(0, 0, 1);
+const int word = (IN16(0, 0, 0) & 255) * 256 + (IN16(0, 0, 0) >> 8);
 #else
 const int word = IN16(0, 0, 0);
 #endif
