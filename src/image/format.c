@@ -49,6 +49,7 @@
 #define MOSAIC(id, name, aliases, phase, depth, packing, ...)                           \
     FORMAT(id, name, aliases, BAYER, 1, depth, 0, 0, PX_PACKING_##packing, __VA_ARGS__, \
            .bayer_phase = (phase))
+// NOLINTBEGIN(bugprone-macro-parentheses): strings are joined
 #define IN_BYTES(id, name, two, phase, aliases, bits)                                          \
     MOSAIC(id##bits, name #bits, "bayer_" name "8 " aliases " S" #id "8 Bayer" two "8", phase, \
            bits, PLANAR, 1, 1)
@@ -62,6 +63,7 @@
     MOSAIC(id##bits##P, name #bits "p",                                                       \
            aliases " " two #bits "P S" #id #bits "P S" #id #bits "_CSI2P", phase, bits, MIPI, \
            8 / ((bits)-8), (bits) / ((bits)-8))
+// NOLINTEND(bugprone-macro-parentheses)
 
 #define TENSOR(id, name, packing, planes, elements, depth, is_signed_)         \
     FORMAT(id, name, "", TENSOR, planes, depth, 0, 0, PX_PACKING_##packing, 1, \

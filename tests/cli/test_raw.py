@@ -60,7 +60,8 @@ class Notes(CommandTest):
         for name in ("%Y-%m-%d_%H%M.jpg", "%F.jpg", "%s.raw"):
             self.assertIn("--strftime", self.pixlane(f"run {TINY} -o {name}").stderr)
         self.assertIn("%Y-%m-1_%H%M.jpg", self.files())
-        for name in ("%H%M.jpg --strftime", "f%04d.jpg", "a%20b%F0%9F.jpg", "50%off.jpg", "%%Y.jpg"):
+        for name in ("%H%M.jpg --strftime", "f%04d.jpg", "a%20b%F0%9F.jpg", "50%off.jpg",
+                     "%%Y.jpg"):
             self.assertNotIn("--strftime", self.pixlane(f"run {TINY} -o {name}").stderr)
 
     def test_a_side_of_zero_in_ffmpegs_spelling(self):

@@ -155,8 +155,7 @@ START_TEST(a_consumer_gets_the_layout_that_loses_least) {
         const pxl_frame asked =
             run_chain(FORMATTED("format=%s", pxl_format_get(rows[i][3])->name), &input, NULL);
         ck_assert_uint_eq(got.desc.format, rows[i][3]);
-        if (rows[i][0] != PXL_FORMAT_GRAY14BE)
-            require_same_frames(&asked, &got, "converted for the consumer");
+        require_same_frames(&asked, &got, "converted for the consumer");
     }
 }
 END_TEST

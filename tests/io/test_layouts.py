@@ -143,7 +143,8 @@ class Spellings(Peer):
         filters = re.findall(r"^ \S{3} (\w+) +\S*V", self.ffmpeg("-filters").decode(), re.MULTILINE)
         formats = re.findall(r"^\S{5} (\w+) +\d", self.ffmpeg("-pix_fmts").decode(), re.MULTILINE)
         header = Path("/usr/include/linux/videodev2.h").read_text()
-        for name, letters in re.findall(r"define V4L2_PIX_FMT_(\w+)\s+v4l2_fourcc\((.*?)\)", header):
+        defined = re.findall(r"define V4L2_PIX_FMT_(\w+)\s+v4l2_fourcc\((.*?)\)", header)
+        for name, letters in defined:
             formats += [name, re.sub("[', ]", "", letters)]
         self.assertGreater(min(len(filters), len(formats)), 200)
         for option, names in (("-p", filters), ("--in-format", formats)):

@@ -104,7 +104,7 @@ static PxPicture find_means(PxGraph *graph, const PxPicture *picture, uint32_t s
 
 static void pixelate(PxGraph *graph, PxPicture *picture, const PxBox *boxes, uint32_t count,
                      uint32_t side) {
-    PxAxis down[PXL_MAX_PLANES];
+    PxAxis down[PXL_MAX_PLANES] = {0};
     const PxPicture means = find_means(graph, picture, side, down);
     for (uint32_t i = 0; i < picture->view_count; i++) {
         PxNode *node = px_add_stencil(graph, picture, i, boxes, count);
