@@ -73,6 +73,11 @@ class Compare(CommandTest):
         shifted = f"{self.pair(a, b)} --in-format grbg10 --in-size 11x9 --in-shift 6"
         self.assert_figures(self.compare(shifted), a >> 6, b >> 6, 1023)
         self.compare("a.raw a.pgm --in-format gray16 --in-size 11x9", 0)
+        self.assert_figures(self.compare("a.raw b.raw --in-format gray16be --in-size 11x9"),
+                            a.byteswap(), b.byteswap(), 65535)
+        a, b = a[:, :10], b[:, :10]
+        self.assert_figures(self.compare(f"{self.pair(a, b)} --in-format p010 --in-size 10x6"),
+                            a >> 6, b >> 6, 1023)
 
     def test_tensors(self):
         a = picture(8, 5)

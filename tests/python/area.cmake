@@ -5,7 +5,7 @@ endif()
 
 pixlane_test_options(test_header.py test_install.py test_manual.py test_opencl.py test_workers.py
   UNSANITISED)
-pixlane_test_options(test_install.py COST 60)
+pixlane_test_options(test_install.py COST 15)
 if(TARGET camera_fake)
   pixlane_test_options(${scripts} ENVIRONMENT PIXLANE_FAKE_DRIVERS=$<TARGET_FILE:camera_fake>)
 endif()

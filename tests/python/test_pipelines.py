@@ -149,6 +149,8 @@ class Sources(PackageTest):
         self.assert_as_run("a.raw", "format=rgb24", "--in-format nv12 --in-size 6x4 --in-stride 8 "
                            "--in-offset 20 --in-matrix 709 --every 0.1", format="nv12", size=(6, 4),
                            stride=8, offset=20, matrix="709", every=0.1)
+        self.assert_as_run("a.raw", "", "--in-format i420 --in-size 6x10 --in-stride 6/3/5",
+                           format="i420", size=(6, 10), stride=(6, 3, 5))
 
     def test_each_file_gets_its_own_white_balance(self):
         for seed in 1, 2:
