@@ -27,7 +27,8 @@ pxl_status px_intake_plan_move(const PxIntake *intake, const pxl_packet *packet,
     if (!px_jpeg_tells_its_colours(packet))
         return px_fail(PXL_ERROR_USAGE, "--lossless cannot convert from --in-matrix or --in-range");
     const pxl_pipeline_options options = px_output_options(intake->setup, output);
-    return px_plan_move(intake->updates->current->text[output], &packet->frame.desc, &options, move,
+    const PxStages *stages = intake->updates->current;
+    return px_plan_move(stages->first, stages->text[output], &packet->frame.desc, &options, move,
                         mapping);
 }
 

@@ -64,7 +64,8 @@ bool px_stages_result(const PxStages *stages, const PxSetup *setup, uint32_t out
     PxMove move;
     pxl_mapping mapping;
     if (setup->outputs[output].options.lossless &&
-        px_plan_move(stages->text[output], input, &options, &move, &mapping) != PXL_OK)
+        px_plan_move(stages->first, stages->text[output], input, &options, &move, &mapping) !=
+            PXL_OK)
         return false;
     PxDraft draft;
     const bool planned =

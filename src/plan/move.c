@@ -33,10 +33,12 @@ static bool follow_graph(const PxGraph *graph, PxMove *move) {
     return true;
 }
 
-/* Plans ever more of the draft's chain, to see the picture after each stage. */
-static pxl_status follow_stages(PxDraft *draft, const pxl_desc *stored,
-                                const pxl_pipeline_options *options, PxMove *move) {
-    PxChain *chain = &draft->chain;
+/* Plans ever more of the draft's chain, to see the picture after each stage. `shown` becomes
+ * the move of `first` alone. */
+static pxl_status follow_stages(PxDraft *draft, const char *first, const pxl_desc *stored,
+                                const pxl_pipeline_options *options, PxMove *move, PxMove *shown) {
+    PxChain *chain = &draft->chain, first_chain;
+    PX_TRY(px_parse_chain(&draft->arena, first, &first_chain));
     PX_TRY(px_check_only_moves(chain));
     const uint32_t count = chain->count;
     for (chain->count = 1; chain->count <= count; chain->count++) {
@@ -45,6 +47,8 @@ static pxl_status follow_stages(PxDraft *draft, const pxl_desc *stored,
                               &graph));
         if (!follow_graph(graph, move))
             return px_fail(PXL_ERROR_USAGE, "--lossless cannot fill what is outside the picture");
+        if (chain->count == first_chain.count)
+            *shown = *move;
     }
     return PXL_OK;
 }
@@ -66,21 +70,28 @@ static PxMove in_stored_axes(const PxMove *upright, const pxl_desc *stored) {
     return move;
 }
 
-pxl_status px_plan_move(const char *stages, const pxl_desc *stored,
+pxl_status px_plan_move(const char *first, const char *stages, const pxl_desc *stored,
                         const pxl_pipeline_options *options, PxMove *move, pxl_mapping *mapping) {
     const bool turned = stored->orientation >= 5;
     PxMove upright = {0};
     upright.length[turned] = stored->width;
     upright.length[!turned] = stored->height;
+    PxMove shown = upright;
     PxDraft draft;
     pxl_status status = px_draft_graph(&draft, stages, PX_WHOLE_CHAIN, stored, options);
     if (status == PXL_OK) {
         *mapping = draft.graph->mapping;
-        status = follow_stages(&draft, stored, options, &upright);
+        status = follow_stages(&draft, first, stored, options, &upright, &shown);
     }
     px_draft_free(&draft);
     PX_TRY(status);
     *move = in_stored_axes(&upright, stored);
+    shown = in_stored_axes(&shown, stored);
+    for (uint32_t axis = 0; axis < 2; axis++) {
+        const uint32_t end = shown.start[axis] + shown.length[axis];
+        move->shown_start[axis] = shown.start[axis];
+        move->shown_end[axis] = end < (axis == 0 ? stored->width : stored->height) ? end : 0;
+    }
     const pxl_format_info *info = pxl_format_get(stored->format);
     return px_move_check_blocks(move, (uint32_t)BLOCK_SIDE << info->chroma_shift_x,
                                 (uint32_t)BLOCK_SIDE << info->chroma_shift_y);

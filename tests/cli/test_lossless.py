@@ -98,6 +98,20 @@ class Lossless(CommandTest):
         self.refused(f"run -i - --first resize=8x6,resize=64x48 --lossless {TO_JPEG}", 2, "resize",
                      stdin=data)
 
+    def test_no_block_keeps_what_first_crops_away(self):
+        data, turned = jpeg(72, 48), jpeg(64, 48, exif=oriented(6))
+        for source, first in ((data, "crop=20x32+16+0"), (data, "crop=32x20+16+0"),
+                              (data, "crop=20x32+12+0,flip=h"), (turned, "crop=20x32+0+0"),
+                              (self.cjpeg(64, 48, "-sample 4x1"), "crop=16x16+0+0")):
+            job = f"-i - --first {first} {TO_JPEG}"
+            self.refused(f"run --lossless {job}", 2, "--first crops away", stdin=source)
+            self.assertNotIn(b"--lossless", self.pixlane(f"plan {job}", stdin=source).stdout)
+        # The picture's own edge hides nothing, and an output may stop short of the cut block.
+        for first, own in ("crop=56x32+16+0", "flip=v"), ("crop=40x40+0+0", "crop=20x20+0+0"):
+            result = self.pixlane(f"run -i - --first {first} -p {own} --lossless {TO_JPEG}",
+                                  stdin=data)
+            self.assertEqual(result.stdout, self.moved(data, f"{first},{own}"))
+
     def test_a_crop_that_fills_is_refused(self):
         """The second crop covers only what the picture had, but it must stay hidden."""
         self.refused("run -i - --first crop=16x16+0+0 -p crop=32x32+0+0:fill=000000 --lossless "
