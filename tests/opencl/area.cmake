@@ -7,6 +7,7 @@ pixlane_test_options(test_frames.c test_faults.c test_hooks.c test_threads.c tes
 pixlane_test_options(test_threads.c test_takeover.c test_turns.c
   THREADED ENVIRONMENT TSAN_OPTIONS=ignore_noninstrumented_modules=1)
 pixlane_test_options(test_kernels.py test_quads.py NATIVE UNSANITISED COST 100)
+pixlane_test_options(test_exactness.py NATIVE UNSANITISED COST 20)
 pixlane_test_options(test_outliving.py UNSANITISED)
 pixlane_test_options(fuzz_cache.c ENVIRONMENT PIXLANE_FUZZ_RUNS=2000)
 target_link_libraries(opencl_settings INTERFACE ${CMAKE_DL_LIBS})

@@ -157,9 +157,13 @@ class Pricer:
         return moves + self.own_price(each) + self.extra_uniforms(each)
 
 
+def kernel_in(module):
+    """Its signature and its body."""
+    return re.search(r"^define [^\n]*spir_kernel ([^\n]*)\n(.*?)^}", module, re.M | re.S).groups()
+
+
 def estimate_module(module):
-    signature, body = re.search(r"^define [^\n]*spir_kernel ([^\n]*)\n(.*?)^}", module,
-                                re.M | re.S).groups()
+    signature, body = kernel_in(module)
     code, labels, loops = [], set(), False
     for line in body.splitlines():
         labels |= {"%" + label for label in re.findall(r"^(\d+):", line)}

@@ -25,6 +25,8 @@ class Kernel:
     form: str
     estimate: gc2000.Estimate
     per_pixel: float
+    module: str  # its LLVM code
+    values: dict  # of some arguments, by their places
 
 
 def read_table():
@@ -43,8 +45,12 @@ def kernels_of(build, variant, pixels, stages):
         paths = [Path(folder, f"{number}.cl") for number in range(len(launches))]
         for path, launch in zip(paths, launches):
             path.write_text(launch[3])
-        return [Kernel(name, form, estimate, estimate.instructions * int(items) / (WIDTH * HEIGHT))
-                for (name, items, form, _), estimate in zip(launches, gc2000.estimate(paths))]
+        return [Kernel(name, form, estimate, estimate.instructions * int(items) / (WIDTH * HEIGHT),
+                       path.with_suffix(".ll").read_text(),
+                       {int(place): int(value)
+                        for place, value in re.findall(r"^// a(\d+)_ = (\S+)", source, re.M)})
+                for (name, items, form, source), path, estimate
+                in zip(launches, paths, gc2000.estimate(paths))]
 
 
 def total(kernels):

@@ -2,7 +2,8 @@
  *
  *   opencl_sources lean|quads FORMAT WIDTH HEIGHT STAGES
  *
- * Each follows a line "//! NAME ITEMS quads|lean", where ITEMS counts a frame's work-items. */
+ * Each follows a line "//! NAME ITEMS quads|lean", where ITEMS counts a frame's work-items, and
+ * comments with the arguments that are its nodes' values. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,8 +16,12 @@ static pxl_status print_sources(PxClPlan *plan) {
          launch++) {
         char function[160];
         PX_TRY(px_cl_write_source(plan, launch, function));
-        printf("//! %s %u %s\n%s", launch->name, launch->items[0] * launch->items[1],
-               launch->quads ? "quads" : "lean", plan->executor->source.data);
+        printf("//! %s %u %s\n", launch->name, launch->items[0] * launch->items[1],
+               launch->quads ? "quads" : "lean");
+        for (uint32_t i = 0; i < launch->argument_count; i++)
+            if (launch->arguments[i].kind == PX_CL_VALUE)
+                printf("// a%u_ = %d\n", i, *(const int32_t *)launch->arguments[i].subject);
+        printf("%s", plan->executor->source.data);
     }
     return PXL_OK;
 }
