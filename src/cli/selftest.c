@@ -12,6 +12,10 @@ typedef struct Tally {
     bool failed;
 } Tally;
 
+static bool ran_in_quads(const pxl_selftest_report *report, uint32_t kernel) {
+    return report->in_quads[kernel / 64] >> kernel % 64 & 1;
+}
+
 static void write_json(Json *json, pxl_backend backend, const pxl_selftest_report *report) {
     char hash[17];
     (void)snprintf(hash, sizeof hash, "%016" PRIx64, report->hash);
@@ -26,6 +30,11 @@ static void write_json(Json *json, pxl_backend backend, const pxl_selftest_repor
     for (uint32_t i = 0; i < report->kernel_count; i++)
         json_string(json, NULL, report->kernels[i]);
     json_close(json);
+    json_array(json, "in_quads");
+    for (uint32_t i = 0; i < report->kernel_count; i++)
+        if (ran_in_quads(report, i))
+            json_string(json, NULL, report->kernels[i]);
+    json_close(json);
     json_close(json);
 }
 
@@ -34,7 +43,8 @@ static void write_text(pxl_backend backend, const pxl_selftest_report *report, b
            report->failures ? "FAILED" : "ok", report->cases, report->kernel_count, report->hash,
            report->device[0] ? "  " : "", report->device);
     for (uint32_t i = 0; verbose && i < report->kernel_count; i++)
-        printf("        %s\n", report->kernels[i]);
+        printf("        %s%s\n", report->kernels[i],
+               ran_in_quads(report, i) ? ", also in quads" : "");
     (void)fflush(stdout);
 }
 

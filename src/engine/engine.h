@@ -30,11 +30,12 @@ typedef struct PxRequest {
     /* Of these an engine reads accept, no_fusion, max_pixels, batch, overlap and those for files.
      */
     pxl_pipeline_options options;
-    bool survive_device;     /* the CPU checks the device, and takes over if it fails */
-    int64_t (*now_ns)(void); /* for timed runs; NULL is px_now_ns */
-    PxSpan span;             /* which of the stages it runs; zero for all */
-    PxGuardOptions guard;    /* zero calls the driver on the caller's thread */
-    bool is_stream;          /* its user can bring several frames at once, for px_turns_run */
+    bool survive_device;        /* the CPU checks the device, and takes over if it fails */
+    int64_t (*now_ns)(void);    /* for timed runs; NULL is px_now_ns */
+    PxSpan span;                /* which of the stages it runs; zero for all */
+    PxGuardOptions guard;       /* zero calls the driver on the caller's thread */
+    bool is_stream;             /* its user can bring several frames at once, for px_turns_run */
+    const PxClOptions *variant; /* a pipeline takes it in place of the device's default */
 } PxRequest;
 
 typedef struct PxEngine PxEngine;

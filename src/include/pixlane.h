@@ -1394,7 +1394,8 @@ typedef struct pxl_selftest_report {
     uint64_t hash;
     char device[128];         /* the OpenCL device's name, or "" */
     char first_failure[1024]; /* one line that is enough to repeat the case, or "" */
-    uint64_t reserved[16];
+    uint64_t in_quads[4]; /* OpenCL: bit i % 64 of word i / 64 if kernels[i] also ran in quads */
+    uint64_t reserved[12];
 } pxl_selftest_report;
 
 /* Runs every stage on `backend` against plain scalar code, which takes seconds. `cl_device` is as

@@ -6,6 +6,7 @@
 enum {
     PX_CL_SIZED_KERNELS = 32, /* later kernels keep the common local size */
     PX_CL_MAX_ITEM_PIXELS = 16,
+    PX_CL_MAX_INSTRUCTIONS = 480,   /* by our estimates, of the 512 that a GC2000 holds */
     PX_CL_DRIVERS_SIZE = UINT16_MAX /* as x: leave the local size to the driver */
 };
 

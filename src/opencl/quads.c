@@ -4,9 +4,7 @@
 #include <string.h>
 
 enum {
-    /* A GC2000 holds 512 instructions. The estimate here is rough, and tests hold it to a closer
-     * one. */
-    MAX_INSTRUCTIONS = 480,
+    /* The estimate here is rough, and tests hold it to a closer one. */
     START_INSTRUCTIONS = 12,
     SEARCH_INSTRUCTIONS = 5, /* to find a first row, or a row or column of the halo */
     MAX_VECTORS = 56,        /* held at once, out of 64 registers */
@@ -142,7 +140,7 @@ bool px_cl_shape_quads(const PxClPlan *plan, PxClLaunch *launch, uint32_t most_p
             const Cost cost = cost_of(&trial);
             const uint32_t each = cost.instructions * PX_CL_LANES * MAX_LANE_STEPS * MAX_CALLS /
                                   (trial.item_steps * trial.item_calls);
-            if (cost.instructions <= MAX_INSTRUCTIONS && cost.vectors <= MAX_VECTORS &&
+            if (cost.instructions <= PX_CL_MAX_INSTRUCTIONS && cost.vectors <= MAX_VECTORS &&
                 each < least) {
                 least = each;
                 *launch = trial;

@@ -162,17 +162,16 @@ static bool arguments_fit(const PxClWriter *writer) {
 /* A GC2000 takes long to build a kernel that is past its 512 instructions, and then refuses it.
  * The rest of them are for the code that finds the work-item's place. */
 static pxl_status check_generated_size(const PxClPlan *plan, const PxClLaunch *launch) {
-    enum { MOST_INSTRUCTIONS = 480 };
     uint32_t instructions = 0;
     for (const PxClMember *member = launch->member; member < launch->member + launch->member_count;
          member++)
         instructions += px_cl_generated_size(member->node) * member->pixels * launch->item_steps;
     if (plan->executor->device->info.embedded_profile && !launch->quads &&
-        instructions > MOST_INSTRUCTIONS)
+        instructions > PX_CL_MAX_INSTRUCTIONS)
         return px_fail(PXL_ERROR_UNAVAILABLE,
                        "the program needs about %u instructions, and this GPU has room for %d; "
                        "split it into several stages, or leave it to the CPU",
-                       instructions, MOST_INSTRUCTIONS);
+                       instructions, PX_CL_MAX_INSTRUCTIONS);
     return PXL_OK;
 }
 

@@ -8,6 +8,8 @@
 static pxl_status set_up(pxl_pipeline *pipeline, PxRequest *request, const PxText *unsaved) {
     PxChoice choice;
     PX_TRY(px_choice_of_options(&request->options, &choice));
+    if (request->variant)
+        choice.cl = *request->variant;
     PX_TRY(px_guard_of_options(&request->options, &request->guard));
     pipeline->timeout_s = request->guard.timeout_s;
     const bool automatic = request->options.backend == PXL_BACKEND_AUTO;
