@@ -43,8 +43,8 @@ def constant(number):
 
 
 def between(numbers, step=1):
-    numbers = list(numbers)
-    return constant(numbers[0]) if len(set(numbers)) == 1 else Range(min(numbers), max(numbers), step)
+    low, *_, high = sorted(numbers)
+    return constant(low) if low == high else Range(low, high, step)
 
 
 def either(*ranges):
@@ -132,7 +132,7 @@ ON_FLOATS = {
     "uitofp": lambda a: a if a.low >= 0 else Range(0, 2 ** 32),
 }
 ON_INTS = {
-    **ON_BOTH, "add": add, "sub": subtract, "mul": multiply,
+    **ON_BOTH, "add": add, "sub": subtract, "mul": multiply, "trunc": lambda a: a,
     "and": bitwise(int.__and__), "or": bitwise(int.__or__), "xor": bitwise(int.__xor__),
     "shl": lambda a, b: shift(a, b, 1), "ashr": lambda a, b: shift(a, b, -1),
     "lshr": lambda a, b: shift(a, b, -1) if a.low >= 0 else ANY_INT,
@@ -176,7 +176,7 @@ class Prover:
             most = 2 ** (int(source[1:]) - (operation == "sext")) - 1
             return a if 0 <= a.low and a.high <= most else Range(
                 -most - 1 if operation == "sext" else 0, most)
-        result = a if operation == "trunc" else ON_INTS.get(operation, lambda *_: ANY_INT)(*operands)
+        result = ON_INTS.get(operation, lambda *_: ANY_INT)(*operands)
         fits = ANY_INT.low <= result.low and result.high <= ANY_INT.high
         small = target == "i32" or 0 <= result.low and result.high < 2 ** int(target[1:])
         return result if fits and small else ANY_INT
@@ -188,7 +188,7 @@ class Prover:
         text = re.sub(r",? (align \d+|!\w.*|#\d+)|addrspace\(\d\)|@[\w.]+|, %\d+ \]", "",
                       line.split(" = ", 1)[1])
         types = re.findall(r"\b(?:float|i\d+)\b", text)
-        values = [self.lanes(operand) for operand in re.findall(OPERAND, re.sub(r"<\d+ x \w+>", "", text))]
+        values = list(map(self.lanes, re.findall(OPERAND, re.sub(r"<\d+ x \w+>", "", text))))
         width = each.lanes
         wide = [lanes * width if len(lanes) == 1 else lanes for lanes in values]
         if each.operation in gc2000.MEMORY:

@@ -15,7 +15,8 @@ MATRIX = "ccm=4.999/4.999/4.999/-4.999/-4.999/-4.999/4.97/-4.97/4.97"
 # Every kernel on floats, with its parameters at their limits and with all of their low bits in use.
 JOBS = [
     ("rggb16", f"demosaic=malvar:wb=1.99/1.01/31.9:{MATRIX}:gamma=0.4"),
-    ("rggb12p", f"demosaic=half:black=77:wb=0.03/1.01/31.9:{MATRIX}:gamma=9.9,format=i420:range=full"),
+    ("rggb12p", f"demosaic=half:black=77:wb=0.03/1.01/31.9:{MATRIX}:gamma=9.9,"
+                "format=i420:range=full"),
     ("rggb10p", "demosaic=bilinear:black=1021"),
     ("gray", "blur=7,sharpen=14.99,gain=-31.99:offset=2047,sobel"),
     ("gray", "median=3,median=5,erode=3,resize=1920x700:filter=bilinear,gain=0.99"),
@@ -56,7 +57,8 @@ class Exactness(drivers.DriverTest):
             for kernel in gc2000_jobs.kernels_of(harness.BUILD_DIR, "quads", pixels, stages):
                 names = kernel.name.split("+")
                 with self.subTest(stages=stages, kernel=kernel.name):
-                    if exactness.prove(kernel.module, kernel.values, MOST_WORD.get(names[0], 65535)):
+                    most_word = MOST_WORD.get(names[0], 65535)
+                    if exactness.prove(kernel.module, kernel.values, most_word):
                         on_floats.update(names)
         wanted = {name for name, form in FORMS.items() if form == "float"} | {"expr"}
         self.assertEqual(wanted - on_floats, set(), "JOBS needs a job for these")
@@ -67,7 +69,8 @@ class Exactness(drivers.DriverTest):
         def prove(value):
             path = self.folder / "one.cl"
             path.write_text("__kernel void one(__global uchar *p, int n) {"
-                            "float4 v = (float4)((float)p[0], (float)p[1], (float)p[2], (float)p[3]);"
+                            "float4 v = (float4)((float)p[0], (float)p[1], (float)p[2], "
+                            "(float)p[3]);"
                             f"vstore4(convert_uchar4({value}), 1, p); }}")
             gc2000.estimate([path])
             return exactness.prove(path.with_suffix(".ll").read_text(), {})

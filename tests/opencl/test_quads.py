@@ -28,7 +28,8 @@ class Quads(drivers.DriverTest):
 
     def estimate(self, body):
         path = self.folder / "one.cl"
-        path.write_text(f"__kernel void one(__global float4 *f, __global int4 *i, int n) {{ {body} }}")
+        path.write_text("__kernel void one(__global float4 *f, __global int4 *i, int n) {"
+                        + body + "}")
         return gc2000.estimate([path])[0]
 
     def test_the_estimate_prices_what_a_gc2000_does(self):
@@ -99,7 +100,8 @@ class Quads(drivers.DriverTest):
             half = 516 * 257 * pixel_bytes
             frame = noise.randbytes(half) + bytes(noise.choices((0, 255), k=half))
             (self.folder / "in.raw").write_bytes(frame)
-            job = f"-i in.raw --in-size 516x514 --in-format {pixels} -p {stages} --out-type raw -o -"
+            job = (f"-i in.raw --in-size 516x514 --in-format {pixels} -p {stages} "
+                   "--out-type raw -o -")
             plan = self.pixlane(f"plan {job} --backend opencl", env=env).stdout.decode()
             self.assertEqual(plan.count("in quads"), plan.count(", global "), plan)
             self.assertTrue(self.pixlane(f"run {job} --backend opencl", env=env).stdout ==
