@@ -1,5 +1,6 @@
 /* pxl_job_hints: estimates other requests for the job's sample, and tells of the much cheaper. */
 #include <stdarg.h>
+#include <string.h>
 
 #include "job/cost.h"
 #include "job/job.h"
@@ -92,9 +93,13 @@ static pxl_status consider_rewrites(Adviser *adviser, uint32_t output) {
         status = px_find_rewrites(&(PxRewriteRequest){
             route.stages, first.count, PX_MAX(first.count, route.own.first_stage),
             &adviser->packet->frame.desc, route.options, &arena, weigh_rewrite, adviser});
-    if (adviser->best.own)
-        tell(adviser, (pxl_hint){output, .stages = adviser->best.own, .changes_bytes = true},
-             "-p %s before -o %s %s", adviser->best.own, route.name, adviser->best.why);
+    const char *own = adviser->best.own;
+    if (own) {
+        /* The text is for pasting into a shell. */
+        const char *quote = own[strcspn(own, " '<>|&;()?*")] ? "\"" : "";
+        tell(adviser, (pxl_hint){output, .stages = own, .changes_bytes = true},
+             "-p %s%s%s before -o %s %s", quote, own, quote, route.name, adviser->best.why);
+    }
     px_arena_free(&arena);
     return status;
 }

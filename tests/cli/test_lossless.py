@@ -211,7 +211,8 @@ class Hints(CommandTest):
                 ("rggb8", "isp,text=a,resize=80x0", None),
                 ("yuyv", "format=rgb24,resize=80x0", "resize=80x0,format=rgb24"),
                 ("yuyv", "rotate=90,resize=60x0,text='a,b'", "resize=0x60,rotate=90,text='a,b'"),
-                ("yuyv", "expr=p>9?p:9,rotate=90,resize=60x0", "expr=p>9?p:9,resize=0x60,rotate=90"),
+                ("yuyv", "expr=p>9?p:9,rotate=90,resize=60x0",
+                 "expr=p>9?p:9,resize=0x60,rotate=90"),
                 ("yuyv", "flip=h,crop=32x32+0+0", None),
                 ("yuyv", "resize=8x6,resize=320x240", None),
                 ("rgb24", "format=gray,resize=80x0", None)):
@@ -222,6 +223,10 @@ class Hints(CommandTest):
                 before, after = (decoded(self.pixlane(f'run {job} -p "{text}" -o -').stdout)
                                  for text in (stages, better))
                 self.assertLess(abs(before.astype(int) - after).mean(), 5, stages)
+
+    def test_stages_are_quoted_for_a_shell(self):
+        plan = self.pixlane("plan -i test:bars -p \"rotate=90,resize=60x0,text='a,b'\" -o null:")
+        self.assertIn(b"-p \"resize=0x60,rotate=90,text='a,b'\" before", plan.stdout)
 
     def test_first_and_shared_stages_are_left_alone(self):
         source = "-i test:bars --in-size 320x240"
