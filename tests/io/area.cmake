@@ -2,6 +2,8 @@ pixlane_test_options(test_peers.py test_layouts.py NATIVE UNSANITISED)
 pixlane_test_options(test_avi.py test_fields.py test_metadata.py test_npy.py NATIVE)
 if(PIXLANE_PNG)
   pixlane_test_options(test_png.py test_metadata.py ENVIRONMENT HAS_PNG=1)
+elseif(NOT PIXLANE_PNG_INCLUDE AND NOT CMAKE_CROSSCOMPILING)
+  pixlane_test_options(test_png.py ENVIRONMENT LACKS_LIBPNG=1)
 endif()
 pixlane_test_options(test_source.c THREADED)
 

@@ -212,7 +212,10 @@ class Pictures(harness.ProgramTest):
     @without_png
     def test_a_build_without_png_names_the_switch(self):
         self.assert_refused(png(BLACK), "-DPIXLANE_PNG=ON")
-        self.assertIn("-DPIXLANE_PNG=ON", self.pixlane("run -i test:bars -o a.png", status=2).stderr)
+        refusal = self.pixlane("run -i test:bars -o a.png", status=2)
+        self.assertIn("-DPIXLANE_PNG=ON", refusal.stderr)
+        if "LACKS_LIBPNG" in os.environ:  # a desktop must not lose its PNG tests unnoticed
+            self.missing("libpng")
 
     def test_pam_of_every_depth(self):
         types = ["GRAYSCALE", "GRAYSCALE_ALPHA", "RGB", "RGB_ALPHA"]
