@@ -7,7 +7,8 @@ enum {
     /* The estimate here is rough, and tests hold it to a closer one. */
     START_INSTRUCTIONS = 12,
     SEARCH_INSTRUCTIONS = 5, /* to find a first row, or a row or column of the halo */
-    MAX_VECTORS = 56,        /* held at once, out of 64 registers */
+    REMAINDER_INSTRUCTIONS = 20,
+    MAX_VECTORS = 56, /* held at once, out of 64 registers */
     MAX_LANE_STEPS = 4,
     MAX_CALLS = 4
 };
@@ -93,6 +94,9 @@ static void add_reading(const PxClLaunch *launch, const PxClMember *member, uint
     const bool scattered = port->first_rows || port->view.row_shift > 0;
     const uint32_t searches = scattered ? 2 * rows : 1 + port->taps - px_cl_fresh_rows(port);
     cost->instructions += rows * (1 + vectors + halo) + SEARCH_INSTRUCTIONS * (halo + searches);
+    /* A row that may lie several reflections away is found by a division. */
+    if (port->border != PX_BORDER_CLAMP && (port->first_rows || port->view.height < port->taps))
+        cost->instructions += rows * REMAINDER_INSTRUCTIONS;
     cost->vectors += port->taps * (vectors + halo);
 }
 

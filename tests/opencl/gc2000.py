@@ -97,8 +97,8 @@ class Pricer:
             mask = re.findall(r"\d+", values[2]) or ["0"]
             lanes = [both[int(place)] for place in mask]
             lanes += [None] * (4 - len(lanes))
-        elif each.operation in RENAMES:
-            lanes = first
+        elif each.operation in RENAMES:  # a bitcast may cut its lanes into more
+            lanes = [lane for lane in first for _ in range(max(each.lanes // len(first), 1))]
         elif each.operation in ("zext", "sext") and self.is_loaded(first):
             lanes = first
         else:
