@@ -106,6 +106,15 @@ static pxl_status compare(Sweep *sweep, const PxRequest *request, PxEngine *scal
     return got == expected ? PXL_OK : px_fail(PXL_ERROR_DATA, "differs from scalar code");
 }
 
+/* A GC2000 rightly refuses a longer program. */
+static bool fits_a_small_gpu(const PxGraph *graph) {
+    for (const PxNode *node = graph->nodes; node; node = node->next)
+        if (node->kernel->generated &&
+            node->kernel->generated->instructions > PX_CL_MAX_INSTRUCTIONS)
+            return false;
+    return true;
+}
+
 /* True if it ran. Chains have any size; the others are wide enough for a wide work-item, and
  * in quads have whole units in a row. */
 static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
@@ -125,7 +134,8 @@ static bool try_case(Sweep *sweep, PxRandom *random, const PxOp *op) {
                        px_use_store_for(&request.options, NULL, &sweep->arena) == PXL_OK &&
                        px_parse_chain(&sweep->arena, request.stages, &chain) == PXL_OK &&
                        px_build_graph(&sweep->arena, &memory, &chain, PX_WHOLE_CHAIN,
-                                      &request.input, &request.options, &graph) == PXL_OK;
+                                      &request.input, &request.options, &graph) == PXL_OK &&
+                       fits_a_small_gpu(graph);
     bool runs = valid && (!op || given(sweep, "programs"));
     for (const PxNode *node = valid ? graph->nodes : NULL; node; node = node->next)
         runs |= is_new(sweep, node);
