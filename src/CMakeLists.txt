@@ -46,16 +46,7 @@ set_target_properties(pixlane PROPERTIES
 target_compile_options(pixlane PRIVATE -fno-tree-vectorize -fno-tree-slp-vectorize)
 target_link_libraries(pixlane PRIVATE -pthread)
 
-# 32-bit boards have little flash, so there the code that loops over no pixels is built for size.
-if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-  file(GLOB cold_sources CONFIGURE_DEPENDS
-    cli/*.c engine/*.c graph/*.c job/*.c measure/*.c opencl/*.c pipeline/*.c plan/*.c probe/*.c
-    selftest/*.c tune/*.c io/device/*.c io/write/*.c io/read/avi.c io/read/file.c io/read/mjpeg.c io/read/npy.c
-    io/jpeg/complete.c io/jpeg/describe.c io/jpeg/exif.c io/metadata.c
-    ops/expr/*.c ops/warp/calibration.c)
-  list(FILTER cold_sources EXCLUDE REGEX "(_vec|/evaluate|/framebuffer|/containers)\\.c$")
-  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_FLAGS -Os)
-endif()
+include(package/size.cmake)
 
 # Only these objects get an instruction set's flags.
 foreach(isa IN LISTS instruction_sets)
