@@ -24,7 +24,8 @@ pxl_ratio px_aspect_near(double aspect) {
 
 pxl_ratio px_aspect_after(pxl_ratio aspect, uint32_t orientation, const pxl_mapping *mapping,
                           const pxl_desc *result) {
-    if (!px_ratio_is_known(aspect))
+    /* Square pixels are stretched to be seen so, and a player must not undo that. */
+    if (!px_ratio_is_known(aspect) || aspect.numerator == aspect.denominator)
         return aspect;
     const bool turned = mapping->xx == 0;
     if (turned != (orientation >= 5))

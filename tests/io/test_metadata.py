@@ -103,10 +103,14 @@ class Metadata(FileTest):
                 ("64:45", "resize=128x72", "1:1"), ("64:45", "resize=45x72", "128:45"),
                 ("64:45", "rotate=90,resize=72x128", "1:1"), ("64:45", "rotate=90", "45:64"),
                 ("64:45", "resize=64x64:fit=pad", "64:45"), ("64:45", "crop=50x20+2+2", "64:45"),
-                ("1:1", "resize=67x0", "1:1"), ("1:1", "resize=180x72", "1:2"),
+                ("64:45", "resize=67x0", "64:45"), ("1:1", "resize=180x72", "1:1"),
                 ("0:0", "resize=128x72", "0:0")):
             written = self.output(y4m(f"A{given}", 90, 72), f"-p {stages} --out-type y4m")
             self.assertIn(f" A{expected} ".encode(), written[:60], stages)
+
+    def test_square_pixels_stay_square_in_a_stretched_jpeg(self):
+        data = self.output(y4m("A1:1", 90, 72), "-p resize=32x64 --out-type jpeg")
+        self.assertEqual(Image.open(io.BytesIO(data)).info["jfif_density"], (1, 1))
 
     def test_pixel_aspect_goes_through_jpeg(self):
         data = self.output(y4m("A64:45", 96, 80), "--out-type jpeg")
