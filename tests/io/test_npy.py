@@ -60,6 +60,17 @@ class Npy(FileTest):
         self.assertEqual((found["format"], found["frames"]), ("f32-nchw", 3))
         self.assertIn("tensor", self.pixlane("run -i t.npy -o a.ppm", status=2).stderr)
 
+    def test_a_tensor_from_python_compares_with_a_boards(self):
+        for kind in ("f32", "i8", "f32:order=gray"):
+            self.pixlane(f"run -i test:scene --in-size 18x10 --frames 1 -p tensor={kind} -o t.npy")
+            tensor = np.load(self.folder / "t.npy")[0]
+            self.write("same.npy", npy(tensor))
+            self.write("other.npy", npy(tensor[:, ::-1]))
+            self.pixlane("compare t.npy same.npy")
+            self.assertIn(b"samples differ", self.pixlane("compare t.npy other.npy", status=1).stdout)
+        for shape in (5, 7, 3), (2, 5, 7), (4, 5, 7):
+            self.assert_refused(npy(np.zeros(shape, np.float32)), "four axes")
+
     def test_refusals_name_the_cause(self):
         huge = npy(noise(5, 7)).replace(b"(5, 7), }        ", b"(16000, 16000), }")
         archive = io.BytesIO()

@@ -27,6 +27,10 @@ static size_t sample_bytes(const PxNpyHeader *header) {
 }
 
 /* Floats and signed bytes are what the tensor stage makes, and stay tensors. */
+static bool has_tensor_type(const PxNpyHeader *header) {
+    return px_is_one_of(header->type, "<f4 |i1");
+}
+
 static pxl_status choose_format(PxFile *file, bool planar) {
     static const uint8_t tensors[2][2][2] = {{{PXL_FORMAT_I8_NHWC_GRAY, PXL_FORMAT_I8_NHWC},
                                               {PXL_FORMAT_I8_NCHW_GRAY, PXL_FORMAT_I8_NCHW}},
@@ -35,13 +39,14 @@ static pxl_status choose_format(PxFile *file, bool planar) {
     const PxNpyHeader *header = &file->npy.header;
     const uint32_t channels = file->npy.channels;
     const bool deep = px_is_one_of(header->type, "<u2 >u2");
-    if (px_is_one_of(header->type, "<f4 |i1") && header->axes == 4 && channels < 4 &&
+    if (has_tensor_type(header) && (planar || header->axes == 4) && channels < 4 &&
         !header->fortran_order)
         file->desc.format = tensors[header->type[1] == 'f'][planar][channels == 3];
     else if (!deep && !px_is_one_of(header->type, "|u1 <u1 >u1 |b1"))
         return px_fail(PXL_ERROR_DATA,
                        "it holds '%s', and a picture is uint8, uint16 or bool; scale it to 0..255 "
-                       "and save array.astype('uint8')",
+                       "and save array.astype('uint8'). A tensor is float32 or int8, (C, H, W) or "
+                       "with four axes",
                        header->type);
     else if (channels == 1)
         file->desc.format = deep ? PXL_FORMAT_GRAY16 : PXL_FORMAT_GRAY;
@@ -58,8 +63,11 @@ static pxl_status describe(PxFile *file) {
     if (header->axes < 2 || header->axes > 4)
         return refuse_shape(header);
     const bool interleaved = header->axes > 2 && counts_channels(header->shape[header->axes - 1]);
-    const bool planar = header->axes == 4 && !interleaved;
-    const bool counted = header->axes > 2U + interleaved;
+    /* Python has a tensor without the axis of frames. */
+    const bool lone_tensor =
+        header->axes == 3 && has_tensor_type(header) && counts_channels(header->shape[0]);
+    const bool planar = (header->axes == 4 || lone_tensor) && !interleaved;
+    const bool counted = header->axes > 2U + (interleaved || planar);
     const uint32_t *shape = header->shape + counted;
     const uint32_t sizes[] = {shape[planar], shape[1 + planar],
                               planar || interleaved ? shape[planar ? 0 : 2] : 1};
