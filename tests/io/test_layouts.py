@@ -52,6 +52,29 @@ class Layouts(Peer):
                 self.assertEqual(self.ours(plain, common, rare), packed)
                 self.assertEqual(self.ours(packed, rare, common), plain)
 
+    def test_layouts_that_ffmpeg_has_with_u_and_v_exchanged(self):
+        """It has no 4:2:2 with pairs, but those of nv61 are nv21's at twice the height."""
+        size, luma = "66x38", 66 * 38
+        for rare, common in (("yv16", "yuv422p"), ("yv24", "yuv444p"), ("nv61", "yuv422p")):
+            with self.subTest(rare):
+                plain = random.Random(3).randbytes(luma * (3 if rare == "yv24" else 2))
+                if rare == "nv61":
+                    packed = self.theirs(bytes(luma) + plain, "yuv420p", "nv21", "66x76")[luma:]
+                else:
+                    packed = self.ffmpeg(f"-f rawvideo -pix_fmt {common} -s {size} -i - "
+                                         "-vf swapuv -f rawvideo -", plain)
+                self.assertEqual(self.ours(plain, common, rare, size), packed)
+                self.assertEqual(self.ours(packed, rare, common, size), plain)
+
+    def test_p012_is_p016_with_its_low_bits_clear(self):
+        plain = random.Random(4).randbytes(66 * 38 * 3 // 2)
+        ours = self.ours(plain, "yuv420p", "p012", "66x38")
+        self.assertFalse(any(low & 15 for low in ours[::2]))
+        self.assert_close(plain, self.theirs(ours, "p016le", "yuv420p", "66x38"), 1)
+        theirs = self.theirs(plain, "yuv420p", "p016le", "66x38")
+        theirs = bytes(byte & (255 if i % 2 else 240) for i, byte in enumerate(theirs))
+        self.assert_close(plain, self.ours(theirs, "p012", "yuv420p", "66x38"), 1)
+
     def test_rgb_in_words(self):
         """FFmpeg dithers as it packs, so the colours are ones that the words hold exactly."""
         for name in RGB_WORDS:
