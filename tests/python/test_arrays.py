@@ -197,6 +197,32 @@ class Mistakes(PackageTest):
                 (pixlane.LimitError, "limit", np.broadcast_to(np.uint8(0), (32768, 32768)), None)]:
             self.refused(kind, words, array, "", name)
 
+    def test_a_wrong_type_says_what_to_do(self):
+        for words, kind, name in [("(array * 255).round()", np.float64, None),
+                                  ("(array * 255).round()", np.float32, "gray"),
+                                  ("array.astype('uint8')", np.int64, None),
+                                  ("array.astype('uint16')", np.int64, "gray12"),
+                                  ("array.astype('uint8') * 255", bool, None)]:
+            self.refused(TypeError, words, np.zeros((4, 4), kind), "", name)
+        with self.assertRaisesRegex(ValueError, "is 48 bytes, not 24"):
+            pixlane.Frame(bytes(24), "p010", width=4, height=4)
+
+    def test_pillow_images_are_not_misread(self):
+        try:
+            from PIL import Image
+        except ImportError:
+            self.missing("Pillow")
+        photo = noise(4, 4, 3)
+        self.assert_same(pixlane.apply(Image.fromarray(photo), ""), photo)
+        for mode in ("P", "CMYK", "YCbCr", "HSV"):
+            self.refused(TypeError, "convert('RGB')", Image.fromarray(photo).convert(mode), "")
+
+    def test_only_an_input_is_advised_to_be_raw(self):
+        with self.assertRaisesRegex(pixlane.DataError, "AVI or NumPy; for raw frames"):
+            pixlane.read(__file__)
+        with self.assertRaisesRegex(pixlane.DataError, "AVI or NumPy$"):
+            pixlane.apply(noise(4, 4), f"overlay='{__file__}'")
+
     def test_wrong_requests_have_the_librarys_reason(self):
         photo = noise(4, 4, 3)
         self.refused(pixlane.UsageError, "did you mean 'resize'", photo, "rezise=2x2")

@@ -193,9 +193,8 @@ static pxl_status recognise(PxFile *file) {
                        "or Y4M",
                        foreign);
     else
-        return px_fail(
-            options->width != 0 ? PXL_ERROR_USAGE : PXL_ERROR_DATA,
-            "it is not JPEG, PNG, PNM or Y4M; for raw frames give --in-format and --in-size");
+        return px_fail(options->width != 0 ? PXL_ERROR_USAGE : PXL_ERROR_DATA,
+                       "it is not JPEG, PNG, PNM, PAM, Y4M, AVI or NumPy" PX_RAW_ADVICE);
     if (options->width != 0 && !options->mjpeg && file->source->inputs_begun == 1)
         px_source_note(file->source, "--in-size has no effect on a file that has its own size; "
                                      "the resize stage changes it");

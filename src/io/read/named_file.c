@@ -9,6 +9,7 @@
 
 #include "base/status.h"
 #include "io/path.h"
+#include "io/read/source.h"
 
 /* Merely opening a device can start it, so this comes first. */
 static pxl_status check_regular(const char *path, struct stat *facts) {
@@ -37,6 +38,12 @@ pxl_status px_read_named_bytes(const char *path, size_t most_bytes, void **data,
     return error ? px_fail(PXL_ERROR_IO, "%s: %s", path, strerror(error)) : PXL_OK;
 }
 
+/* The input options do not reach a stage's file, so they are no remedy for it. */
+static pxl_status without_raw_advice(pxl_status status) {
+    const char *advice = status != PXL_OK ? strstr(pxl_reason(), PX_RAW_ADVICE) : NULL;
+    return advice ? px_fail(status, "%.*s", (int)(advice - pxl_reason()), pxl_reason()) : status;
+}
+
 pxl_status px_read_named_still(const char *path, uint64_t max_pixels, pxl_source **source,
                                pxl_frame *still) {
     struct stat facts;
@@ -44,7 +51,9 @@ pxl_status px_read_named_still(const char *path, uint64_t max_pixels, pxl_source
     char plain[PATH_MAX + 2];
     const bool special = strcmp(path, "-") == 0 || px_starts_with(path, "test:");
     (void)snprintf(plain, sizeof plain, "%s%s", special ? "./" : "", path);
-    PX_TRY(pxl_source_open(plain, &(pxl_source_options){.max_pixels = max_pixels}, source));
-    const pxl_status status = pxl_source_read(*source, still);
-    return status == PXL_END ? pxl_source_why_empty(*source) : status;
+    const pxl_source_options options = {.max_pixels = max_pixels};
+    pxl_status status = pxl_source_open(plain, &options, source);
+    if (status == PXL_OK)
+        status = pxl_source_read(*source, still);
+    return status == PXL_END ? pxl_source_why_empty(*source) : without_raw_advice(status);
 }

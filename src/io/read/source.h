@@ -57,6 +57,8 @@ void px_source_end_input(pxl_source *source);
 /* Opens the next input; there is one. */
 pxl_status px_source_begin_input(pxl_source *source);
 
+/* Ends the reason for a file of no known type. */
+#define PX_RAW_ADVICE "; for raw frames give --in-format and --in-size"
 #define px_raw_needs_size() px_fail(PXL_ERROR_USAGE, "raw input needs a size; give --in-size WxH")
 
 pxl_status px_file_open(pxl_source *source, const char *name, PxReader **reader);

@@ -145,10 +145,23 @@ def layout_of_size(code: int, width: int, height: int) -> Layout:
     return Layout(format_of_code(code), _c.whole(width, "width"), _c.whole(height, "height"))
 
 
+def how_to_convert(dtype: np.dtype[Any], wanted: str = "uint8") -> str:
+    """The end of a message about a wrong type. Only the caller knows which value is white."""
+    if dtype.kind == "b":
+        return f"; give array.astype('{wanted}') * 255"
+    if dtype.kind == "f":
+        return ("; scale it to the format's levels, as (array * 255).round().clip(0, 255)"
+                f".astype('{wanted}') does from 0..1 to 8 bits")
+    if dtype.kind in "iu":
+        return f"; if its values are the format's levels, give array.astype('{wanted}')"
+    return ""
+
+
 def guess_format(shape: Shape, dtype: np.dtype[Any]) -> str:
     channels = shape[2] if len(shape) == 3 else 1 if len(shape) == 2 else 0
     if dtype.kind != "u" or dtype.itemsize > 2:
-        raise TypeError(f"pixels are uint8, or uint16 for deep gray and Bayer, not {dtype}")
+        raise TypeError(f"pixels are uint8, or uint16 for deep gray and Bayer, not {dtype}"
+                        + how_to_convert(dtype))
     names = {1: "gray", 3: "rgb24", 4: "rgba"} if dtype.itemsize == 1 else {1: "gray16"}
     if channels not in names:
         raise UsageError(f"a {dtype} array of shape {shape} has no default format; give one frame "

@@ -11,11 +11,14 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from . import _c
 from ._errors import UsageError
-from ._formats import (Array, Format, Layout, Shape, guess_format, layout_of_shape, layout_of_size,
-                       parse_format)
+from ._formats import (Array, Format, Layout, Shape, guess_format, how_to_convert, layout_of_shape,
+                       layout_of_size, parse_format)
 from ._results import Mapping, Measures
 
 Pixels = Union[ArrayLike, bytes, bytearray, memoryview, Sequence[Array]]
+
+# Pillow's, whose arrays have the shape of gray, RGB or RGBA but mean something else.
+_MISLEADING_MODES = ("P", "CMYK", "YCbCr", "HSV", "LAB")
 
 
 class Tags(NamedTuple):
@@ -40,7 +43,8 @@ def _with_type(array: Array, format: Format) -> Array:
         return array
     if array.dtype == ">u2" and format.dtype == "<u2":
         return array.astype(format.dtype)
-    raise TypeError(f"{format.name} is an array of {format.dtype}, not of {array.dtype}")
+    raise TypeError(f"{format.name} is an array of {format.dtype}, not of {array.dtype}"
+                    + how_to_convert(array.dtype, str(format.dtype)))
 
 
 def _take_planes(planes: Sequence[Array], format: Format) -> tuple[Layout, list[Array]]:
@@ -55,7 +59,9 @@ def _take_planes(planes: Sequence[Array], format: Format) -> tuple[Layout, list[
 
 
 def _take_sized(array: Array, layout: Layout) -> Array:
-    if array.ndim == 1 and array.dtype == np.uint8 and array.size == layout.bytes:
+    if array.ndim == 1 and array.dtype == np.uint8:
+        if array.size != layout.bytes:
+            raise UsageError(f"{layout} is {layout.bytes} bytes, not {array.size}")
         array = np.ascontiguousarray(array).view(layout.format.dtype)
     array = _with_type(array, layout.format)
     if array.shape != layout.shape and (array.ndim != 1 or array.nbytes != layout.bytes):
@@ -108,6 +114,9 @@ class Frame:
             if (width or self.width, height or self.height) != (self.width, self.height):
                 raise UsageError(f"the planes are {self._layout}, not {width}x{height}")
             return implied
+        mode = getattr(pixels, "mode", None)
+        if name is None and mode in _MISLEADING_MODES:
+            raise TypeError(f"a Pillow image of mode {mode} needs .convert('RGB') first")
         is_buffer = isinstance(pixels, (bytes, bytearray))
         array = np.asarray(memoryview(pixels) if is_buffer else pixels)  # type: ignore[arg-type]
         if array.ndim == 0:
