@@ -78,6 +78,8 @@ class Compare(CommandTest):
         a, b = a[:, :10], b[:, :10]
         self.assert_figures(self.compare(f"{self.pair(a, b)} --in-format p010 --in-size 10x6"),
                             a >> 6, b >> 6, 1023)
+        rounded = self.pixlane("compare a.raw a.raw --in-format p010 --in-size 10x6 -p flip=h")
+        self.assertIn("a.raw: colour has 8 bits", rounded.stderr)
 
     def test_tensors(self):
         a = picture(8, 5)

@@ -67,7 +67,8 @@ class Npy(FileTest):
             self.write("same.npy", npy(tensor))
             self.write("other.npy", npy(tensor[:, ::-1]))
             self.pixlane("compare t.npy same.npy")
-            self.assertIn(b"samples differ", self.pixlane("compare t.npy other.npy", status=1).stdout)
+            report = self.pixlane("compare t.npy other.npy", status=1).stdout
+            self.assertIn(b"samples differ", report)
         for shape in (5, 7, 3), (2, 5, 7), (4, 5, 7):
             self.assert_refused(npy(np.zeros(shape, np.float32)), "four axes")
 

@@ -63,6 +63,13 @@ static pxl_status next_pixels(Reader *reader, pxl_frame *frame) {
     }
 }
 
+/* Stages may hide a difference, as by rounding deep colour. */
+static void say_notes(const pxl_pipeline *pipeline, const char *name) {
+    const char *note = NULL;
+    for (uint32_t i = 0; (note = pxl_pipeline_note(pipeline, i)) != NULL; i++)
+        say_note("%s: %s", name, note);
+}
+
 /* Leaves an upright frame that has been through the stages, unless the input has ended. */
 static int read_frame(Comparison *comparison, uint32_t side) {
     const Arguments *args = comparison->args;
@@ -81,6 +88,8 @@ static int read_frame(Comparison *comparison, uint32_t side) {
     const pxl_pipeline_options options = pipeline_options_of(args);
     if (args->outputs[0].stages || frame->desc.orientation > 1)
         TRY(convert(&reader->stages, args->outputs[0].stages, &options, frame));
+    if (input->frames == 0 && reader->stages.pipeline)
+        say_notes(reader->stages.pipeline, input->name);
     input->frames++;
     input->desc = frame->desc;
     return EXIT_DONE;
