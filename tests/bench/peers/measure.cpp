@@ -1,33 +1,33 @@
 #include "measure.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <numeric>
 #include <random>
 
 namespace {
 
-double now_ms() {
-    const auto now = std::chrono::steady_clock::now().time_since_epoch();
-    return std::chrono::duration<double, std::milli>(now).count();
+double now_ms(clockid_t clock) {
+    timespec now{};
+    clock_gettime(clock, &now);
+    return 1e3 * static_cast<double>(now.tv_sec) + 1e-6 * static_cast<double>(now.tv_nsec);
 }
 
 } // namespace
 
-std::vector<Times> measure(const std::vector<Work> &contenders, double seconds) {
+std::vector<Times> measure(const std::vector<Work> &contenders, double seconds, clockid_t clock) {
     constexpr size_t least_rounds = 11;
     std::vector<Times> times(contenders.size());
     std::vector<size_t> order(contenders.size());
     std::iota(order.begin(), order.end(), 0);
     std::mt19937 random(static_cast<unsigned>(contenders.size()));
-    for (const double end = now_ms() + 1000 * seconds;
-         times[0].size() < least_rounds || now_ms() < end;) {
+    for (const double end = now_ms(clock) + 1000 * seconds;
+         times[0].size() < least_rounds || now_ms(clock) < end;) {
         std::shuffle(order.begin(), order.end(), random);
         for (const size_t i : order) {
             contenders[i](); // so that nobody is timed on the caches that another left
-            const double start = now_ms();
+            const double start = now_ms(clock);
             contenders[i]();
-            times[i].push_back(now_ms() - start);
+            times[i].push_back(now_ms(clock) - start);
         }
     }
     return times;

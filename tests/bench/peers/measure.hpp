@@ -1,6 +1,7 @@
 // Interleaved timing: every contender runs once in each round, so all meet the same machine.
 #pragma once
 
+#include <ctime>
 #include <functional>
 #include <vector>
 
@@ -12,7 +13,9 @@ struct Spread {
     double low, median, high;
 };
 
-std::vector<Times> measure(const std::vector<Work> &contenders, double seconds);
+// Work that stays on one thread can be timed by that thread's clock, which others' load moves less.
+std::vector<Times> measure(const std::vector<Work> &contenders, double seconds,
+                           clockid_t clock = CLOCK_MONOTONIC);
 Spread spread(Times values);
 // Round by round.
 Spread ratio(const Times &numerator, const Times &denominator);

@@ -10,11 +10,15 @@ void check(pxl_status status) {
         throw std::runtime_error(pxl_reason());
 }
 
-cv::Mat allocate(const pxl_desc &desc, pxl_frame &frame) {
+size_t stride_of(const pxl_desc &desc, uint32_t padding) {
+    return padding == 0 ? 0 : cv::alignSize(pxl_plane_row_bytes(&desc, 0), 2) + padding;
+}
+
+cv::Mat allocate(const pxl_desc &desc, uint32_t padding, pxl_frame &frame) {
     size_t size = 0;
-    check(pxl_frame_wrap(nullptr, &desc, nullptr, 0, 0, &size));
-    cv::Mat bytes(1, static_cast<int>(size), CV_8U);
-    check(pxl_frame_wrap(&frame, &desc, bytes.data, 0, 0, nullptr));
+    check(pxl_frame_wrap(nullptr, &desc, nullptr, stride_of(desc, padding), 0, &size));
+    cv::Mat bytes = cv::Mat::zeros(1, static_cast<int>(size), CV_8U);
+    check(pxl_frame_wrap(&frame, &desc, bytes.data, stride_of(desc, padding), 0, nullptr));
     return bytes;
 }
 
@@ -36,7 +40,7 @@ cv::Mat make_input(const Request &request) {
     pxl_frame scene{}, kept{};
     check(pxl_source_open("test:scene", &options, &source));
     check(pxl_source_read(source, &scene));
-    cv::Mat bytes = allocate(scene.desc, kept);
+    cv::Mat bytes = allocate(scene.desc, request.padding, kept);
     check(pxl_frame_copy(&scene, &kept));
     pxl_source_close(source);
     if (!jpeg)
@@ -80,11 +84,12 @@ Ours::Ours(const Request &request, cv::Mat input, pxl_backend backend, uint32_t 
         check(pxl_format_parse(request.format.c_str(), &desc.format, nullptr));
         desc.width = request.width;
         desc.height = request.height;
-        check(pxl_frame_wrap(&source_.frame, &desc, input_.data, 0, 0, nullptr));
+        check(pxl_frame_wrap(&source_.frame, &desc, input_.data, stride_of(desc, request.padding),
+                             0, nullptr));
         frame = source_.frame;
     }
     check(pxl_pipeline_create(request.stages.c_str(), &frame.desc, &options, &pipeline_));
-    pixels_ = allocate(*pxl_pipeline_output(pipeline_), output_);
+    pixels_ = allocate(*pxl_pipeline_output(pipeline_), request.padding, output_);
 }
 
 Ours::~Ours() {

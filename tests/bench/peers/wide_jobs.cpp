@@ -184,14 +184,15 @@ Jobs flips() {
 auto turn_nv12(RotationMode mode) {
     return [mode, chroma = cv::Mat()](const pxl_frame &from, const pxl_frame &to) mutable {
         const auto [width, height] = size_of(to);
-        chroma.create(height, width / 2, CV_8U);
+        const int across = (width + 1) / 2, down = (height + 1) / 2;
+        chroma.create(2 * down, across, CV_8U);
         pxl_frame planar = to;
         planar.data[1] = chroma.data;
-        planar.data[2] = chroma.ptr(height / 2);
-        planar.stride[1] = planar.stride[2] = width / 2;
+        planar.data[2] = chroma.ptr(down);
+        planar.stride[1] = planar.stride[2] = across;
         plain(NV12ToI420Rotate, mode)(from, planar);
-        MergeUVPlane(planar.data[1], width / 2, planar.data[2], width / 2, to.data[1],
-                     static_cast<int>(to.stride[1]), width / 2, height / 2);
+        MergeUVPlane(planar.data[1], across, planar.data[2], across, to.data[1],
+                     static_cast<int>(to.stride[1]), across, down);
     };
 }
 
@@ -199,7 +200,7 @@ auto turn_nv12(RotationMode mode) {
 auto turn_yuyv(RotationMode mode) {
     return [mode, bytes = cv::Mat()](const pxl_frame &from, const pxl_frame &to) mutable {
         const auto [width, height] = size_of(from);
-        bytes.create(height * 3 / 2, width, CV_8U);
+        bytes.create((height + 1) * 3 / 2, width + 1, CV_8U);
         pxl_frame planar = from;
         planar.desc.format = PXL_FORMAT_I420;
         static_cast<void>(pxl_frame_wrap(&planar, &planar.desc, bytes.data, 0, 0, nullptr));
@@ -239,6 +240,25 @@ const Ratio RATIOS[] = {{FULL, {1440, 810}}, {FULL, {1280, 720}},        {FULL, 
                         {FULL, {800, 450}},  {{1920, 1088}, {720, 408}}, {FULL, {640, 360}},
                         {FULL, {480, 270}},  {{1280, 720}, FULL},        {{640, 480}, {1280, 960}},
                         {{640, 360}, FULL}};
+
+std::vector<Ratio> ratios_for(cv::Size size) {
+    const auto scaled = [size](cv::Size given) {
+        return cv::Size(given.width * size.width / FULL.width & ~1,
+                        given.height * size.height / FULL.height & ~1);
+    };
+    std::vector<Ratio> ratios;
+    for (const Ratio &ratio : RATIOS)
+        ratios.push_back({scaled(ratio.from), scaled(ratio.to)});
+    return ratios;
+}
+
+Jobs with_size(Jobs jobs, cv::Size size) {
+    for (WideJob &job : jobs) {
+        job.request.width = static_cast<uint32_t>(size.width);
+        job.request.height = static_cast<uint32_t>(size.height);
+    }
+    return jobs;
+}
 
 // libyuv's box filter is bilinear unless a plane shrinks to half or less. For packed pixels it is
 // a box only at a half and a quarter.
@@ -320,14 +340,15 @@ auto gamma_table(double exponent) {
         table.data[level] = cv::saturate_cast<uint8_t>(255 * std::pow(level / 255.0, 1 / exponent));
     return [table](const pxl_frame &from, const pxl_frame &to) {
         const auto [width, height] = size_of(from);
-        cv::LUT(cv::Mat(height, width, CV_8UC3, from.data[0]), table,
-                cv::Mat(height, width, CV_8UC3, to.data[0]));
+        cv::LUT(cv::Mat(height, width, CV_8UC3, from.data[0], static_cast<size_t>(from.stride[0])),
+                table,
+                cv::Mat(height, width, CV_8UC3, to.data[0], static_cast<size_t>(to.stride[0])));
     };
 }
 
 } // namespace
 
-Jobs libyuv_jobs() {
+Jobs libyuv_jobs(cv::Size size) {
     Jobs jobs = conversions();
     const auto add = [&jobs](const Jobs &more) {
         jobs.insert(jobs.end(), more.begin(), more.end());
@@ -335,7 +356,8 @@ Jobs libyuv_jobs() {
     add(flips());
     for (const RotationMode mode : {kRotate90, kRotate180, kRotate270})
         add(turns(mode));
-    for (const Ratio &ratio : RATIOS) {
+    jobs = with_size(jobs, size);
+    for (const Ratio &ratio : ratios_for(size)) {
         add(scalings(ratio, kFilterNone, ":filter=nearest"));
         add(scalings(ratio, kFilterBilinear, ":filter=bilinear"));
         add(scalings(ratio, kFilterBox, ":filter=area"));
@@ -345,9 +367,9 @@ Jobs libyuv_jobs() {
     return jobs;
 }
 
-Jobs other_jobs() {
-    Jobs jobs = {{{"rgb24", "gamma=2.2"}, "cv::LUT", gamma_table(2.2)}};
-    for (const Ratio &ratio : RATIOS)
+Jobs other_jobs(cv::Size size) {
+    Jobs jobs = with_size({{{"rgb24", "gamma=2.2"}, "cv::LUT", gamma_table(2.2)}}, size);
+    for (const Ratio &ratio : ratios_for(size))
         jobs.push_back({resizing("i420", ratio, ""), "zimg", Zimg()});
     return jobs;
 }
