@@ -85,6 +85,21 @@ static void run_tail(const PxTask *task, PxBand *band, PxRows *rows) {
     rows->out = band->out;
 }
 
+/* For a node whose ports all stream, and that makes one row a call. */
+static void run_overlapping_tail(const PxTask *task, PxBand *band, const PxRows *rows) {
+    const PxNode *node = task->node;
+    const size_t x = task->tail_start;
+    const uint8_t **in = band->in;
+    for (const PxPort *port = node->in; port < node->in + node->input_count; port++)
+        for (const uint8_t **end = in + port->taps; in != end; in++)
+            *in += bytes_of(x, port->bits);
+    uint8_t *out[PX_COUNT(node->out)];
+    for (uint32_t i = 0; i < node->output_count; i++)
+        out[i] = band->out[i] + bytes_of(x, node->out_bits[i]);
+    task->variant->run(
+        &(PxRows){node, band->in, out, x, task->variant->block, rows->y, 0, rows->scratch});
+}
+
 void px_run_call(const PxTask *task, PxBand *band, uint32_t call) {
     const PxNode *node = task->node;
     PxRows rows = {node,         band->in,           band->out, 0,
@@ -98,6 +113,8 @@ void px_run_call(const PxTask *task, PxBand *band, uint32_t call) {
     }
     if (rows.count > 0)
         task->variant->run(&rows);
-    if (task->has_tail)
+    if (task->has_tail && task->tail_start < task->direct)
+        run_overlapping_tail(task, band, &rows);
+    else if (task->has_tail)
         run_tail(task, band, &rows);
 }

@@ -27,6 +27,16 @@ static size_t pixels_inside_frames(const PxNode *node) {
     return pixels;
 }
 
+/* A kernel that does not care where a call starts can end the row with a block that overlaps the
+ * one before. That saves copying the row's end, which costs narrow planes a fifth of their time. */
+static size_t find_tail_start(const PxTask *task) {
+    const PxKernel *kernel = task->node->kernel;
+    const size_t end = px_round_up(task->node->width, kernel->scalar.block);
+    const bool overlaps = (kernel->pointwise || kernel->placeless) && task->node->group == 1 &&
+                          task->direct > 0 && end <= pixels_inside_frames(task->node);
+    return overlaps ? end - task->variant->block : task->direct;
+}
+
 static pxl_status plan_task(PxCpuPlan *plan, const PxNode *node, PxTask *task) {
     task->node = node;
     task->variant = find_variant(node->kernel, plan->options.backend);
@@ -37,6 +47,7 @@ static pxl_status plan_task(PxCpuPlan *plan, const PxNode *node, PxTask *task) {
     task->direct =
         PX_MIN(px_round_up(node->width, block), pixels_inside_frames(node) / block * block);
     task->has_tail = task->direct < node->width;
+    task->tail_start = find_tail_start(task);
     task->is_plain = !task->has_tail && node->in[0].access != PX_ACCESS_COLUMNS;
     for (uint32_t i = 0; i < node->input_count; i++)
         task->in_rows += node->in[i].taps;

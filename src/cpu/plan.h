@@ -27,9 +27,11 @@ typedef struct PxTask {
     const PxNode *node;
     const PxVariant *variant;
     /* Pixels that run in place, in whole blocks. Where the rest would touch bytes outside a frame,
-     * it runs as one more block through scratch rows. */
+     * it runs as one more block. */
     size_t direct;
     bool has_tail;
+    /* Where the last block starts. It goes through staging unless it overlaps the one before. */
+    size_t tail_start;
     bool is_plain; /* it needs no staging, so px_run_call can be bypassed */
     bool can_join; /* rows, into one call */
     size_t first_argument, in_rows, out_rows;

@@ -125,6 +125,8 @@ typedef struct PxKernel {
     uint32_t scratch_bytes;
     bool pointwise; /* it reads one row of each port, and uses no halo, position or scratch_bytes */
     const PxGenerated *generated; /* NULL for the project's own kernels */
+    bool
+        placeless; /* it gives the same pixels wherever in the row a call starts, as if pointwise */
 } PxKernel;
 
 /* Defines px_NAME_kernel from a scalar function; PX_VEC_VARIANT defines the rest. */
@@ -144,6 +146,8 @@ typedef struct PxKernel {
         #id, {PXL_BACKEND_SCALAR, block, function}, {PX_VECTORS(id)}, __VA_ARGS__}
 #define PX_KERNEL(id, function, block, scratch) \
     PX_DEFINE_KERNEL(id, function, block, scratch, false)
+#define PX_PLACELESS_KERNEL(id, function, block) \
+    PX_DEFINE_KERNEL(id, function, block, 0, .placeless = true)
 #define PX_POINT_KERNEL(id, function, block) PX_DEFINE_KERNEL(id, function, block, 0, true)
 
 typedef struct PxTable {

@@ -12,7 +12,7 @@ static void average_row(const PxRows *rows) {
             (uint8_t)((top[at] + top[at + halves] + bottom[at] + bottom[at + halves] + 2) >> 2);
     }
 }
-PX_KERNEL(average_chroma, average_row, 1, 0);
+PX_PLACELESS_KERNEL(average_chroma, average_row, 1);
 
 /* Two output samples for each pixel of the node; the sums are at most 4088. */
 static void double_row(const PxRows *rows) {

@@ -14,7 +14,7 @@ static void unpack_row(const PxRows *rows) {
         rows->out[PX_B][x] = (uint8_t)(blue << 3 | blue >> 2);
     }
 }
-PX_KERNEL(unpack_rgb565, unpack_row, 1, 0);
+PX_PLACELESS_KERNEL(unpack_rgb565, unpack_row, 1);
 
 static void pack_row(const PxRows *rows) {
     const size_t high = !rows->node->shape[PX_RGB_WORD_BIG_ENDIAN];
@@ -26,7 +26,7 @@ static void pack_row(const PxRows *rows) {
         rows->out[0][2 * x + high] = (uint8_t)(word >> 8);
     }
 }
-PX_KERNEL(pack_rgb565, pack_row, 1, 0);
+PX_PLACELESS_KERNEL(pack_rgb565, pack_row, 1);
 
 static void set_layout(PxNode *node, const PxFormat *format) {
     node->shape[PX_RGB_WORD_BIG_ENDIAN] = format->big_endian;

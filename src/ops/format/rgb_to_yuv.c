@@ -10,7 +10,7 @@ static void luma_row(const PxRows *rows) {
                                      k[PX_LUMA_BIAS]) >>
                                     8);
 }
-PX_KERNEL(rgb_to_luma, luma_row, 1, 0);
+PX_PLACELESS_KERNEL(rgb_to_luma, luma_row, 1);
 
 /* Four samples, 0..1020: a cell that is not 2x2 counts its rows or columns twice. */
 static int32_t cell_sum(const PxRows *rows, size_t channel, size_t x) {
@@ -34,7 +34,7 @@ static void chroma_row(const PxRows *rows) {
         rows->out[1][x] = px_saturate(((v + 64) >> 7) + 128);
     }
 }
-PX_KERNEL(rgb_to_chroma, chroma_row, 1, 0);
+PX_PLACELESS_KERNEL(rgb_to_chroma, chroma_row, 1);
 
 static PxView add_luma(PxGraph *graph, const PxView rgb[3], const PxColourSpace *to) {
     PxNode *node = px_add_node(graph, &px_rgb_to_luma_kernel, rgb[0].row_bytes, rgb[0].height);

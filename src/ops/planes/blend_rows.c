@@ -9,7 +9,7 @@ static void blend_row(const PxRows *rows) {
     for (size_t x = 0, count = rows->count; x < count; x++)
         out[x] = (uint8_t)((upper[x] * upper_weight + lower[x] * lower_weight + 128) >> 8);
 }
-PX_KERNEL(blend_rows, blend_row, 1, 0);
+PX_PLACELESS_KERNEL(blend_rows, blend_row, 1);
 
 PxView px_blend_rows(PxGraph *graph, PxView view, uint32_t height, const int32_t *first_rows,
                      const int16_t *weights) {

@@ -15,7 +15,7 @@ static void resize_row(const PxRows *rows) {
         rows->out[0][x] = (uint8_t)(sum >> shift);
     }
 }
-PX_KERNEL(resize_rows, resize_row, 1, 0);
+PX_PLACELESS_KERNEL(resize_rows, resize_row, 1);
 
 static PxView weigh_rows(PxGraph *graph, PxView view, uint32_t height, const PxTaps *taps) {
     PxNode *node = px_add_node(graph, &px_resize_rows_kernel, view.row_bytes, height);
