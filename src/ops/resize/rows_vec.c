@@ -1,5 +1,5 @@
 #include "ops/resize/passes.h"
-#include "vec/vec.h"
+#include "vec/ahead.h"
 
 /* Up to this many taps, the rows and weights stay in registers. */
 enum { HELD_TAPS = 6 };
@@ -18,12 +18,19 @@ PX_INLINE void resize_as(const PxRows *rows, size_t taps) {
         pairs[tap / 2] = vweights_load(weights + tap);
     }
     const uint8_t *const *all = rows->in;
+    PxAhead ahead = px_rows_ahead(rows);
+    const uint8_t *below = all[taps - 1] + (all[1] - all[0]);
     uint8_t *out = rows->out[0];
     const vacc rounding = vacc_splat(1 << (shift - 1));
     for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
         vacc sum = rounding;
+        px_fetch_ahead(&ahead, x);
+        if (VEC_BACKEND != PXL_BACKEND_NEON && taps > 4) /* a call may add more than two rows */
+            __builtin_prefetch(below + x);
+#if defined(__arm__)
         vec_prefetch(in[held - 2]);
         vec_prefetch(in[held - 1]);
+#endif
         PX_UNROLL_TAPS
         for (size_t tap = 0; tap < held; tap += 2)
             sum = vacc_add_dot_bytes(sum, v8_next(&in[tap]), v8_next(&in[tap + 1]), pairs[tap / 2]);

@@ -2,7 +2,7 @@
 #include "ops/shortcuts/kernels.h"
 #include "ops/shortcuts/trace.h"
 
-PX_SHORTCUT_KERNEL(box, false);
+PX_SHORTCUT_KERNEL(box, .pointwise = false);
 
 /* Whether each row of the node is the plain mean of `taps` rows. */
 static bool averages_rows(const PxNode *node, uint32_t taps) {

@@ -3,10 +3,11 @@
 #include "ops/shortcuts/kernels.h"
 #include "ops/shortcuts/rules.h"
 
-PX_SHORTCUT_KERNEL(packed_chroma, false);
-PX_SHORTCUT_KERNEL(average_chroma_pairs, false);
-PX_SHORTCUT_KERNEL(packed_rgb_to_luma, true);
-PX_SHORTCUT_KERNEL(packed_rgb_to_chroma, false);
+PX_SHORTCUT_KERNEL(packed_chroma, .placeless = true);
+PX_SHORTCUT_KERNEL(average_chroma_pairs, .placeless = true);
+PX_SHORTCUT_KERNEL(merge_422, .pointwise = true);
+PX_SHORTCUT_KERNEL(packed_rgb_to_luma, .pointwise = true);
+PX_SHORTCUT_KERNEL(packed_rgb_to_chroma, .placeless = true);
 
 static bool averages_part(const PxNode *node, PxView *packed, uint32_t *part) {
     return px_node_is(node, "average_chroma") && !node->shape[PX_SHAPE_HALVES] &&
@@ -60,6 +61,30 @@ bool px_average_into_pairs(PxGraph *graph, const PxNode *merge) {
         node->in[i] = merge->in[i].view.plane->producer->in[0];
     px_take_over(graph, node, merge->out[0], 16);
     return true;
+}
+
+static bool merges_two_equals(const PxNode *node) {
+    return px_node_is(node, "merge") && node->input_count == 2 &&
+           (node->in[0].right | node->in[1].right) == 0;
+}
+
+/* Packed 4:2:2 from planes, without a row of chroma pairs between. */
+bool px_merge_422(PxGraph *graph, const PxNode *merge) {
+    for (uint32_t byte = 0; byte < 2 && merges_two_equals(merge); byte++) {
+        const PxNode *pairs = px_maker(&merge->in[byte].view);
+        if (!merges_two_equals(pairs) || !px_view_is_plane(&merge->in[byte].view))
+            continue;
+        PxNode *node = px_add_like(graph, &px_merge_422_kernel, pairs);
+        node->shape[PX_CHROMA_BYTE] = (int32_t)byte;
+        node->input_count = 3;
+        node->in[0] = merge->in[1 - byte];
+        node->in[0].bits = 16;
+        node->in[1] = pairs->in[0];
+        node->in[2] = pairs->in[1];
+        px_take_over(graph, node, merge->out[0], 32);
+        return true;
+    }
+    return false;
 }
 
 /* Whether the node's three planes are the first bytes of the same pixels, green in the middle. */

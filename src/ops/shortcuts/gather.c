@@ -4,7 +4,7 @@
 #include "ops/shortcuts/steps.h"
 #include "ops/shortcuts/trace.h"
 
-PX_SHORTCUT_KERNEL(gather, false);
+PX_SHORTCUT_KERNEL(gather, .pointwise = false);
 
 enum { HALF = PX_STEP_BYTES / 2, CONSTANT = -1 };
 
@@ -67,51 +67,45 @@ static int32_t plan_half(const PxTrace *trace, uint32_t half, PxReach all, int32
     return start - all.first;
 }
 
-static bool repeats(const PxGatherStep *step, int32_t period, int32_t advance) {
-    return step[period].pattern == step->pattern && step[period].at[0] - step->at[0] == advance &&
-           step[period].at[1] - step->at[1] == advance;
-}
-
-/* The row's ends may break the rule, as their windows are moved inside. A last step that overlaps
- * stays out. */
-static void find_regular_steps(PxNode *node, const PxGatherStep *steps) {
-    const int32_t count = (int32_t)node->width / PX_STEP_BYTES;
-    for (int32_t period = 1; period <= 3 && count > 2 * period; period += 2) {
-        const int32_t advance = steps[1 + period].at[0] - steps[1].at[0];
-        const int32_t first = !repeats(steps, period, advance);
-        int32_t end = first + period;
-        while (end < count && repeats(&steps[end - period], period, advance))
-            end++;
-        if (2 * end < count + 2 * period)
-            continue;
-        node->shape[PX_GATHER_PERIOD] = period;
-        node->value[PX_GATHER_REGULAR] = first;
-        node->value[PX_GATHER_REGULAR_END] = end - (end - first) % period;
-        node->value[PX_GATHER_ADVANCE] = advance;
-        return;
-    }
+/* How far the picked rows move on in each `period` of them, or 0 if that varies or they go
+ * back. */
+static int32_t steady_advance(const int32_t *picked, uint32_t height, uint32_t period) {
+    for (uint32_t y = 1; y < height; y++)
+        if (picked[y] < picked[y - 1] ||
+            (y > period && picked[y] - picked[y - period] != picked[period] - picked[0]))
+            return 0;
+    return picked[period] - picked[0];
 }
 
 /* A row takes so little time that a call for each would add a quarter. Rows that are picked at even
- * distances are a view. */
+ * distances are a view; those of a ratio such as 3/4 or 3/8 are some of the taps. */
 static void group_rows(PxNode *node) {
-    enum { GROUP = 8 };
+    enum { GROUP = 8, UNEVEN_GROUP = 6, MOST_TAPS = 16 };
     PxPort *port = &node->in[0];
     const int32_t *picked = port->first_rows;
     if (node->output_count == 0 || node->out[0]->role == PX_PLANE_STREAMED ||
         port->view.plane->role == PX_PLANE_STREAMED || node->height < GROUP)
         return;
-    for (uint32_t y = 2; picked && y < node->height; y++)
-        if (picked[y] - picked[y - 1] != picked[1] - picked[0])
-            return;
-    if (picked) {
+    uint32_t group = GROUP;
+    int32_t step = GROUP;
+    if (picked && steady_advance(picked, node->height, 1) > 0) {
         const PxView rows = {
             .height = node->height, .first_row = picked[0], .row_step = picked[1] - picked[0]};
         port->view = px_rows_behind(&rows, port->view);
-        port->first_rows = NULL;
+        picked = NULL;
+    } else if (picked) {
+        group = UNEVEN_GROUP;
+        step = steady_advance(picked, node->height, group);
+        if (step <= 0 || step > MOST_TAPS)
+            return;
+        port->first_tap = picked[0];
     }
-    node->group = port->taps = GROUP;
-    port->step = GROUP;
+    for (uint32_t y = 0; y < group; y++)
+        node->value[PX_GATHER_TAPS + y] = picked ? picked[y] - picked[0] : (int32_t)y;
+    node->group = group;
+    port->taps = (uint32_t)node->value[PX_GATHER_TAPS + group - 1] + 1;
+    port->step = step;
+    port->first_rows = NULL;
 }
 
 bool px_try_gather(PxGraph *graph, const PxTrace *trace) {
@@ -136,7 +130,7 @@ bool px_try_gather(PxGraph *graph, const PxTrace *trace) {
     node->value[PX_GATHER_FILL] = constants;
     node->table[PX_STEPS] = (PxTable){steps, count * sizeof *steps};
     node->table[PX_PATTERNS] = (PxTable){patterns, (size_t)used};
-    find_regular_steps(node, steps);
+    px_find_regular_steps(node);
     group_rows(node);
     return true;
 }

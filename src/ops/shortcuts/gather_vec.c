@@ -11,7 +11,7 @@ static void gather_row(const PxRows *rows) {
     const PxNode *node = rows->node;
     const PxGatherStep *steps = node->table[PX_STEPS].data;
     for (size_t y = 0; y < node->group; y++)
-        px_gather_armv7(rows->out[y], rows->in[y], rows->count, steps,
+        px_gather_armv7(rows->out[y], rows->in[node->value[PX_GATHER_TAPS + y]], rows->count, steps,
                         node->table[PX_PATTERNS].data, node->shape[PX_GATHER_WINDOWS],
                         node->value[PX_GATHER_FILL], steps->at[1] < steps->at[0] ? -192 : 192);
 }
@@ -26,7 +26,17 @@ typedef struct Row {
     const PxGatherStep *steps;
     uint8_t *out;
     v8 fill;
+    bool fills;
+    size_t regular, regular_end;
+    ptrdiff_t advance;
+    ptrdiff_t below; /* from `in` to the next row that is read, or 0 if that needs no hint */
 } Row;
+
+/* A processor foresees no row that is read backwards or after a gap. */
+PX_INLINE void fetch(const uint8_t *address, ptrdiff_t below) {
+    if (VEC_BACKEND != PXL_BACKEND_NEON && below != 0)
+        __builtin_prefetch(address + below);
+}
 
 /* How one register is made. */
 typedef struct Pick {
@@ -63,17 +73,19 @@ PX_INLINE void run_step(const Row *row, size_t step, size_t x, size_t windows) {
 
 #if defined(PX_VEC_AVX2)
 
-/* A mirror follows its source, so that a half turn moves steadily through both frames. */
-PX_INLINE void run_mirrored(const Pick *pick, const uint8_t *in, uint8_t *out, ptrdiff_t bytes) {
-    const ptrdiff_t last = bytes - PX_STEP_BYTES;
-    in += pick->at + pick->apart - last;
-    for (ptrdiff_t x = 0; x <= last; x += PX_STEP_BYTES)
-        v8_store(out + last - x, v8_shuffle(x86_swap_lanes(v8_load(in + x)), pick->masks[0]));
+PX_INLINE void run_mirrored(const Pick *pick, const uint8_t *in, ptrdiff_t below, uint8_t *out,
+                            ptrdiff_t bytes) {
+    const v8 mask = pick->masks[0];
+    in += pick->at;
+    for (const uint8_t *end = out + bytes; out != end; in -= PX_STEP_BYTES) {
+        fetch(in, below);
+        v8_put(&out, v8_shuffle(v8_load_parts(in, -PX_WINDOW_BYTES), mask));
+    }
 }
 
 /* With 1, 2 or 4 windows that follow each other. With several, a register holds two of one half. */
-PX_INLINE void run_forwards(const Pick *pick, const uint8_t *in, uint8_t *out, ptrdiff_t bytes,
-                            size_t windows) {
+PX_INLINE void run_forwards(const Pick *pick, const uint8_t *in, ptrdiff_t below, uint8_t *out,
+                            ptrdiff_t bytes, size_t windows) {
     v8 masks[PX_GATHER_MOST_WINDOWS] = {pick->masks[0]};
     PX_UNROLL
     for (size_t i = 0; i < windows / 2; i++) {
@@ -84,6 +96,9 @@ PX_INLINE void run_forwards(const Pick *pick, const uint8_t *in, uint8_t *out, p
     in += pick->at;
     for (const uint8_t *end = out + bytes; out != end;) {
         v8 halves[2] = {x86_zero(), x86_zero()};
+        fetch(in, below);
+        if (windows == 4)
+            fetch(in + 64, below);
         PX_UNROLL
         for (size_t i = 0; i < windows; i++)
             halves[2 * i / windows] =
@@ -95,14 +110,14 @@ PX_INLINE void run_forwards(const Pick *pick, const uint8_t *in, uint8_t *out, p
 }
 
 /* Where the windows leave no gaps, whole registers are loaded. False if they do leave some. */
-PX_INLINE bool run_without_gaps(const Pick *pick, const uint8_t *in, uint8_t *out, ptrdiff_t bytes,
+PX_INLINE bool run_without_gaps(const Pick *pick, const Row *row, uint8_t *out, ptrdiff_t bytes,
                                 size_t windows, ptrdiff_t advance) {
     if (advance != 2 * pick->apart)
         return false;
     if (windows == 1 && advance == -PX_STEP_BYTES)
-        run_mirrored(pick, in, out, bytes);
+        run_mirrored(pick, row->in, row->below, out, bytes);
     else if (windows != 3 && advance == (ptrdiff_t)windows * PX_STEP_BYTES)
-        run_forwards(pick, in, out, bytes, windows);
+        run_forwards(pick, row->in, row->below, out, bytes, windows);
     else
         return false;
     return true;
@@ -111,28 +126,25 @@ PX_INLINE bool run_without_gaps(const Pick *pick, const uint8_t *in, uint8_t *ou
 #endif
 
 /* With the masks in registers, and no table to read. */
-PX_INLINE void run_regular(const Row *row, const int32_t *value, size_t windows, size_t period) {
-    const size_t first = (size_t)value[PX_GATHER_REGULAR];
-    const ptrdiff_t advance = value[PX_GATHER_ADVANCE];
-    Pick picks[3 * REGISTERS];
-    PX_UNROLL
-    for (size_t i = 0; i < period * REGISTERS; i++)
-        picks[i] = find_pick(row, first + i / REGISTERS, i % REGISTERS, windows);
-    uint8_t *out = row->out + first * PX_STEP_BYTES;
-    const uint8_t *end = row->out + (size_t)value[PX_GATHER_REGULAR_END] * PX_STEP_BYTES;
+PX_INLINE void run_regular(const Row *row, const Pick *picks, size_t windows, size_t period) {
+    uint8_t *out = row->out + row->regular * PX_STEP_BYTES;
+    const uint8_t *end = row->out + row->regular_end * PX_STEP_BYTES;
 #if defined(PX_VEC_AVX2)
-    if (period == 1 && value[PX_GATHER_FILL] == 0 &&
-        run_without_gaps(picks, row->in, out, end - out, windows, advance))
+    if (period == 1 && !row->fills &&
+        run_without_gaps(picks, row, out, end - out, windows, row->advance))
         return;
 #endif
-    for (const uint8_t *in = row->in; out != end; in += advance) {
+    for (const uint8_t *in = row->in; out != end; in += row->advance) {
         PX_UNROLL
-        for (size_t i = 0; i < period * REGISTERS; i++)
+        for (size_t i = 0; i < period * REGISTERS; i++) {
+            if (i % REGISTERS == 0)
+                fetch(in + picks[i].at, row->below);
             v8_put(&out, run_pick(&picks[i], in, row->fill, windows));
+        }
     }
 }
 
-PX_INLINE void gather_as(const PxRows *rows, size_t windows) {
+PX_INLINE void gather_as(const PxRows *rows, size_t windows, size_t period) {
     const PxNode *node = rows->node;
     const int32_t *value = node->value;
 #if defined(PX_VEC_NEON)
@@ -140,32 +152,54 @@ PX_INLINE void gather_as(const PxRows *rows, size_t windows) {
 #else
     const v8 fill = X86(set1_epi32)(value[PX_GATHER_FILL]);
 #endif
-    Row row = {NULL, node->table[PX_PATTERNS].data, node->table[PX_STEPS].data, NULL, fill};
-    const size_t width = rows->count, count = px_step_count((uint32_t)width);
-    for (size_t y = 0; y < node->group; y++) {
-        row.in = rows->in[y];
+    Row row = {.patterns = node->table[PX_PATTERNS].data,
+               .steps = node->table[PX_STEPS].data,
+               .fill = fill,
+               .fills = value[PX_GATHER_FILL] != 0,
+               .regular = (size_t)value[PX_STEP_REGULAR],
+               .regular_end = (size_t)value[PX_STEP_REGULAR_END],
+               .advance = value[PX_STEP_ADVANCE]};
+    Pick picks[3 * REGISTERS];
+    PX_UNROLL
+    for (size_t i = 0; i < period * REGISTERS; i++)
+        picks[i] = find_pick(&row, row.regular + i / REGISTERS, i % REGISTERS, windows);
+    const size_t width = rows->count, count = px_step_count((uint32_t)width), group = node->group;
+    const bool jumps =
+        row.advance < 0 || node->in[0].view.row_step != 1 || node->in[0].taps > group;
+    for (size_t y = 0; y < group; y++) {
+        row.in = rows->in[value[PX_GATHER_TAPS + y]];
+        if (jumps && y + 1 < group) /* the last row guesses the same distance again */
+            row.below = rows->in[value[PX_GATHER_TAPS + y + 1]] - row.in;
         row.out = rows->out[y];
-        if (value[PX_GATHER_REGULAR] > 0)
+        if (row.regular > 0)
             run_step(&row, 0, 0, windows);
-        if (node->shape[PX_GATHER_PERIOD] == 1)
-            run_regular(&row, value, windows, 1);
-        else if (node->shape[PX_GATHER_PERIOD] == 3)
-            run_regular(&row, value, windows, 3);
-        for (size_t step = (size_t)value[PX_GATHER_REGULAR_END]; step < count; step++)
+        if (period > 0)
+            run_regular(&row, picks, windows, period);
+        for (size_t step = row.regular_end; step < count; step++)
             run_step(&row, step, PX_MIN(step * PX_STEP_BYTES, width - PX_STEP_BYTES), windows);
     }
+}
+
+PX_INLINE void gather_with(const PxRows *rows, size_t windows) {
+    const int32_t period = rows->node->shape[PX_STEP_PERIOD];
+    if (period == 1)
+        gather_as(rows, windows, 1);
+    else if (period == 3)
+        gather_as(rows, windows, 3);
+    else
+        gather_as(rows, windows, 0);
 }
 
 static void gather_row(const PxRows *rows) {
     const int32_t windows = rows->node->shape[PX_GATHER_WINDOWS];
     if (windows == 1)
-        gather_as(rows, 1);
+        gather_with(rows, 1);
     else if (windows == 2)
-        gather_as(rows, 2);
+        gather_with(rows, 2);
     else if (windows == 3)
-        gather_as(rows, 3);
+        gather_with(rows, 3);
     else
-        gather_as(rows, 4);
+        gather_with(rows, 4);
 }
 
 #endif

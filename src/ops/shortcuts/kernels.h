@@ -8,8 +8,8 @@
 enum { PX_BOX_PIXEL_BYTES };
 enum { PX_BOX_LEAST_BYTES = 32 }; /* in a row of its result */
 
-/* The shape of packed_chroma: which byte of each two is chroma. It has one output for pairs, or
- * one for each component. */
+/* The shape of packed_chroma and merge_422: which byte of each two is chroma. packed_chroma has one
+ * output for pairs, or one for each component. */
 enum { PX_CHROMA_BYTE };
 
 /* packed_rgb_to_luma and packed_rgb_to_chroma have the constants of the kernels for planes, with

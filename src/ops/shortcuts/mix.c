@@ -5,7 +5,14 @@
 #include "ops/shortcuts/steps.h"
 #include "ops/shortcuts/trace.h"
 
-PX_SHORTCUT_KERNEL(mix, false);
+PX_SHORTCUT_KERNEL(mix, .pointwise = false);
+
+/* NEON narrows by 256 for nothing. x86 multiplies anyway, and saves work on small weights. */
+#if defined(PX_HAVE_NEON)
+enum { PREFERS_DIVIDING = false };
+#else
+enum { PREFERS_DIVIDING = true };
+#endif
 
 typedef struct Group {
     PxMean means[PX_MIX_GROUP_BYTES];
@@ -15,7 +22,7 @@ typedef struct Group {
 /* False if the weights do not fit. */
 static bool trace_group(const PxTrace *trace, uint32_t index, bool divides, Group *group) {
     const uint32_t start = px_step_start(index / PX_MIX_GROUPS, trace->width) +
-                           index % PX_MIX_GROUPS * PX_MIX_GROUP_BYTES;
+                           px_mix_group_at(index % PX_MIX_GROUPS) * PX_MIX_GROUP_BYTES;
     for (uint32_t i = 0; i < PX_MIX_GROUP_BYTES; i++) {
         PxMean *mean = &group->means[i];
         px_trace_byte(trace, start + i, mean);
@@ -84,10 +91,12 @@ static uint32_t survey(const PxTrace *trace, bool divides, PxReach *all) {
 
 bool px_try_mix(PxGraph *graph, const PxTrace *trace) {
     PxReach all;
-    size_t layers = survey(trace, false, &all);
-    const bool divides = layers == 0;
-    if (divides)
-        layers = survey(trace, true, &all);
+    bool divides = PREFERS_DIVIDING;
+    size_t layers = survey(trace, divides, &all);
+    if (layers == 0) {
+        divides = !divides;
+        layers = survey(trace, divides, &all);
+    }
     if (layers == 0)
         return false;
 
@@ -124,5 +133,6 @@ bool px_try_mix(PxGraph *graph, const PxTrace *trace) {
     node->shape[PX_MIX_DIVIDES] = divides;
     node->table[PX_STEPS] = (PxTable){steps, count * step_words * sizeof *steps};
     node->table[PX_PATTERNS] = (PxTable){patterns, (size_t)used};
+    px_find_regular_steps(node);
     return true;
 }

@@ -3,7 +3,7 @@
 #include "ops/shortcuts/kernels.h"
 #include "ops/shortcuts/rules.h"
 
-PX_SHORTCUT_KERNEL(mix_rows, false);
+PX_SHORTCUT_KERNEL(mix_rows, .placeless = true);
 
 static PxRowMix restate_row(const PxNode *node, size_t y) {
     const uint32_t taps = node->in[0].taps;

@@ -1,6 +1,6 @@
 #include "graph/node.h"
 #include "ops/shortcuts/kernels.h"
-#include "vec/vec.h"
+#include "vec/ahead.h"
 
 extern const PxVariant VEC_NAME(px_resize_rows);
 
@@ -29,8 +29,10 @@ PX_INLINE void mix_as(const PxRows *rows, const PxRowMix *mix, size_t taps) {
         pairs[tap / 2] = vfactors_make(mix->weights[tap], mix->weights[tap + 1]);
     }
     const vw factor = vw_splat(mix->factor);
+    PxAhead ahead = px_rows_ahead(rows);
     uint8_t *out = rows->out[0];
     for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
+        px_fetch_ahead(&ahead, x);
         vw sum = vw_dot_bytes(v8_load(in[0] + x), v8_load(in[1] + x), pairs[0]);
         PX_UNROLL
         for (size_t tap = 2; tap < taps; tap += 2)

@@ -43,6 +43,36 @@ PxNode *px_add_stepping_node(PxGraph *graph, const PxKernel *kernel, const PxTra
     return node;
 }
 
+static bool repeats(const int32_t *step, int32_t words, int32_t period, int32_t advance) {
+    for (int32_t i = 0; i < words; i++)
+        if (step[period * words + i] - step[i] != (i == 0 ? 0 : advance))
+            return false;
+    return true;
+}
+
+/* The row's ends may break the rule, as their windows are moved inside. A last step that overlaps
+ * stays out. */
+void px_find_regular_steps(PxNode *node) {
+    const int32_t *steps = node->table[PX_STEPS].data;
+    const int32_t words =
+        (int32_t)(node->table[PX_STEPS].bytes / sizeof *steps / px_step_count(node->width));
+    const int32_t count = (int32_t)node->width / PX_STEP_BYTES;
+    for (int32_t period = 1; period <= 3 && count > 2 * period; period += 2) {
+        const int32_t advance = steps[(1 + period) * words + 1] - steps[words + 1];
+        const int32_t first = !repeats(steps, words, period, advance);
+        int32_t end = first + period;
+        while (end < count && repeats(steps + (end - period) * words, words, period, advance))
+            end++;
+        if (2 * end < count + 2 * period)
+            continue;
+        node->shape[PX_STEP_PERIOD] = period;
+        node->value[PX_STEP_REGULAR] = first;
+        node->value[PX_STEP_REGULAR_END] = end - (end - first) % period;
+        node->value[PX_STEP_ADVANCE] = advance;
+        return;
+    }
+}
+
 /* A ratio of small numbers has few patterns, which then stay in the cache. */
 int32_t px_keep_pattern(const uint8_t *patterns, int32_t *used, int32_t bytes) {
     enum { MOST_COMPARED = 16 };

@@ -5,7 +5,7 @@
 #include "ops/planes/planes.h"
 #include "ops/shortcuts/rules.h"
 
-PX_SHORTCUT_KERNEL(transpose_pixels, false);
+PX_SHORTCUT_KERNEL(transpose_pixels, .pointwise = false);
 
 /* Whether a node that makes `plane` from the view can be replaced by the view's own producer. */
 static bool can_stand_for(const PxView *view, const PxPlane *plane) {

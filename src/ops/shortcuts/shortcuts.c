@@ -18,6 +18,7 @@ static const struct {
     {REORDER, "blend_rows", px_pick_unblended_rows},
     {PACKED, "merge", px_remap_packed},
     {PACKED, "merge", px_average_into_pairs},
+    {PACKED, "merge", px_merge_422},
     {PLANES, "mirror", px_remap_plane},
     {PLANES, "resize_near", px_remap_plane},
     {PLANES, "resize_far", px_remap_plane},

@@ -14,10 +14,10 @@
 
 /* Points r8 and r9 at the windows of the halves, and loads the indices into q8 and q9. */
 .macro gather_step
-        ldm     r3!, {r8, r9, ip}
-        add     ip, r4, ip
+        ldm     r3!, {r6, r8, r9}
+        add     r6, r4, r6
         add     r8, r1, r8
-        vld1.8  {q8, q9}, [ip:128]
+        vld1.8  {q8, q9}, [r6:128]
         add     r9, r1, r9
         pld     [r8, r7]
 .endm

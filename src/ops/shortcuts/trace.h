@@ -61,5 +61,8 @@ bool px_try_mix(PxGraph *graph, const PxTrace *trace);
 /* For gather and mix, which make the row in steps from a table. */
 PxNode *px_add_stepping_node(PxGraph *graph, const PxKernel *kernel, const PxTrace *trace,
                              PxReach reach);
+/* Sets the period and its values from the table of steps, each of which is a pattern and windows.
+ */
+void px_find_regular_steps(PxNode *node);
 /* Gives the offset of a pattern that equals the one at `*used`, which is kept if it is new. */
 int32_t px_keep_pattern(const uint8_t *patterns, int32_t *used, int32_t bytes);
