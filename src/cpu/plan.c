@@ -32,8 +32,9 @@ static size_t pixels_inside_frames(const PxNode *node) {
 static size_t find_tail_start(const PxTask *task) {
     const PxKernel *kernel = task->node->kernel;
     const size_t end = px_round_up(task->node->width, kernel->scalar.block);
-    const bool overlaps = (kernel->pointwise || kernel->placeless) && task->node->group == 1 &&
-                          task->direct > 0 && end <= pixels_inside_frames(task->node);
+    const bool overlaps = (kernel->pointwise || kernel->placeless) && !kernel->generated &&
+                          task->node->group == 1 && task->direct > 0 &&
+                          end <= pixels_inside_frames(task->node);
     return overlaps ? end - task->variant->block : task->direct;
 }
 
