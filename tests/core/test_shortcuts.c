@@ -123,6 +123,36 @@ START_TEST(invented_jobs_equal_the_general_path) {
 }
 END_TEST
 
+/* Rules know kernels and not formats, so a format that is added later must be right too. The rows
+ * end within a block. */
+START_TEST(every_pair_of_formats_equals_the_general_path) {
+    static const char *const moves[] = {"", "flip=h,", "rotate=90,", "resize=100x4:filter=area,",
+                                        "resize=150x6:filter=nearest,"};
+    if (!has_vectors())
+        SKIP("this processor has no vector code");
+    Random random = {3};
+    uint32_t pairs = 0, compared = 0;
+    for (pxl_format from = 1; pxl_format_get(from); from++) {
+        for (pxl_format to = 1; pxl_format_get(to); to++) {
+            if ((TEST_EMULATED || TEST_SANITISED) && random_next(&random) % 8 != 0)
+                continue;
+            const pxl_desc desc = desc_of(from, 200, 8);
+            char stages[80];
+            (void)snprintf(stages, sizeof stages, "%sformat=%s",
+                           moves[random_next(&random) % PX_COUNT(moves)], pxl_format_get(to)->name);
+            pxl_pipeline *pipeline = NULL;
+            pairs++;
+            if (pxl_pipeline_create(stages, &desc, &GENERAL, &pipeline) != PXL_OK)
+                continue; /* as for most of those that involve a mosaic */
+            pxl_pipeline_destroy(pipeline);
+            compare(desc, stages, NULL, &random);
+            compared++;
+        }
+    }
+    ck_assert_uint_gt(compared, pairs / 4);
+}
+END_TEST
+
 START_TEST(no_fusion_takes_no_shortcut) {
     pxl_frame input = frame_random(desc_of(PXL_FORMAT_BGRA, 64, 4), 1);
     pxl_pipeline *pipeline =
@@ -162,4 +192,5 @@ START_TEST(small_weights_round_every_mean_alike) {
 END_TEST
 
 SUITE(everyday_jobs_take_their_shortcuts, invented_jobs_equal_the_general_path,
-      no_fusion_takes_no_shortcut, small_weights_round_every_mean_alike)
+      every_pair_of_formats_equals_the_general_path, no_fusion_takes_no_shortcut,
+      small_weights_round_every_mean_alike)
