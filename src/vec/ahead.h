@@ -5,6 +5,12 @@
 #include "graph/node.h"
 #include "vec/vec.h"
 
+#if defined(PX_VEC_NEON)
+enum { PX_FETCHES_AHEAD = false };
+#else
+enum { PX_FETCHES_AHEAD = true };
+#endif
+
 typedef struct PxAhead {
     const uint8_t *now, *next;
 } PxAhead;
@@ -14,7 +20,7 @@ typedef struct PxAhead {
 PX_INLINE PxAhead px_rows_ahead(const PxRows *rows) {
     const PxPort *port = &rows->node->in[0];
     const uint8_t *last = rows->in[port->taps - 1];
-    if (VEC_BACKEND == PXL_BACKEND_NEON || port->view.plane->role == PX_PLANE_STREAMED ||
+    if (!PX_FETCHES_AHEAD || port->view.plane->role == PX_PLANE_STREAMED ||
         rows->y + 1 == rows->node->height)
         return (PxAhead){last, last};
     const ptrdiff_t stride = last - rows->in[port->taps - 2];
@@ -25,7 +31,7 @@ PX_INLINE PxAhead px_rows_ahead(const PxRows *rows) {
 
 /* For every 32 bytes of a row, or more often. The two rows take turns. */
 PX_INLINE void px_fetch_ahead(PxAhead *ahead, size_t x) {
-    if (VEC_BACKEND != PXL_BACKEND_NEON)
+    if (PX_FETCHES_AHEAD)
         __builtin_prefetch(ahead->now + x);
     *ahead = (PxAhead){ahead->next, ahead->now};
 }

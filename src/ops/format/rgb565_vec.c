@@ -12,6 +12,8 @@
             short_green ? convert(rows, false, true) : convert(rows, false, false); \
     }
 
+#if defined(PX_VEC_NEON)
+
 PX_INLINE void unpack_as(const PxRows *rows, bool big_endian, bool short_green) {
     const uint8_t *in = rows->in[0];
     uint8_t *red = rows->out[PX_R], *green = rows->out[PX_G], *blue = rows->out[PX_B];
@@ -30,6 +32,35 @@ PX_INLINE void unpack_as(const PxRows *rows, bool big_endian, bool short_green) 
         v8_store(blue + x, V8_INSERT_RIGHT(top_blue, top_blue, 5));
     }
 }
+
+#else
+
+/* x86 cannot shift bytes. The high half of a product moves a field down and repeats its top bits.
+ */
+PX_INLINE v8 widen_field(vw words, int32_t mask, int32_t factor) {
+    const vw field = vw_and(words, vw_splat(mask));
+    return v8_narrow((vw){X86(mulhi_epu16)(field.lo, x86_words(factor)),
+                          X86(mulhi_epu16)(field.hi, x86_words(factor))});
+}
+
+PX_INLINE void unpack_as(const PxRows *rows, bool big_endian, bool short_green) {
+    const uint8_t *in = rows->in[0];
+    uint8_t *red = rows->out[PX_R], *green = rows->out[PX_G], *blue = rows->out[PX_B];
+    for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
+        vec_prefetch(in + 2 * x);
+        vw words = vw_load(in + 2 * x);
+        if (big_endian)
+            words = vw_or(VW_SHL(words, 8), VW_SHR(words, 8));
+        v8_store(red + x, short_green ? widen_field(words, 0x7c00, 0x0210)
+                                      : widen_field(words, 0xf800, 0x0108));
+        v8_store(green + x, short_green ? widen_field(words, 0x03e0, 0x4200)
+                                        : widen_field(words, 0x07e0, 0x2080));
+        v8_store(blue + x, widen_field(VW_SHL(words, 11), 0xffff, 0x0108));
+    }
+}
+
+#endif
+
 WORD_CASES(unpack_row, unpack_as)
 PX_VEC_VARIANT(unpack_rgb565, unpack_row, VEC_BYTES);
 

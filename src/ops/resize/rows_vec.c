@@ -19,14 +19,16 @@ PX_INLINE void resize_as(const PxRows *rows, size_t taps) {
     }
     const uint8_t *const *all = rows->in;
     PxAhead ahead = px_rows_ahead(rows);
+    /* A call with many taps may add more than two rows. */
     const uint8_t *below = all[taps - 1] + (all[1] - all[0]);
+    PxAhead nearest = {below, below};
     uint8_t *out = rows->out[0];
     const vacc rounding = vacc_splat(1 << (shift - 1));
     for (size_t x = 0, count = rows->count; x < count; x += VEC_BYTES) {
         vacc sum = rounding;
         px_fetch_ahead(&ahead, x);
-        if (VEC_BACKEND != PXL_BACKEND_NEON && taps > 4) /* a call may add more than two rows */
-            __builtin_prefetch(below + x);
+        if (taps > 4)
+            px_fetch_ahead(&nearest, x);
 #if defined(__arm__)
         vec_prefetch(in[held - 2]);
         vec_prefetch(in[held - 1]);

@@ -108,6 +108,22 @@ static void group_rows(PxNode *node) {
     port->first_rows = NULL;
 }
 
+/* A nearest enlargement repeats rows. x86 gathers one again as fast as it copies it. */
+bool px_gather_repeated_rows(PxGraph *graph, const PxNode *pick) {
+    const PxView *view = &pick->in[0].view;
+    const PxNode *gather = px_maker(view);
+    if (!px_node_is(gather, "gather") || !px_view_is_plane(view) || !pick->in[0].first_rows ||
+        gather->in[0].first_rows || gather->shape[PX_GATHER_WINDOWS] > 1 ||
+        view->plane->readers > 1)
+        return false;
+    PxNode *node = px_add_like(graph, gather->kernel, gather);
+    node->height = pick->height;
+    node->in[0].first_rows = pick->in[0].first_rows;
+    px_take_over(graph, node, pick->out[0], 8);
+    group_rows(node);
+    return true;
+}
+
 bool px_try_gather(PxGraph *graph, const PxTrace *trace) {
     PxReach all;
     int32_t constants = 0, used = 0;

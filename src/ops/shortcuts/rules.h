@@ -11,7 +11,7 @@ typedef bool PxRule(PxGraph *graph, const PxNode *node);
 
 PxRule px_merge_earlier, px_average_before_turning, px_pick_unblended_rows, px_fill_in_place;
 PxRule px_remap_packed, px_remap_plane, px_average_packed_chroma, px_convert_packed_rgb;
-PxRule px_average_into_pairs, px_merge_422, px_mix_rows;
+PxRule px_average_into_pairs, px_merge_422, px_mix_rows, px_gather_repeated_rows;
 
 #define PX_SHORTCUT_KERNEL(id, trait) PX_DEFINE_KERNEL(id, NULL, 1, 0, trait)
 

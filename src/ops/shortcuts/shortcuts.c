@@ -26,6 +26,9 @@ static const struct {
     {PLANES, "rgb_to_luma", px_convert_packed_rgb},
     {PLANES, "rgb_to_chroma", px_convert_packed_rgb},
     {ROWS, "resize_rows", px_mix_rows},
+#if defined(PX_HAVE_X86)
+    {ROWS, "copy", px_gather_repeated_rows},
+#endif
 };
 
 static bool is_internal(const PxPlane *plane) {

@@ -12,7 +12,7 @@ struct Request {
     bool to_jpeg = false;
     uint32_t width = 1920, height = 1080;
     std::string supplied = {}; // the bytes of the file that stages know as "supplied"
-    uint32_t padding = 0; // bytes after each row of both frames
+    uint32_t padding = 0;      // bytes after each row of both frames
 };
 
 // The request's input as one row of bytes: a frame of test:scene.
