@@ -18,7 +18,7 @@ COINCIDENCES = {'cli/info_camera.c: "format"', 'cli/describe.c: "format"', 'cli/
 
 
 def allowed_modules():
-    allowed = {"io": {"io", "base", "image"}, "cli": {"cli"}, "include": set()}
+    allowed = {"io": {"io", "base", "image"}, "cli": {"cli"}, "include": set(), "package": set()}
     below = set()
     for layer in LAYERS:
         allowed |= {module: below | {module} for module in layer}

@@ -61,7 +61,7 @@ START_TEST(reserved_fields_must_be_zero) {
     REFUSED(
         pxl_pipeline_create("", &desc, &(pxl_pipeline_options){.accept.reserved[0] = 1}, &pipeline),
         "pxl_accept");
-    REFUSED(pxl_source_open("test:bars", &(pxl_source_options){.reserved[15] = 1}, &source),
+    REFUSED(pxl_source_open("test:bars", &(pxl_source_options){.reserved[13] = 1}, &source),
             "pxl_source_options");
     REFUSED(pxl_source_open("test:bars", &(pxl_source_options){.camera.reserved[0] = 1}, &source),
             "pxl_camera_options");
