@@ -1,5 +1,6 @@
 #include "graph/node.h"
 #include "ops/shortcuts/steps.h"
+#include "vec/ahead.h"
 #include "vec/shuffles.h"
 
 #if defined(__arm__)
@@ -34,7 +35,7 @@ typedef struct Row {
 
 /* A processor foresees no row that is read backwards or after a gap. */
 PX_INLINE void fetch(const uint8_t *address, ptrdiff_t below) {
-    if (VEC_BACKEND != PXL_BACKEND_NEON && below != 0)
+    if (PX_FETCHES_AHEAD && below != 0)
         __builtin_prefetch(address + below);
 }
 
@@ -125,10 +126,36 @@ PX_INLINE bool run_without_gaps(const Pick *pick, const Row *row, uint8_t *out, 
 
 #endif
 
+/* The shortest loops feel every spilled register and test, so they get a function of their own. */
+__attribute__((noinline)) static void run_one_window(const Row *row, const Pick *given,
+                                                     uint8_t *out, const uint8_t *end) {
+    Pick picks[REGISTERS];
+    PX_UNROLL
+    for (size_t i = 0; i < REGISTERS; i++)
+        picks[i] = (Pick){given[i].at, given[i].apart, {given[i].masks[0]}};
+    const v8 fill = row->fill;
+    const ptrdiff_t advance = row->advance;
+#if defined(PX_VEC_AVX2)
+    if (!row->fills && advance == PX_STEP_BYTES && picks->apart == PX_WINDOW_BYTES) {
+        run_forwards(picks, row->in, 0, out, end - out, 1);
+        return;
+    }
+#endif
+    for (const uint8_t *in = row->in; out != end; in += advance) {
+        PX_UNROLL
+        for (size_t i = 0; i < REGISTERS; i++)
+            v8_put(&out, run_pick(&picks[i], in, fill, 1));
+    }
+}
+
 /* With the masks in registers, and no table to read. */
 PX_INLINE void run_regular(const Row *row, const Pick *picks, size_t windows, size_t period) {
     uint8_t *out = row->out + row->regular * PX_STEP_BYTES;
     const uint8_t *end = row->out + row->regular_end * PX_STEP_BYTES;
+    if (windows == 1 && period == 1 && row->below == 0 && row->advance > 0) {
+        run_one_window(row, picks, out, end);
+        return;
+    }
 #if defined(PX_VEC_AVX2)
     if (period == 1 && !row->fills &&
         run_without_gaps(picks, row, out, end - out, windows, row->advance))
