@@ -18,7 +18,6 @@ NUMBER sum = 1 << (4 * RADIUS - 1);
 #if FLOATS
 sum += WEIGH(COLUMN(0), COLUMN(-1) + COLUMN(1), COLUMN(-2) + COLUMN(2), COLUMN(-3) + COLUMN(3));
 #else
-UNROLL for (int i = -RADIUS; i <= RADIUS; i++)
-    sum += WEIGHT(ABS(i)) * COLUMN(i);
+UNROLL for (int i = -RADIUS; i <= RADIUS; i++) sum += WEIGHT(ABS(i)) * COLUMN(i);
 #endif
 OUT(0, 0, 0, SHIFTED(sum, 4 * RADIUS));

@@ -1,6 +1,7 @@
 #pragma values 12
 #pragma tables 1
-#pragma quads float 42 + 10 * SHAPE(PX_DEMOSAIC_METHOD) + 55 * SHAPE(PX_DEMOSAIC_HAS_MATRIX) + 150 * SHAPE(PX_DEMOSAIC_HAS_CURVE)
+#pragma quads float 42 + 10 * SHAPE(PX_DEMOSAIC_METHOD) + 55 * SHAPE(PX_DEMOSAIC_HAS_MATRIX) + \
+    150 * SHAPE(PX_DEMOSAIC_HAS_CURVE)
 #define AVERAGE(a, b) SHIFTED((a) + (b) + 1, 1)
 #define LIGHT(down, across) IN16(0, TAPS(0) / 2 + (down), across)
 

@@ -2,7 +2,7 @@
 #pragma quads float 42
 #include "ranks.h"
 
-#define SORTED_ROW(row, tap)                                                     \
+#define SORTED_ROW(row, tap)                                                        \
     NUMBER row##0 = IN(0, tap, -1), row##1 = IN(0, tap, 0), row##2 = IN(0, tap, 1); \
     SORT3(row##0, row##1, row##2)
 

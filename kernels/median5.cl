@@ -2,7 +2,7 @@
 #pragma quads float 185
 #include "ranks.h"
 
-#define SORTED_ROW(row, tap)                                                      \
+#define SORTED_ROW(row, tap)                                                         \
     NUMBER row##0 = IN(0, tap, -2), row##1 = IN(0, tap, -1), row##2 = IN(0, tap, 0); \
     NUMBER row##3 = IN(0, tap, 1), row##4 = IN(0, tap, 2);                           \
     SORT5(row##0, row##1, row##2, row##3, row##4)

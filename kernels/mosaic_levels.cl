@@ -9,10 +9,12 @@ const int even_whole = lower ? VALUE(PX_MOSAIC_WHOLE + 2) : VALUE(PX_MOSAIC_WHOL
           odd_whole = lower ? VALUE(PX_MOSAIC_WHOLE + 3) : VALUE(PX_MOSAIC_WHOLE + 1);
 const int even_part = lower ? VALUE(PX_MOSAIC_FRACTION + 2) : VALUE(PX_MOSAIC_FRACTION),
           odd_part = lower ? VALUE(PX_MOSAIC_FRACTION + 3) : VALUE(PX_MOSAIC_FRACTION + 1);
-#define LEVEL(i, limit, whole, part) { \
-    const NUMBER d = CLAMPED(SHIFTED(SAMPLE(i) - VALUE(PX_MOSAIC_BLACK), VALUE(PX_MOSAIC_HALVES)), 0, limit); \
-    OUT16(0, 0, i, min(d * whole + LONG_MUL_Q15(d, part), (NUMBER)VALUE(PX_MOSAIC_WHITE))); \
-}
+#define LEVEL(i, limit, whole, part)                                                           \
+    {                                                                                          \
+        const NUMBER d = CLAMPED(                                                              \
+            SHIFTED(SAMPLE(i) - VALUE(PX_MOSAIC_BLACK), VALUE(PX_MOSAIC_HALVES)), 0, limit);   \
+        OUT16(0, 0, i, min(d *whole + LONG_MUL_Q15(d, part), (NUMBER)VALUE(PX_MOSAIC_WHITE))); \
+    }
 LEVEL(0, even_limit, even_whole, even_part)
 LEVEL(1, odd_limit, odd_whole, odd_part)
 LEVEL(2, even_limit, even_whole, even_part)

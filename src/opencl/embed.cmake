@@ -21,6 +21,7 @@ foreach(path IN LISTS paths)
   endwhile()
   string(REGEX REPLACE "/\\*[^*]*\\*+([^*/][^*]*\\*+)*/" "" text "${text}")
   string(REGEX REPLACE "//[^\n]*" "" text "${text}")
+  string(REGEX REPLACE " *\\\\\n *" " " text "${text}")
 
   # NAME, or NAME + DIGITS, with the character after it.
   while(text MATCHES "((PX_[A-Z0-9_]+)( \\+ [0-9]+)?)([^A-Z0-9_])")
@@ -56,7 +57,6 @@ foreach(path IN LISTS paths)
     string(APPEND quads ${terms})
   endif()
 
-  string(REGEX REPLACE " *\\\\\n *" " " text "${text}")
   string(REGEX REPLACE " *\n[ \n]*" "\n" text "${text}")
   get_filename_component(name ${path} NAME_WE)
   string(REGEX REPLACE "([\\\\\"?])" "\\\\\\1" text "${text}")

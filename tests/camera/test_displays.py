@@ -95,7 +95,8 @@ class Framebuffer(FakeDriverTest):
                         (docs / "recipes.md").read_text())[1].replace("\\\n", "")
         shutil.copy(docs / "examples/rear.yaml", self.folder)
         (self.folder / "guides.pam").write_bytes(
-            b"P7\nWIDTH 9\nHEIGHT 9\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n" + noise(324))
+            b"P7\nWIDTH 9\nHEIGHT 9\nDEPTH 4\nMAXVAL 255\nTUPLTYPE RGB_ALPHA\nENDHDR\n"
+            + noise(324))
         (self.folder / "screen").write_bytes(bytes(3200 * 480))
         self.device(frame=noise(320 * 180 * 2), modes="YUYV:320x180@30")
         self.device("fb0", memory="screen", size="800x480", stride=3200, bits=32, red="16/8",

@@ -104,7 +104,8 @@ class Recipes(CommandTest):
             expected = corrected.transpose(Image.FLIP_LEFT_RIGHT)
             expected.paste(guides, (0, 450 - guides.height), guides)
             self.assertLess(abs(np.asarray(screen, float) - np.asarray(expected)).mean(), 0.5)
-            self.assertLess(abs(np.asarray(screen.reduce(2), float) - np.asarray(printed)).mean(), 6)
+            apart = abs(np.asarray(screen.reduce(2), float) - np.asarray(printed))
+            self.assertLess(apart.mean(), 6)
 
     def test_comparison(self):
         self.follow("Comparing a board with a desktop")

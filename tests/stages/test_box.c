@@ -83,8 +83,9 @@ static double mean_of_square(Component from, int32_t x, int32_t y, int32_t acros
     const int32_t left = PX_MIN(x / across, from.width / across - 1) * across;
     const int32_t top = PX_MIN(y / down, from.height / down - 1) * down;
     double sum = 0;
-    for (int32_t i = 0; i < across * down; i++)
-        sum += *sample_at(from, left + i % across, top + i / across);
+    for (int32_t row = top; row < top + down; row++)
+        for (int32_t column = left; column < left + across; column++)
+            sum += *sample_at(from, column, row);
     return sum / (across * down);
 }
 
