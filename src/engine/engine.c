@@ -171,9 +171,9 @@ pxl_status px_engine_leave_device(PxEngine *engine, pxl_status status) {
         px_abandon_arena(&engine->current->arena);
     engine->choice.opencl = false;
     engine->choice.cut = PX_CUT_NONE;
-    (void)snprintf(engine->failure_note, sizeof engine->failure_note,
-                   "%.800s; the CPU takes over%s", reason,
-                   lost_state ? ", and stages that remember earlier frames start afresh" : "");
+    (void)snprintf(engine->failure_note, sizeof engine->failure_note, "%.800s; the CPU takes over",
+                   reason);
+    engine->lost_state = lost_state;
     make_current(engine, next);
     return PXL_OK;
 }

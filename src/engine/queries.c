@@ -92,5 +92,11 @@ const char *px_engine_note(const PxEngine *engine, uint32_t index) {
     const PxGraph *graph = engine->current->graph;
     if (index < graph->note_count)
         return graph->notes[index];
-    return index == graph->note_count && engine->failure_note[0] ? engine->failure_note : NULL;
+    if (index == graph->note_count && engine->failure_note[0])
+        return engine->failure_note;
+    /* A note of its own, so that a job's pipelines all word the failure alike and it is said once.
+     */
+    return index == graph->note_count + 1 && engine->lost_state
+               ? "stages that remember earlier frames start afresh"
+               : NULL;
 }

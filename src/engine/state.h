@@ -37,6 +37,7 @@ struct PxEngine {
     PxSubmitted submitted[PXL_MAX_IN_FLIGHT];
     uint32_t oldest_submitted, submitted_count;
     char failure_note[PX_REASON_BYTES];
+    bool lost_state; /* in that failure */
 };
 
 pxl_status px_engine_make(const PxRequest *request, const PxChoice *choice, bool is_check,

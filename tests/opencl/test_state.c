@@ -141,9 +141,9 @@ static pxl_pipeline *on_device(const char *stages, PxChoice choice, pxl_pipeline
 }
 
 static void require_takeover(pxl_pipeline *pipeline, bool afresh) {
-    const char *note = pxl_pipeline_note(pipeline, 0);
-    ck_assert(plan_of(pipeline).device_failed && note);
-    ck_assert_msg((strstr(note, "start afresh") != NULL) == afresh, "%s", note);
+    ck_assert(plan_of(pipeline).device_failed && pxl_pipeline_note(pipeline, 0));
+    ck_assert_pstr_eq(pxl_pipeline_note(pipeline, 1),
+                      afresh ? "stages that remember earlier frames start afresh" : NULL);
     require_frames(pipeline, 2, "");
     pxl_pipeline_destroy(pipeline);
 }

@@ -37,7 +37,9 @@ static bool is_on_device(const pxl_pipeline *pipeline) {
 static void require_cpu_with_note(const pxl_pipeline *pipeline, const char *words) {
     const char *note = pxl_pipeline_note(pipeline, 0);
     REQUIRE(note && strstr(note, words), "'%s' lacks '%s'", note ? note : "", words);
-    ck_assert(!is_on_device(pipeline) && !pxl_pipeline_note(pipeline, 1));
+    const char *second = pxl_pipeline_note(pipeline, 1);
+    ck_assert(!second || strstr(second, "start afresh"));
+    ck_assert(!is_on_device(pipeline) && !pxl_pipeline_note(pipeline, 2));
 }
 
 /* ---- Hangs ---- */
@@ -82,7 +84,8 @@ START_TEST(a_hang_loses_no_frame_and_a_late_write_spoils_none) {
         frame_free(&expected);
     }
     require_cpu_with_note(pipeline, "the driver hung");
-    ck_assert_int_eq(strstr(pxl_pipeline_note(pipeline, 0), "start afresh") != NULL, _i % 2);
+    ck_assert_pstr_eq(pxl_pipeline_note(pipeline, 1),
+                      _i % 2 ? "stages that remember earlier frames start afresh" : NULL);
     ck_assert(pxl_opencl_has_hung() && plan_of(pipeline).device_failed);
     pxl_pipeline_destroy(pipeline);
     pxl_pipeline_destroy(scalar);
