@@ -49,8 +49,10 @@ PX_INLINE Pick find_pick(const Row *row, size_t step, size_t index, size_t windo
     const PxGatherStep *entry = &row->steps[step];
     const v8 indices = v8_load(row->patterns + entry->pattern + index * VEC_BYTES);
     Pick pick = {entry->at[index], (ptrdiff_t)entry->at[1] - entry->at[0], {indices}};
+    if (windows == 1)
+        return pick;
     PX_UNROLL
-    for (size_t i = 0; windows > 1 && i < windows; i++)
+    for (size_t i = 0; i < windows; i++)
         pick.masks[i] = v8_mask_from(indices, (int32_t)i * PX_WINDOW_BYTES);
     return pick;
 }
