@@ -20,6 +20,19 @@ static pxl_pipeline *span_of(const PxCase *given, PxSpan span, pxl_backend backe
     return pipeline;
 }
 
+/* After a warp that is not affine there is no mapping, and only points can be compared. */
+static void require_same_geometry(const pxl_pipeline *a, const pxl_pipeline *b,
+                                  const char *stages) {
+    const pxl_mapping of_a = pxl_pipeline_mapping(a), of_b = pxl_pipeline_mapping(b);
+    REQUIRE(pxl_mapping_is_valid(of_a) ? of_a.x0 == of_b.x0 && of_a.yy == of_b.yy
+                                       : !pxl_mapping_is_valid(of_b),
+            "mapping: %s", stages);
+    double x[] = {1.5, 1.5}, y[] = {0.5, 0.5};
+    REQUIRE(pxl_pipeline_to_input(a, &x[0], &y[0]) == pxl_pipeline_to_input(b, &x[1], &y[1]) &&
+                x[0] == x[1] && y[0] == y[1],
+            "point: %s", stages);
+}
+
 static void require_same_results(const PxCase *given, pxl_pipeline *first, pxl_pipeline *second) {
     pxl_pipeline *whole = span_of(given, PX_WHOLE_CHAIN, PXL_BACKEND_SCALAR);
     for (uint64_t i = 0; i < FRAMES; i++) {
@@ -29,9 +42,7 @@ static void require_same_results(const PxCase *given, pxl_pipeline *first, pxl_p
         pxl_frame got = run_pipeline(second, &handed);
         require_same_frames(&expected, &got, given->stages);
         REQUIRE(memcmp(&expected.desc, &got.desc, sizeof got.desc) == 0, "tags: %s", given->stages);
-        const pxl_mapping mappings[] = {pxl_pipeline_mapping(whole), pxl_pipeline_mapping(second)};
-        REQUIRE(mappings[0].x0 == mappings[1].x0 && mappings[0].yy == mappings[1].yy, "mapping: %s",
-                given->stages);
+        require_same_geometry(whole, second, given->stages);
         frame_free(&input);
         frame_free(&expected);
         frame_free(&handed);

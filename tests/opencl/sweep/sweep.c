@@ -20,7 +20,7 @@
 #include "pipeline/pipeline.h"
 #include "selftest/guarded_frames.h"
 
-enum { TRIES_PER_OP = 3000, CHAINS = 40, PROGRAMS = 20, MAX_SEEN = 4096, LEAST_WIDTH = 40 };
+enum { TRIES_PER_OP = 3000, CHAINS = 40, PROGRAMS = 26, MAX_SEEN = 4096, LEAST_WIDTH = 40 };
 
 typedef struct Sweep {
     int argc;
