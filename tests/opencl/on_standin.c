@@ -61,11 +61,6 @@ const char *save_standin_entry(const char *stages, pxl_desc input, PxChoice choi
     return profile.text;
 }
 
-void share_pocls_cache(void) {
-    const Path folder = temp_folder();
-    set("POCL_CACHE_DIR", folder.text);
-}
-
 void require_scalar_result(const char *stages, const pxl_frame *input, const pxl_frame *got) {
     pxl_frame expected = run_chain(stages, input, &ON_SCALAR);
     require_same_frames(&expected, got, stages);

@@ -30,8 +30,6 @@ pxl_status create_chosen(const char *stages, pxl_desc input, pxl_pipeline_option
                          PxChoice choice, bool survive, pxl_pipeline **pipeline);
 /* As if tuning had chosen the stand-in. It loads no driver, and gives the process's profile. */
 const char *save_standin_entry(const char *stages, pxl_desc input, PxChoice choice);
-/* An unchecked fixture. Without it each test spends most of its time compiling the same kernel. */
-void share_pocls_cache(void);
 
 void require_scalar_result(const char *stages, const pxl_frame *input, const pxl_frame *got);
 /* Runs a random frame, which must give what scalar code gives for `stages`. */

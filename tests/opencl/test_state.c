@@ -311,7 +311,6 @@ END_TEST
 Suite *make_suite(void) {
     Suite *suite = suite_create("state");
     TCase *cases = tcase_create("state");
-    tcase_add_unchecked_fixture(cases, share_pocls_cache, NULL);
     tcase_add_checked_fixture(cases, set_up, NULL);
     tcase_add_test(cases, any_threads_and_any_later_stage_see_the_same_state);
     tcase_add_loop_test(cases, only_frames_travel_and_nothing_is_allocated, 0, 2);

@@ -373,7 +373,6 @@ END_TEST
 Suite *make_suite(void) {
     Suite *suite = suite_create("takeover");
     TCase *cases = tcase_create("takeover");
-    tcase_add_unchecked_fixture(cases, share_pocls_cache, NULL);
     tcase_add_loop_test(cases, a_hang_loses_no_frame_and_a_late_write_spoils_none, 0, 7);
     tcase_add_test(cases, the_cpu_takes_over_an_overlay_whose_file_is_gone);
     tcase_add_test(cases, a_hang_ends_every_use_of_the_driver);

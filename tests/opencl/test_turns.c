@@ -191,7 +191,6 @@ END_TEST
 Suite *make_suite(void) {
     Suite *suite = suite_create("turns");
     TCase *cases = tcase_create("turns");
-    tcase_add_unchecked_fixture(cases, share_pocls_cache, NULL);
     tcase_add_loop_test(cases, both_take_frames_and_the_order_is_kept, 0, 4);
     tcase_add_test(cases, outputs_that_remember_or_take_fewer_frames_run_beside_it);
     tcase_add_test(cases, an_update_reaches_both_at_one_frame);
