@@ -1234,7 +1234,15 @@ typedef enum pxl_event_kind {
     PXL_EVENT_PROGRESS,      /* what tuning or timing is doing now */
     PXL_EVENT_TUNED,         /* the options' `tune` made the `tuning` report */
     PXL_EVENT_OUTPUT_FAILED, /* an optional output has begun to fail; the job goes on */
-    PXL_EVENT_OUTPUT_BACK    /* it has written a frame again */
+    PXL_EVENT_OUTPUT_BACK,   /* it has written a frame again */
+    PXL_EVENT_STARTED,       /* the first event of pxl_job_run */
+    PXL_EVENT_MOTION_START,  /* a motion stage has begun to fire */
+    PXL_EVENT_MOTION_END,    /* none has fired for the longest `hold_ns`, and at least a second */
+    PXL_EVENT_FILE_CLOSED,   /* an output has completed the file at `path` */
+    PXL_EVENT_CAMERA_LOST,   /* it is unplugged or silent */
+    PXL_EVENT_CAMERA_BACK,   /* it has given a frame again */
+    PXL_EVENT_DEVICE_FAILED, /* the CPU has taken over from an OpenCL device */
+    PXL_EVENT_STOPPED        /* the last event of pxl_job_run, with its result in `status` */
 } pxl_event_kind;
 
 typedef struct pxl_event {
@@ -1244,7 +1252,11 @@ typedef struct pxl_event {
     uint32_t output;   /* the index of the output, for the kinds that are about one */
     const pxl_route *route;
     const pxl_tune_report *tuning;
-    uint64_t reserved[8];
+    union {
+        const char *path; /* of a closed file, or of the camera; otherwise NULL */
+        uint64_t room_for_path;
+    };
+    uint64_t reserved[7];
 } pxl_event;
 
 /* It gets one event at a time, and the job waits for it. */
@@ -1275,7 +1287,25 @@ typedef struct pxl_job_options {
     void *context; /* for these two, each of which may be NULL */
     pxl_event_handler *event;
     pxl_frame_handler *frame_done;
-    uint64_t reserved[32];
+
+    /* For a job that is left alone. Each event from PXL_EVENT_OUTPUT_FAILED on is a line of JSON.
+     */
+    union {
+        const char *events_file; /* to append the lines to, or NULL; "-" is standard output */
+        uint64_t room_for_events_file;
+    };
+    union {
+        const char *on_event; /* a program to run for each line, which is its input; or NULL */
+        uint64_t room_for_on_event;
+    };
+    union {
+        struct {
+            bool notify;  /* tell systemd of readiness and progress, if $NOTIFY_SOCKET is set */
+            bool resumes; /* it follows a reloaded job: counted names go on after existing files */
+        };
+        uint64_t room_for_service;
+    };
+    uint64_t reserved[29];
 } pxl_job_options;
 
 /* Checks the job, and opens its source and sinks. No file is made or changed yet. Of what is passed
@@ -1303,12 +1333,21 @@ void pxl_job_cancel(pxl_job *job);
  * was. Stages keep what they remember if only values change. An update that changes which stages
  * are shared makes all the outputs concerned forget it. Safe from any thread. */
 pxl_status pxl_job_update(pxl_job *job, uint32_t output, const char *stages);
+/* Changes a running job to `options`, or refuses them and leaves it as it was. With `only_stages`
+ * the caller says that nothing differs but `first` and the outputs' stages. Those then change all
+ * at once, as by pxl_job_update, and no frame is dropped. Otherwise, or if a file's frames would
+ * change size, the options are checked as far as they can be beside the running job, and the run
+ * ends with PXL_JOB_RELOADED. Then destroy the job, and create the new one with `resumes`. NULL
+ * options only tell systemd that a reload has changed nothing. Safe from any thread but a
+ * handler's. */
+pxl_status pxl_job_reload(pxl_job *job, const pxl_job_options *options, bool only_stages);
 
 typedef enum pxl_job_end {
     PXL_JOB_NOT_ENDED = 0,
     PXL_JOB_FINISHED,    /* the input ended, `frames` was reached, or it was cancelled */
     PXL_JOB_READER_LEFT, /* a pipe was closed, or stalled after a cancellation */
-    PXL_JOB_FAILED       /* not just for one of several input files */
+    PXL_JOB_FAILED,      /* not just for one of several input files */
+    PXL_JOB_RELOADED     /* by pxl_job_reload, to make way for another job */
 } pxl_job_end;
 
 typedef struct pxl_output_info {

@@ -29,7 +29,7 @@ static pxl_status receive(void *context, const pxl_result *result) {
     return ++receiver->frames == receiver->stop_at ? receiver->stop_with : PXL_OK;
 }
 
-static _Atomic uint32_t heard[PXL_EVENT_OUTPUT_BACK + 1];
+static _Atomic uint32_t heard[PXL_EVENT_STOPPED + 1];
 
 static void hear(void *context, const pxl_event *event) {
     (void)context;
