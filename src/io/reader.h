@@ -29,6 +29,8 @@ PxReader *px_source_reader(pxl_source *source);
 void px_source_note(pxl_source *source, const char *format, ...) PX_PRINTF(2, 3);
 /* Counts lost frames. The first `why` that is not NULL becomes a note. */
 void px_source_drop(pxl_source *source, uint64_t count, const char *why);
+/* A live reader calls this for each failure that it will retry. The thread's reason explains it. */
+void px_source_tell_lost(pxl_source *source);
 /* Whether the caller has rejected a packet and kept none since. */
 bool px_source_is_rejecting(pxl_source *source);
 /* Whether it has rejected every packet for this long. If so, the time starts anew. */

@@ -49,3 +49,10 @@ void px_events_note_once(PxEvents *events, const char *text) {
 void px_events_pass_note(void *events, const char *text) {
     px_events_note(events, "%s", text);
 }
+
+void px_events_watch_source(void *events, PxSourceNews news, const char *input) {
+    if (news == PX_SOURCE_LOST)
+        px_events_send(events, (pxl_event){PXL_EVENT_CAMERA_LOST, pxl_reason(), .path = input});
+    else if (news == PX_SOURCE_BACK)
+        px_events_send(events, (pxl_event){PXL_EVENT_CAMERA_BACK, .path = input});
+}

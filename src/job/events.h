@@ -4,6 +4,7 @@
 #include <pthread.h>
 
 #include "base/status.h"
+#include "io/read/watch.h"
 
 typedef struct PxEvents {
     pxl_event_handler *handler; /* or NULL */
@@ -24,3 +25,5 @@ void px_events_note_once(PxEvents *events, const char *text);
 
 /* A pxl_note_handler, for the source and the sinks. */
 void px_events_pass_note(void *events, const char *text);
+/* A PxSourceWatcher, which sends PXL_EVENT_CAMERA_LOST and PXL_EVENT_CAMERA_BACK in turn. */
+void px_events_watch_source(void *events, PxSourceNews news, const char *input);

@@ -45,6 +45,7 @@ static pxl_status open_source(PxSetup *setup) {
     source.note = px_events_pass_note;
     source.note_context = setup->events;
     PX_TRY(pxl_source_open_list(options->inputs, options->input_count, &source, &setup->source));
+    px_source_watch(setup->source, px_events_watch_source, setup->events);
 
     pxl_source_info info;
     pxl_source_get_info(setup->source, &info);

@@ -324,6 +324,7 @@ static pxl_status next_frame(PxReader *reader, pxl_packet *packet) {
         if (!worth_retrying(capture, status))
             return status;
         note_outage(capture);
+        px_source_tell_lost(capture->source);
         disconnect(capture);
         if (px_source_wait(capture->source, -1, 0, RETRY_PAUSE) == PXL_INTERRUPTED)
             return PXL_INTERRUPTED;

@@ -49,6 +49,35 @@ void px_source_note(pxl_source *source, const char *format, ...) {
                  px_input_title(source->input->name), text);
 }
 
+void px_source_watch(pxl_source *source, PxSourceWatcher *watcher, void *context) {
+    source->watcher = watcher;
+    source->watcher_context = context;
+}
+
+static void tell_watcher(const pxl_source *source, PxSourceNews news) {
+    if (source->watcher)
+        source->watcher(source->watcher_context, news, source->input->name);
+}
+
+void px_source_tell_lost(pxl_source *source) {
+    tell_watcher(source, source->is_lost ? PX_SOURCE_WAITING : PX_SOURCE_LOST);
+    source->is_lost = true;
+}
+
+/* A camera that gives only damaged frames is not back yet. */
+static pxl_status read_and_tell(pxl_source *source, pxl_packet *packet) {
+    const pxl_status status = source->reader->next(source->reader, packet);
+    if (source->reader->live && (status == PXL_ERROR_IO || status == PXL_ERROR_TIMEOUT))
+        px_source_tell_lost(source);
+    PX_TRY(status);
+    if (source->is_lost && !px_source_is_rejecting(source)) {
+        source->is_lost = false;
+        tell_watcher(source, PX_SOURCE_BACK);
+    }
+    tell_watcher(source, PX_SOURCE_FRAME);
+    return PXL_OK;
+}
+
 /* True for the first loss that has a reason. */
 static bool count_loss(pxl_source *source, uint64_t count, bool has_reason) {
     pthread_mutex_lock(&source->lock);
@@ -286,7 +315,7 @@ static pxl_status next_of_input(pxl_source *source, pxl_packet *packet) {
             source->skipped += seek_past(source, source->options.skip - source->skipped);
         *packet = (pxl_packet){0};
         px_metadata_clear(&source->loan->metadata);
-        PX_TRY(reader->next(reader, packet));
+        PX_TRY(read_and_tell(source, packet));
         if (describe_live_jpeg(source, packet)) {
             stamp(source, packet);
             if (is_wanted(source, packet->frame.timestamp_ns)) {

@@ -6,6 +6,7 @@
 #include "base/pace.h"
 #include "io/metadata.h"
 #include "io/read/inputs.h"
+#include "io/read/watch.h"
 #include "io/reader.h"
 
 /* One packet that the caller may hold. */
@@ -23,6 +24,8 @@ struct pxl_source {
     PxInputs inputs;
     int wake; /* an eventfd, readable once the source is cancelled */
     _Atomic bool cancelled;
+    PxSourceWatcher *watcher; /* or NULL */
+    void *watcher_context;
 
     /* These belong to the reading thread. */
     size_t inputs_begun;
@@ -33,6 +36,7 @@ struct pxl_source {
     uint64_t sequence;  /* of the current input's first frame */
     int64_t start_ns, end_ns;
     uint64_t skipped;
+    bool is_lost;
     bool told_of_tags, told_of_white;
     size_t inputs_checked; /* for samples above white */
     PxPace pace;

@@ -1,0 +1,16 @@
+/* What a source tells its job from inside pxl_source_next, which may not return for hours. */
+#pragma once
+
+#include "pixlane.h"
+
+typedef enum PxSourceNews {
+    PX_SOURCE_FRAME,   /* one has arrived, even if it is then skipped */
+    PX_SOURCE_LOST,    /* a camera is unplugged or silent; the thread's reason says which */
+    PX_SOURCE_WAITING, /* another attempt to reach it has failed */
+    PX_SOURCE_BACK
+} PxSourceNews;
+
+/* Called on the reading thread. It must leave the thread's reason as it is. */
+typedef void PxSourceWatcher(void *context, PxSourceNews news, const char *input);
+
+void px_source_watch(pxl_source *source, PxSourceWatcher *watcher, void *context);
