@@ -5,6 +5,7 @@
 
 #include "base/maths.h"
 #include "base/status.h"
+#include "image/dmabuf.h"
 #include "image/format.h"
 
 pxl_status px_check_size(uint64_t width, uint64_t height, uint64_t max_pixels) {
@@ -148,5 +149,5 @@ pxl_status px_frame_check(const pxl_frame *frame, const pxl_desc *desc) {
             return px_fail(PXL_ERROR_USAGE, "plane %u has a stride of %td bytes for rows of %td",
                            plane, frame->stride[plane], row_bytes);
     }
-    return PXL_OK;
+    return px_dmabuf_check(frame);
 }

@@ -259,6 +259,18 @@ typedef struct pxl_desc {
     uint32_t reserved[8];
 } pxl_desc;
 
+/* A buffer that devices can share. A plane's offset in it is its `data` less `memory`, so a crop of
+ * the frame needs no change here. Zero this if you point the planes at other memory. */
+typedef struct pxl_dmabuf {
+    union {
+        uint8_t *memory; /* where all of it is mapped; NULL if the frame is in no DMA-BUF */
+        uint64_t room_for_memory;
+    };
+    uint64_t bytes;
+    int32_t fd;
+    bool read_only;
+} pxl_dmabuf;
+
 /* Pixels that someone else owns. Any alignment and any stride, a negative one too. */
 typedef struct pxl_frame {
     pxl_desc desc;
@@ -268,7 +280,8 @@ typedef struct pxl_frame {
     uint64_t sequence;
     int64_t wall_clock_ns; /* the same moment since the Unix epoch; 0 if unknown */
     void *owner;           /* private to whatever made the frame */
-    uint64_t reserved[8];
+    pxl_dmabuf dmabuf;
+    uint64_t reserved[5];
 } pxl_frame;
 
 /* A plane's bytes per row without padding, and its rows. 0 for a plane that the format lacks. */
@@ -285,6 +298,18 @@ pxl_status pxl_frame_wrap(pxl_frame *frame, const pxl_desc *desc, void *memory, 
 pxl_status pxl_frame_alloc(pxl_frame *frame, const pxl_desc *desc);
 /* Frees what pxl_frame_alloc made and zeroes `frame`. A zeroed frame is accepted. */
 void pxl_frame_free(pxl_frame *frame);
+
+/* pxl_frame_wrap for the planes that start `offset` bytes into a DMA-BUF, which it maps. `fd` stays
+ * yours, and must stay open until pxl_frame_unmap. One that is open only for reading gives a frame
+ * that is refused as an output. */
+pxl_status pxl_frame_map(pxl_frame *frame, const pxl_desc *desc, int fd, size_t offset,
+                         size_t stride, uint32_t rows);
+/* Undoes pxl_frame_map and zeroes `frame`. A zeroed frame is accepted. */
+void pxl_frame_unmap(pxl_frame *frame);
+/* Put these round your own reading or writing of a frame in a DMA-BUF, to keep the caches in step
+ * with devices. The library does so round its own. They do nothing for any other frame. */
+pxl_status pxl_frame_begin_access(const pxl_frame *frame, bool writing);
+void pxl_frame_end_access(const pxl_frame *frame, bool writing);
 
 /* Copies pixels and times between frames of one format and size. */
 pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to);
@@ -695,6 +720,9 @@ pxl_status pxl_source_read(pxl_source *source, pxl_frame *frame);
  * counted. An input without a single frame is a failure. After a failure the next call goes on
  * with the next input, or tries a camera again. */
 pxl_status pxl_source_next(pxl_source *source, pxl_packet *packet);
+/* Fills in the `dmabuf` of a frame that a camera has lent. The descriptor is the source's, and
+ * lasts as long as the frame. PXL_ERROR_UNAVAILABLE if this source or driver cannot export. */
+pxl_status pxl_source_export(pxl_source *source, pxl_frame *frame);
 /* Gives a packet back, in any order. One that is not on loan is ignored. Any thread may call this
  * at any time. */
 void pxl_source_release(pxl_source *source, const pxl_packet *packet);
@@ -846,7 +874,8 @@ typedef struct pxl_camera_info {
     char path[256];
     char name[32], driver[16], bus[32]; /* as the driver gives them; any may be empty */
     char problem[96]; /* why it cannot capture, such as "a metadata node"; empty if it can */
-    uint64_t reserved[8];
+    char node[32];    /* the node's own name, as media-ctl shows it; may be empty */
+    uint64_t reserved[4];
 } pxl_camera_info;
 
 /* Describes the first `capacity` of /dev/video*, in order, and returns how many there are. */
@@ -1223,7 +1252,14 @@ typedef struct pxl_route {
     uint32_t shared_count;
     pxl_job_part shared[PXL_MAX_OUTPUTS - 1];
     const pxl_desc *lossless; /* if not NULL, the JPEG is forwarded after a move that gives this */
-    uint64_t reserved[16];
+    /* For a device that can import a camera's buffers: NULL if it gets those, or else why the
+     * frames are copied. */
+    union {
+        const char *copy_reason;
+        uint64_t room_for_copy_reason;
+    };
+    bool uncopied; /* it gets them */
+    uint64_t reserved[14];
 } pxl_route;
 
 /* A handler should ignore the kinds that it does not know. */

@@ -17,7 +17,12 @@ struct PxWriter {
     /* Files only: as px_sink_restart. `complete` is false after a failed write. */
     void (*restart)(PxWriter *writer, bool complete);
     bool keeps_shape; /* as px_sink_keeps_shape */
-    const char *path; /* where the latest frame went; NULL for the sink's own name */
+    /* For a device that can read a camera's buffer; see io/write/borrow.h. `try_import` says
+     * whether it takes this frame's DMA-BUF as it lies, or else gives the reason. It shows and
+     * encodes nothing, and is called before the first frame of each layout, in a dry run too. */
+    pxl_status (*try_import)(PxWriter *writer, const pxl_packet *packet);
+    uint32_t most_borrowed; /* buffers that it keeps between two writes */
+    const char *path;       /* where the latest frame went; NULL for the sink's own name */
 };
 
 /* A copy that lives as long as the sink. The type is never DEFAULT; for a device it defaults to
@@ -49,6 +54,8 @@ void px_sink_restart(pxl_sink *sink);
 pxl_status px_sink_connect(pxl_sink *sink);
 /* Whether the frames within one of its files must have one size and format. */
 bool px_sink_keeps_shape(const pxl_sink *sink);
+/* The state of its imports; see io/write/borrow.h. */
+struct PxImports *px_sink_imports(pxl_sink *sink);
 /* Zero for a sink that is in no job. */
 const PxSinkOwner *px_sink_owner(const pxl_sink *sink);
 

@@ -38,6 +38,7 @@ typedef struct Capture {
     /* Other threads give buffers back, so the lock guards these. */
     pthread_mutex_t lock;
     PxQueue queue;
+    uint32_t borrowable;      /* buffers that sinks may keep, beside those that the caller holds */
     PxDeviceBuffer *detached; /* lent before a disconnection, or as copies */
 } Capture;
 
@@ -53,7 +54,7 @@ static void disconnect(Capture *capture) {
     PxQueue *queue = &capture->queue;
     for (uint32_t i = 0; i < queue->count; i++) {
         PxDeviceBuffer *buffer = queue->buffers[i];
-        if (!buffer->lent)
+        if (buffer->holders == 0)
             continue;
         px_device_buffer_detach(buffer);
         buffer->next = capture->detached;
@@ -63,6 +64,16 @@ static void disconnect(Capture *capture) {
     px_queue_close(queue);
     pthread_mutex_unlock(&capture->lock);
     px_device_node_close(&capture->camera.node);
+}
+
+static pxl_status open_queue(Capture *capture) {
+    pthread_mutex_lock(&capture->lock);
+    px_queue_close(&capture->queue);
+    const pxl_status status =
+        px_queue_open(&capture->queue, &capture->camera.node, &capture->grant.layout,
+                      capture->options->max_held + capture->borrowable + DRIVER_BUFFERS);
+    pthread_mutex_unlock(&capture->lock);
+    return status;
 }
 
 static pxl_status configure(Capture *capture) {
@@ -78,11 +89,7 @@ static pxl_status configure(Capture *capture) {
     PX_TRY(px_layout_get(&camera->node, layout));
     layout->padding = PX_PADDING_OF(options);
     layout->desc.shift = options->shift;
-    pthread_mutex_lock(&capture->lock);
-    const pxl_status status =
-        px_queue_open(&capture->queue, &camera->node, layout, options->max_held + DRIVER_BUFFERS);
-    pthread_mutex_unlock(&capture->lock);
-    return status;
+    return open_queue(capture);
 }
 
 static pxl_status connect_camera(Capture *capture) {
@@ -108,7 +115,7 @@ static pxl_status feed_driver(Capture *capture) {
     int error = 0;
     pthread_mutex_lock(&capture->lock);
     for (uint32_t i = 0; i < queue->count && !error; i++) {
-        if (!queue->buffers[i]->queued && !queue->buffers[i]->lent)
+        if (!queue->buffers[i]->queued && queue->buffers[i]->holders == 0)
             error = px_queue_put(queue, queue->buffers[i], NULL);
     }
     pthread_mutex_unlock(&capture->lock);
@@ -119,14 +126,14 @@ static pxl_status feed_driver(Capture *capture) {
 
 static void give_back(Capture *capture, PxDeviceBuffer *buffer) {
     pthread_mutex_lock(&capture->lock);
-    buffer->lent = false;
-    if (buffer->detached) {
+    const bool unused = --buffer->holders == 0;
+    if (unused && buffer->detached) {
         PxDeviceBuffer **link = &capture->detached;
         while (*link != buffer)
             link = &(*link)->next;
         *link = buffer->next;
         px_device_buffer_free(buffer);
-    } else {
+    } else if (unused) {
         (void)px_queue_put(&capture->queue, buffer, NULL); /* the next read meets any failure */
     }
     pthread_mutex_unlock(&capture->lock);
@@ -139,10 +146,11 @@ static PxDeviceBuffer *lend(Capture *capture, PxDeviceBuffer *buffer) {
     const bool last = queue->count <= capture->options->max_held && px_queue_depth(queue) == 0;
     PxDeviceBuffer *copy = last ? px_device_buffer_copy(buffer) : NULL;
     if (!copy) {
-        buffer->lent = true;
+        buffer->holders = 1;
         return buffer;
     }
     (void)px_queue_put(queue, buffer, NULL); /* the next read meets any failure */
+    copy->holders = 1;
     copy->next = capture->detached;
     capture->detached = copy;
     return copy;
@@ -335,6 +343,56 @@ static void release_frame(PxReader *reader, const pxl_packet *packet) {
     give_back((Capture *)reader, packet->frame.owner);
 }
 
+static void reserve_buffers(PxReader *reader, uint32_t count) {
+    Capture *capture = (Capture *)reader;
+    if (capture->next_sequence > 0 || capture->queue.streaming)
+        return;
+    capture->borrowable += count;
+    if (capture->queue.count > 0 && open_queue(capture) != PXL_OK)
+        disconnect(capture); /* the first read connects again, and meets the failure */
+}
+
+static bool holds(const PxDeviceBuffer *buffer, const pxl_frame *frame) {
+    return buffer->holders > 0 &&
+           (uintptr_t)frame->data[0] - (uintptr_t)buffer->memory[0] < buffer->length[0];
+}
+
+/* Called with the lock held. */
+static pxl_status share_buffer(Capture *capture, pxl_frame *frame, void **kept) {
+    const PxQueue *queue = &capture->queue;
+    PxDeviceBuffer *buffer = capture->detached;
+    while (buffer && !holds(buffer, frame))
+        buffer = buffer->next;
+    for (uint32_t i = 0; i < queue->count && !buffer; i++)
+        buffer = holds(queue->buffers[i], frame) ? queue->buffers[i] : NULL;
+    if (!buffer)
+        return px_fail(PXL_ERROR_USAGE, "the frame is not in a buffer that the camera has lent");
+    if (buffer->memory[1])
+        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera has a buffer for each plane");
+    if (kept && !buffer->detached &&
+        queue->count < capture->options->max_held + capture->borrowable + DRIVER_BUFFERS - 1)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera has only %u buffers", queue->count);
+    if (buffer->detached && buffer->exported < 0)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera has lent a copy of its buffer");
+    if (px_queue_export(queue, buffer))
+        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera's driver does not export its buffers");
+    frame->dmabuf = (pxl_dmabuf){
+        .memory = buffer->memory[0], .bytes = buffer->length[0], .fd = buffer->exported};
+    if (kept) {
+        buffer->holders++;
+        *kept = buffer;
+    }
+    return PXL_OK;
+}
+
+static pxl_status share_frame(PxReader *reader, pxl_frame *frame, void **kept) {
+    Capture *capture = (Capture *)reader;
+    pthread_mutex_lock(&capture->lock);
+    const pxl_status status = share_buffer(capture, frame, kept);
+    pthread_mutex_unlock(&capture->lock);
+    return status;
+}
+
 static void close_capture(PxReader *reader) {
     Capture *capture = (Capture *)reader;
     while (capture->detached)
@@ -359,7 +417,9 @@ pxl_status px_camera_open(pxl_source *source, const char *name, PxReader **reade
                                     .live = true,
                                     .next = next_frame,
                                     .release = release_frame,
-                                    .close = close_capture},
+                                    .close = close_capture,
+                                    .share = share_frame,
+                                    .reserve = reserve_buffers},
                          .source = source,
                          .options = px_source_options(source),
                          .path = name,

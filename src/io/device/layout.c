@@ -206,3 +206,25 @@ pxl_status px_layout_wrap(const PxLayout *layout, uint8_t *const *memory, pxl_fr
     }
     return PXL_OK;
 }
+
+pxl_status px_layout_check_import(const PxLayout *layout, const pxl_frame *frame) {
+    if (layout->memory_planes != 1)
+        return px_fail(PXL_ERROR_IO, "the device wants a buffer for each plane");
+    pxl_frame wanted;
+    size_t needed[PX_MEMORY_PLANES];
+    PX_TRY(px_layout_wrap(layout, (uint8_t *[PX_MEMORY_PLANES]){frame->dmabuf.memory}, &wanted,
+                          needed));
+    for (uint32_t plane = 0; plane < PXL_MAX_PLANES && wanted.data[plane]; plane++) {
+        if (wanted.stride[plane] != frame->stride[plane])
+            return px_fail(PXL_ERROR_IO, "the device wants a stride of %td, not the camera's %td",
+                           wanted.stride[plane], frame->stride[plane]);
+        if (wanted.data[plane] != frame->data[plane])
+            return px_fail(PXL_ERROR_IO, "the device wants plane %u at byte %td, not at %td", plane,
+                           wanted.data[plane] - wanted.data[0],
+                           frame->data[plane] - wanted.data[0]);
+    }
+    if (layout->bytes[0] > frame->dmabuf.bytes)
+        return px_fail(PXL_ERROR_IO, "the device wants buffers of %u bytes, not the camera's %zu",
+                       layout->bytes[0], (size_t)frame->dmabuf.bytes);
+    return PXL_OK;
+}

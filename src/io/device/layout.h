@@ -31,3 +31,6 @@ pxl_field px_field_from_v4l2(uint32_t field, uint32_t height);
 /* Points a frame at a buffer's memory planes. `needed` gets the bytes of each that hold pixels. */
 pxl_status px_layout_wrap(const PxLayout *layout, uint8_t *const *memory, pxl_frame *frame,
                           size_t *needed);
+/* Refuses a frame in a DMA-BUF whose planes do not lie where a device with this layout reads them.
+ */
+pxl_status px_layout_check_import(const PxLayout *layout, const pxl_frame *frame);

@@ -5,9 +5,11 @@
 #include "io/device/queue.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/maths.h"
 
@@ -20,10 +22,14 @@ typedef struct Message {
     struct v4l2_plane planes[VIDEO_MAX_PLANES];
 } Message;
 
+static uint32_t memory_of(const PxQueue *queue) {
+    return queue->importing ? V4L2_MEMORY_DMABUF : V4L2_MEMORY_MMAP;
+}
+
 static void address(const PxQueue *queue, uint32_t index, Message *message) {
     memset(message, 0, sizeof *message);
     message->buffer.type = queue->node->type;
-    message->buffer.memory = V4L2_MEMORY_MMAP;
+    message->buffer.memory = memory_of(queue);
     message->buffer.index = index;
     if (queue->node->multi_planar) {
         message->buffer.m.planes = message->planes;
@@ -31,9 +37,10 @@ static void address(const PxQueue *queue, uint32_t index, Message *message) {
     }
 }
 
-static int request_buffers(const PxDeviceNode *node, uint32_t *count) {
+static int request_buffers(const PxQueue *queue, uint32_t *count) {
+    const PxDeviceNode *node = queue->node;
     struct v4l2_requestbuffers request = {
-        .count = *count, .type = node->type, .memory = V4L2_MEMORY_MMAP};
+        .count = *count, .type = node->type, .memory = memory_of(queue)};
     const int error = px_ioctl(node->fd, VIDIOC_REQBUFS, &request);
     if (!error)
         *count = PX_MIN(request.count, (uint32_t)PX_MAX_BUFFERS);
@@ -71,13 +78,18 @@ static pxl_status check_room(const PxLayout *layout, const PxDeviceBuffer *buffe
     return PXL_OK;
 }
 
-pxl_status px_queue_open(PxQueue *queue, const PxDeviceNode *node, const PxLayout *layout,
-                         uint32_t wanted) {
-    *queue = (PxQueue){.node = node, .planes = layout->memory_planes};
+static PxDeviceBuffer *new_buffer(void) {
+    PxDeviceBuffer *buffer = calloc(1, sizeof *buffer);
+    if (buffer)
+        buffer->exported = -1;
+    return buffer;
+}
+
+static pxl_status add_buffers(PxQueue *queue, uint32_t wanted) {
     uint32_t count = PX_MIN(wanted, (uint32_t)PX_MAX_BUFFERS);
-    int error = request_buffers(node, &count);
+    int error = request_buffers(queue, &count);
     while ((error == ENOMEM || error == ENOBUFS) && --count >= 2)
-        error = request_buffers(node, &count);
+        error = request_buffers(queue, &count);
     if (count < 2)
         return px_fail(PXL_ERROR_IO, "the driver has no memory for two buffers; ask for a smaller "
                                      "size, or boot with a larger cma=");
@@ -85,15 +97,48 @@ pxl_status px_queue_open(PxQueue *queue, const PxDeviceNode *node, const PxLayou
         return px_device_fail(error, "get buffers");
 
     while (queue->count < count) {
-        PxDeviceBuffer *buffer = calloc(1, sizeof *buffer);
+        PxDeviceBuffer *buffer = new_buffer();
         if (!buffer)
             return px_out_of_memory();
         buffer->index = queue->count;
         queue->buffers[queue->count++] = buffer;
-        PX_TRY(map_buffer(queue, buffer));
-        PX_TRY(check_room(layout, buffer));
     }
     return PXL_OK;
+}
+
+pxl_status px_queue_open(PxQueue *queue, const PxDeviceNode *node, const PxLayout *layout,
+                         uint32_t wanted) {
+    *queue = (PxQueue){.node = node, .planes = layout->memory_planes};
+    PX_TRY(add_buffers(queue, wanted));
+    for (uint32_t i = 0; i < queue->count; i++) {
+        PX_TRY(map_buffer(queue, queue->buffers[i]));
+        PX_TRY(check_room(layout, queue->buffers[i]));
+    }
+    return PXL_OK;
+}
+
+pxl_status px_queue_open_importing(PxQueue *queue, const PxDeviceNode *node, uint32_t wanted) {
+    *queue = (PxQueue){.node = node, .planes = 1, .importing = true};
+    return add_buffers(queue, wanted);
+}
+
+pxl_status px_queue_try_import(const PxDeviceNode *node, const PxLayout *layout,
+                               const pxl_frame *frame) {
+    PX_TRY(px_layout_check_import(layout, frame));
+    PxQueue queue;
+    pxl_status status = px_queue_open_importing(&queue, node, 2);
+    if (status != PXL_OK) {
+        status = px_fail(status, "the driver does not import buffers");
+    } else {
+        queue.buffers[0]->borrowed.dmabuf = frame->dmabuf;
+        const int error =
+            px_queue_put(&queue, queue.buffers[0], &(PxPayload){.end = {layout->bytes[0]}});
+        if (error)
+            status = px_fail(PXL_ERROR_IO, "the driver refuses the camera's buffer: %s",
+                             error == EFAULT ? "it is not contiguous" : strerror(error));
+    }
+    px_queue_close(&queue);
+    return status;
 }
 
 pxl_status px_queue_start(PxQueue *queue) {
@@ -113,7 +158,7 @@ void px_queue_close(PxQueue *queue) {
         px_device_buffer_free(queue->buffers[i]);
     uint32_t none = 0;
     if (queue->count > 0)
-        (void)request_buffers(queue->node, &none);
+        (void)request_buffers(queue, &none);
     *queue = (PxQueue){0};
 }
 
@@ -130,8 +175,18 @@ int px_queue_put(PxQueue *queue, PxDeviceBuffer *buffer, const PxPayload *payloa
             message.planes[plane].length = (uint32_t)buffer->length[plane];
         }
     }
+    const pxl_dmabuf *dmabuf = &buffer->borrowed.dmabuf;
+    if (queue->importing && queue->node->multi_planar) {
+        message.planes[0].m.fd = dmabuf->fd;
+        message.planes[0].length = (uint32_t)dmabuf->bytes;
+    } else if (queue->importing) {
+        message.buffer.m.fd = dmabuf->fd;
+        message.buffer.length = (uint32_t)dmabuf->bytes;
+    }
     const int error = px_ioctl(queue->node->fd, VIDIOC_QBUF, &message.buffer);
     buffer->queued = error == 0;
+    if (error)
+        px_give_back(&buffer->borrowed);
     return error;
 }
 
@@ -146,6 +201,7 @@ int px_queue_take(PxQueue *queue, PxDeviceBuffer **buffer, PxPayload *payload) {
         return EPROTO;
     *buffer = queue->buffers[taken->index];
     (*buffer)->queued = false;
+    px_give_back(&(*buffer)->borrowed);
     *payload = (PxPayload){.flags = taken->flags,
                            .field = taken->field,
                            .sequence = taken->sequence,
@@ -158,6 +214,21 @@ int px_queue_take(PxQueue *queue, PxDeviceBuffer **buffer, PxPayload *payload) {
         payload->start[plane] = PX_MIN(part->data_offset, payload->end[plane]);
     }
     return 0;
+}
+
+int px_queue_export(const PxQueue *queue, PxDeviceBuffer *buffer) {
+    if (buffer->exported >= 0)
+        return 0;
+    struct v4l2_exportbuffer request = {
+        .type = queue->node->type, .index = buffer->index, .flags = O_RDWR | O_CLOEXEC};
+    int error = px_ioctl(queue->node->fd, VIDIOC_EXPBUF, &request);
+    if (error == EINVAL) { /* before Linux 3.14 it takes no access mode */
+        request.flags = O_CLOEXEC;
+        error = px_ioctl(queue->node->fd, VIDIOC_EXPBUF, &request);
+    }
+    if (!error)
+        buffer->exported = request.fd;
+    return error;
 }
 
 uint32_t px_queue_depth(const PxQueue *queue) {
@@ -174,7 +245,7 @@ static void *copy_plane(const PxDeviceBuffer *buffer, uint32_t plane) {
 }
 
 PxDeviceBuffer *px_device_buffer_copy(const PxDeviceBuffer *buffer) {
-    PxDeviceBuffer *copy = calloc(1, sizeof *copy);
+    PxDeviceBuffer *copy = new_buffer();
     for (uint32_t plane = 0; copy && plane < PX_MEMORY_PLANES && buffer->memory[plane]; plane++) {
         copy->detached = true;
         copy->length[plane] = buffer->length[plane];
@@ -201,7 +272,12 @@ void px_device_buffer_detach(PxDeviceBuffer *buffer) {
 }
 
 void px_device_buffer_free(PxDeviceBuffer *buffer) {
-    for (uint32_t plane = 0; buffer && plane < PX_MEMORY_PLANES && buffer->memory[plane]; plane++)
+    if (!buffer)
+        return;
+    px_give_back(&buffer->borrowed);
+    if (buffer->exported >= 0)
+        (void)close(buffer->exported);
+    for (uint32_t plane = 0; plane < PX_MEMORY_PLANES && buffer->memory[plane]; plane++)
         (void)munmap(buffer->memory[plane], buffer->length[plane]);
     free(buffer);
 }

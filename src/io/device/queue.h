@@ -1,15 +1,18 @@
-/* A node's memory-mapped buffers. */
+/* A node's buffers: its own, which are mapped, or a camera's, which it imports. */
 #pragma once
 
 #include "io/device/layout.h"
+#include "io/write/borrow.h"
 
 enum { PX_MAX_BUFFERS = 32 };
 
 typedef struct PxDeviceBuffer {
     uint32_t index;
-    bool queued;   /* the driver has it */
-    bool detached; /* the memory is no longer the driver's; see px_device_buffer_detach */
-    bool lent;
+    bool queued;         /* the driver has it */
+    bool detached;       /* the memory is no longer the driver's; see px_device_buffer_detach */
+    uint32_t holders;    /* of a camera's buffer: the caller, and the sinks that have borrowed it */
+    int exported;        /* its DMA-BUF, or -1 */
+    PxBorrowed borrowed; /* what an importing queue has in this place */
     uint8_t *memory[PX_MEMORY_PLANES];
     size_t length[PX_MEMORY_PLANES];
     struct PxDeviceBuffer *next;
@@ -19,7 +22,7 @@ typedef struct PxDeviceBuffer {
 typedef struct PxQueue {
     const PxDeviceNode *node;
     uint32_t count, planes;
-    bool streaming;
+    bool streaming, importing;
     PxDeviceBuffer *buffers[PX_MAX_BUFFERS];
 } PxQueue;
 
@@ -34,6 +37,13 @@ typedef struct PxPayload {
  * after a failure too. */
 pxl_status px_queue_open(PxQueue *queue, const PxDeviceNode *node, const PxLayout *layout,
                          uint32_t wanted);
+/* Whether an output node that is set to `layout`, and has no buffers, takes the frame's DMA-BUF as
+ * it lies. It is queued and taken back without starting the stream. */
+pxl_status px_queue_try_import(const PxDeviceNode *node, const PxLayout *layout,
+                               const pxl_frame *frame);
+/* As px_queue_open, but the buffers are places without memory. Fill one's `borrowed` and put it:
+ * the queue gives that back when the put fails, when the buffer is taken, and when it closes. */
+pxl_status px_queue_open_importing(PxQueue *queue, const PxDeviceNode *node, uint32_t wanted);
 pxl_status px_queue_start(PxQueue *queue);
 /* Stops the stream and frees the buffers, apart from those whose entry was set to NULL. */
 void px_queue_close(PxQueue *queue);
@@ -42,6 +52,8 @@ void px_queue_close(PxQueue *queue);
  */
 int px_queue_put(PxQueue *queue, PxDeviceBuffer *buffer, const PxPayload *payload);
 int px_queue_take(PxQueue *queue, PxDeviceBuffer **buffer, PxPayload *payload);
+/* Makes the buffer's DMA-BUF, unless it has one. 0 or the error number. */
+int px_queue_export(const PxQueue *queue, PxDeviceBuffer *buffer);
 /* How many buffers the driver has. */
 uint32_t px_queue_depth(const PxQueue *queue);
 

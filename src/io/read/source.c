@@ -402,6 +402,13 @@ void pxl_source_release(pxl_source *source, const pxl_packet *packet) {
     pthread_mutex_unlock(&source->lock);
 }
 
+pxl_status pxl_source_export(pxl_source *source, pxl_frame *frame) {
+    PX_REQUIRE(source && frame);
+    if (!source->info.live || !source->reader->share)
+        return px_fail(PXL_ERROR_UNAVAILABLE, "only a camera's frames can be exported");
+    return source->reader->share(source->reader, frame, NULL);
+}
+
 pxl_status pxl_source_read(pxl_source *source, pxl_frame *frame) {
     PX_REQUIRE(source && frame);
     pxl_packet *packet = &source->packet;

@@ -13,6 +13,7 @@
 #include "io/note.h"
 #include "io/path.h"
 #include "io/png/writer.h"
+#include "io/write/borrow.h"
 #include "io/write/containers.h"
 #include "io/write/files.h"
 #include "io/write/pattern.h"
@@ -28,6 +29,7 @@ struct pxl_sink {
     pxl_encoder *encoder;
     const PxMetadata *metadata; /* during a write */
     PxBuffer repaired;
+    PxImports imports;
     char name[];
 };
 
@@ -101,6 +103,10 @@ bool px_sink_keeps_shape(const pxl_sink *sink) {
 
 const PxSinkOwner *px_sink_owner(const pxl_sink *sink) {
     return &sink->owner;
+}
+
+PxImports *px_sink_imports(pxl_sink *sink) {
+    return &sink->imports;
 }
 
 void px_sink_note(const pxl_sink *sink, const char *format, ...) {
@@ -265,7 +271,9 @@ pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSin
 
 pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink) {
     PX_REQUIRE(name && sink);
-    return px_sink_open(name, options, (PxSinkOwner){0}, sink);
+    PX_TRY(px_sink_open(name, options, (PxSinkOwner){0}, sink));
+    px_reserve_imports(*sink, (*sink)->writer);
+    return PXL_OK;
 }
 
 pxl_status pxl_sink_close(pxl_sink *sink) {
@@ -376,7 +384,7 @@ pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetad
         return px_fail_in(status, px_output_title(sink->name));
     }
     if (sink->writer && !sink->options.dry_run)
-        status = sink->writer->write(sink->writer, &ready);
+        status = px_write_or_lend(sink, sink->writer, &ready);
     sink->failed = status != PXL_OK && !is_refusal(status);
     return status != PXL_OK && sink->is_device ? px_fail_in(status, sink->name) : status;
 }
