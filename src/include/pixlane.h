@@ -641,6 +641,7 @@ typedef struct pxl_packet {
     pxl_ratio rate;   /* frames per second */
     pxl_ratio aspect; /* a pixel's width over its height */
     bool lone;        /* the only frame of its file */
+    bool dependent;   /* no key frame: it needs the packets before it, so no file begins with it */
     uint64_t loan;    /* private to the source that lent it */
     uint64_t reserved[7];
 } pxl_packet;
@@ -792,7 +793,8 @@ typedef enum pxl_sink_type {
     PXL_SINK_Y4M,
     PXL_SINK_NPY,
     PXL_SINK_MULTIPART,
-    PXL_SINK_PNG
+    PXL_SINK_PNG,
+    PXL_SINK_AVI /* MJPEG, timed by the frames' timestamps */
 } pxl_sink_type;
 
 /* NULL if `type` is none. */
@@ -822,8 +824,18 @@ typedef struct pxl_sink_options {
     pxl_note_handler *note;
     void *note_context;
     uint64_t chroma_stride[2]; /* raw: as in pxl_source_options */
-    uint64_t reserved[14];
+    /* These two need a counted or dated name. With either, a count goes on after the highest that
+     * exists. */
+    int64_t split_ns; /* begin a new file this often, by timestamp; a count then numbers files */
+    /* Delete the oldest regular files that the name could have made, so that they total at most
+     * this much, and to make room on a full disk. The newest always stays. */
+    uint64_t keep_bytes;
+    uint64_t reserved[12];
 } pxl_sink_options;
+
+/* A size such as 500M or 1.5G. K, M, G and T, or KiB and so on, are powers of 1024; KB and so on
+ * are powers of 1000. A number under 1024 needs a unit, if only B. */
+pxl_status pxl_bytes_parse(const char *text, uint64_t *bytes);
 
 /* `name` is a file, a pattern (%04d, {n}, {name}), "-", "null:", a V4L2 output or a framebuffer.
  * No file is made or changed before the first frame. `options` may be NULL. */
@@ -1168,7 +1180,7 @@ typedef struct pxl_job pxl_job;
 typedef enum pxl_fate {
     PXL_FATE_WRITTEN = 0,
     PXL_FATE_NOT_TRIGGERED, /* it went through the stages, but `when` kept it back */
-    PXL_FATE_QUEUED,        /* an optional output has it, and will write or drop it */
+    PXL_FATE_QUEUED,        /* it waits: for an optional output, or while a recording is busy */
     PXL_FATE_LEFT_OUT       /* by `max_rate`, or dropped before the stages; it has no `frame` */
 } pxl_fate;
 
@@ -1201,7 +1213,8 @@ typedef pxl_status pxl_result_handler(void *context, const pxl_result *result);
 
 typedef enum pxl_when {
     PXL_WHEN_ALWAYS = 0,
-    PXL_WHEN_MOTION /* while a motion stage of any output fires */
+    PXL_WHEN_MOTION, /* while a motion stage of any output fires */
+    PXL_WHEN_SIGNAL  /* at the output's first frame after each pxl_job_trigger */
 } pxl_when;
 
 typedef struct pxl_job_output {
@@ -1225,7 +1238,12 @@ typedef struct pxl_job_output {
     /* For a JPEG output: keep a JPEG input's EXIF and XMP, with the orientation reset and without
      * their thumbnails. An ICC profile is kept in any case, where it still applies. */
     bool keep_metadata;
-    uint64_t reserved[32];
+    /* With `when`, for a counted or dated name: a new file for each trigger. */
+    bool split_events;
+    /* With `when`, for files and pipes: also write what came this long before the trigger. It is
+     * held encoded, in at most 64 MiB. */
+    int64_t before_ns;
+    uint64_t reserved[31];
 } pxl_job_output;
 
 /* A run of stages that is one pipeline. */
@@ -1360,6 +1378,8 @@ pxl_status pxl_job_run(pxl_job *job);
 /* Makes the run finish the frames in hand and return. A reader that has stalled gets 3 seconds.
  * Safe in a signal handler and from any thread. */
 void pxl_job_cancel(pxl_job *job);
+/* Triggers the outputs with PXL_WHEN_SIGNAL. Safe in a signal handler and from any thread. */
+void pxl_job_trigger(pxl_job *job);
 
 /* In place of an output's index: the options' `first`. */
 #define PXL_FIRST_STAGES UINT32_MAX
