@@ -15,6 +15,11 @@ typedef struct Texts {
 
 enum { OPTIMIZE_TIME = 1, OPTIMIZE_CPU };
 
+typedef struct Split {
+    bool events;
+    double seconds;
+} Split;
+
 typedef struct OutputArguments {
     const char *path;
     const char *stages;
@@ -22,7 +27,9 @@ typedef struct OutputArguments {
     uint32_t when; /* as pxl_when */
     uint32_t quality, subsampling, strides[3], rows;
     const char *start_number; /* a number or "next" */
-    double hold_s, fps;
+    Split split;
+    uint64_t keep_bytes;
+    double hold_s, before_s, fps;
     bool optional, lossless, keep_metadata;
 } OutputArguments;
 

@@ -14,6 +14,8 @@ typedef enum OptionKind {
     OPTION_INDEX,   /* uint32_t: the number plus 1 */
     OPTION_LARGE,   /* uint64_t, up to INT64_MAX */
     OPTION_REAL,    /* double, above 0 if `min` is 1 */
+    OPTION_BYTES,   /* uint64_t */
+    OPTION_SPLIT,   /* Split; its seconds are as a REAL */
     OPTION_STRIDES, /* uint32_t[3] */
     OPTION_SIZE     /* Size */
 } OptionKind;

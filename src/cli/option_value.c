@@ -50,6 +50,18 @@ static int store_real(const Option *option, const char *text, double *field) {
     return EXIT_DONE;
 }
 
+static int store_split(const Option *option, const char *text, Split *field) {
+    const size_t length = strlen("event");
+    field->events = strncasecmp(text, "event", length) == 0;
+    if (field->events && text[length] == '\0')
+        return EXIT_DONE;
+    const char *seconds = field->events && text[length] == ',' ? text + length + 1 : text;
+    if (!strchr("0123456789.", *seconds))
+        return fail(EXIT_USAGE, "%s takes seconds, event, or both as in event,60, not '%s'",
+                    option->name, text);
+    return store_real(option, seconds, &field->seconds);
+}
+
 static int store_size(const Option *option, const char *text, Size *field) {
     const char *rest = text;
     uint64_t width = 0, height = 0;
@@ -125,6 +137,10 @@ int option_store(const Option *option, const char *text, void *field) {
         return check(pxl_backend_parse(text, field), option->name);
     case OPTION_REAL:
         return store_real(option, text, field);
+    case OPTION_BYTES:
+        return check(pxl_bytes_parse(text, field), option->name);
+    case OPTION_SPLIT:
+        return store_split(option, text, field);
     case OPTION_STRIDES:
         return store_strides(option, text, field);
     case OPTION_SIZE:

@@ -53,6 +53,11 @@ static void on_stop(int number) {
     }
 }
 
+static void on_trigger(int number) {
+    (void)number;
+    pxl_job_trigger(running);
+}
+
 void signals_cancel(pxl_job *job) {
     running = job;
     if (stopping)
@@ -64,6 +69,7 @@ void signals_catch(void) {
     sigfillset(&stop.sa_mask);
     sigaction(SIGINT, &stop, NULL);
     sigaction(SIGTERM, &stop, NULL);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_trigger, .sa_flags = SA_RESTART}, NULL);
     /* nohup must keep working. */
     if (sigaction(SIGHUP, NULL, &hang_up) == 0 && hang_up.sa_handler != SIG_IGN)
         sigaction(SIGHUP, &stop, NULL);

@@ -3,7 +3,8 @@
 
 #include "pixlane.h"
 
-/* From now on it takes a second of those signals to end the process. */
+/* From now on it takes a second of those signals to end the process, and SIGUSR1
+ * triggers the job. */
 void signals_catch(void);
 /* Names the job to cancel, at once if a signal has come. Give NULL before the job is destroyed. */
 void signals_cancel(pxl_job *job);

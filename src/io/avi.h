@@ -59,3 +59,30 @@ typedef struct PxAviProperties {
     uint16_t shape_height, shape_width; /* the whole frame's aspect */
     uint32_t width, height;
 } PxAviProperties;
+
+/* Each of "idx1". `offset` is of the chunk's header, from the word "movi". */
+typedef struct PxAviClassicEntry {
+    char id[4];
+    uint32_t flags, offset, bytes;
+} PxAviClassicEntry;
+
+/* OpenDML's indexes: "ix00" in each list of frames, and "indx" in "strl", which lists those.
+ * Entries follow. A position in the file is two words, the low one first. */
+typedef struct PxAviIndex {
+    PxRiffChunk chunk;
+    uint16_t entry_words;
+    uint8_t subtype, type;
+    uint32_t count;
+    char id[4]; /* of the stream's frames */
+    uint32_t base[2], reserved;
+} PxAviIndex;
+
+/* Each of "ix00". `offset` is of the chunk's data, from `base`. */
+typedef struct PxAviChunkEntry {
+    uint32_t offset, bytes;
+} PxAviChunkEntry;
+
+/* Each of "indx": where an "ix00" lies, its size with its header, and how many chunks it lists. */
+typedef struct PxAviSegmentEntry {
+    uint32_t at[2], bytes, chunks;
+} PxAviSegmentEntry;

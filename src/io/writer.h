@@ -16,6 +16,12 @@ struct PxWriter {
     pxl_status (*close)(PxWriter *writer, bool complete);
     /* Files only: as px_sink_restart. `complete` is false after a failed write. */
     void (*restart)(PxWriter *writer, bool complete);
+    /* As px_sink_cue, for a writer that tells events apart; otherwise NULL. */
+    pxl_status (*cue)(PxWriter *writer, uint32_t event);
+    const PxMetadata *metadata; /* of the frame being written; the caller sets it */
+    bool deferred;              /* as px_sink_deferred */
+    /* It would discard a dependent packet now, so an encoder should make a key frame. */
+    bool awaits_key;
     bool keeps_shape; /* as px_sink_keeps_shape */
     /* For a device that can read a camera's buffer; see io/write/borrow.h. `try_import` says
      * whether it takes this frame's DMA-BUF as it lies, or else gives the reason. It shows and
@@ -28,11 +34,19 @@ struct PxWriter {
 /* A copy that lives as long as the sink. The type is never DEFAULT; for a device it defaults to
  * raw. */
 const pxl_sink_options *px_sink_options(const pxl_sink *sink);
-/* That of the frame being written. */
-const PxMetadata *px_sink_metadata(const pxl_sink *sink);
 void px_sink_note(const pxl_sink *sink, const char *format, ...) PX_PRINTF(2, 3);
 /* Look at this a few times a second while waiting, and return PXL_INTERRUPTED. */
 bool px_sink_cancelled(const pxl_sink *sink);
+
+/* Such a frame is turned away before any of it is written, so the earlier ones are whole. */
+static inline bool px_is_refusal(pxl_status status) {
+    return status == PXL_ERROR_USAGE || status == PXL_ERROR_DATA || status == PXL_ERROR_LIMIT;
+}
+
+/* Of the frames that were deferred and then triggered. Any thread may read them. */
+typedef struct PxLateCounts {
+    _Atomic size_t written, lost;
+} PxLateCounts;
 
 /* What ties a sink to its job. All of it outlives the sink. */
 typedef struct PxSinkOwner {
@@ -40,6 +54,12 @@ typedef struct PxSinkOwner {
     struct PxClaims *claims;
     uint32_t output; /* the sink's index among those */
     bool optional;   /* a missing folder or device fails its writes, and not its opening */
+    /* For a recording. */
+    int64_t before_ns;
+    bool split_events;
+    PxLateCounts *late;
+    /* Any thread may call it, with the options' `note_context`. */
+    void (*tell_closed)(void *context, uint32_t output, const char *path);
 } PxSinkOwner;
 
 /* pxl_sink_open for a job. */
@@ -47,6 +67,12 @@ pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSin
                         pxl_sink **sink);
 /* pxl_sink_write_packet, with what a JPEG or PNG is to say beside its pixels. */
 pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetadata *metadata);
+/* The frames of one trigger are an event, and each event has another number. */
+enum { PX_NO_EVENT = 0, PX_FIRST_EVENT = 1 };
+/* Says which event the next frames belong to. Those of none go to the lead-in. */
+pxl_status px_sink_cue(pxl_sink *sink, uint32_t event);
+/* Whether the latest frame was put aside, not written. It is counted in the owner's `late`. */
+bool px_sink_deferred(const pxl_sink *sink);
 /* After a failure: ends the file or closes the device, so that the next write starts afresh. Counts
  * go on, and no stream replaces a file from now on. */
 void px_sink_restart(pxl_sink *sink);
@@ -56,6 +82,8 @@ pxl_status px_sink_connect(pxl_sink *sink);
 bool px_sink_keeps_shape(const pxl_sink *sink);
 /* The state of its imports; see io/write/borrow.h. */
 struct PxImports *px_sink_imports(pxl_sink *sink);
+/* Whether it is an AVI, or has a lead-in, splits or keeps a size. */
+bool px_sink_records(const pxl_sink *sink);
 /* Zero for a sink that is in no job. */
 const PxSinkOwner *px_sink_owner(const pxl_sink *sink);
 

@@ -131,7 +131,7 @@ static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
     return pxl_encoder_run(own->encoder, &own->pixels, packet);
 }
 
-/* An output with a trigger moves only the frames that it writes. Damage that shows this late costs
+/* An output with a trigger moves only the frames that it keeps. Damage that shows this late costs
  * it alone the frame. */
 static void move_late(PxFrame *frame, const PxSetup *setup, uint32_t output) {
     PxFrameOutput *own = &frame->outputs[output];
@@ -152,11 +152,11 @@ void px_frame_encode(PxFrame *frame, const PxSetup *setup) {
             continue;
         if (setup->options.hashes)
             own->hash = pxl_frame_hash(&own->pixels);
-        if (px_move_is_set(&own->move) && !own->moved.jpeg && px_set_has(frame->triggered, i))
+        if (px_move_is_set(&own->move) && !own->moved.jpeg && px_set_has(frame->kept, i))
             move_late(frame, setup, i);
         own->packet = px_move_is_set(&own->move) ? own->moved : frame->packet;
         own->packet.rate = own->rate;
-        if (px_set_has(frame->triggered & ~frame->forwarded, i))
+        if (px_set_has(frame->kept & ~frame->forwarded, i))
             px_frame_check_step(frame, setup, 1U << i, encode_for(own, &setup->outputs[i]));
     }
 }

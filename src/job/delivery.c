@@ -36,11 +36,11 @@ void px_delivery_get_info(PxDelivery *delivery, pxl_job_info *info) {
     *info = delivery->info;
     pthread_mutex_unlock(&delivery->lock);
     for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++) {
-        if (!delivery->queues[i])
-            continue;
-        px_output_queue_get_counts(delivery->queues[i], &info->outputs[i]);
-        /* Which frames an optional output wrote is not kept, so the busiest output stands for all.
-         */
+        if (delivery->queues[i])
+            px_output_queue_get_counts(delivery->queues[i], &info->outputs[i]);
+        info->outputs[i].frames += delivery->setup->outputs[i].late.written;
+        info->outputs[i].dropped += delivery->setup->outputs[i].late.lost;
+        /* Which frames were written late is not kept, so the busiest output stands for all. */
         if (px_set_has(counted_outputs(delivery->setup), i))
             info->frames_out = PX_MAX(info->frames_out, info->outputs[i].frames);
     }
@@ -115,7 +115,7 @@ static void tell_frame_done(PxDelivery *delivery, const PxFrame *frame) {
         results[i].hash = frame->outputs[i].hash;
         if (!px_set_has(frame->triggered, i))
             results[i].fate = PXL_FATE_NOT_TRIGGERED;
-        else if (delivery->queues[i])
+        else if (delivery->queues[i] || px_output_deferred(&setup->outputs[i]))
             results[i].fate = PXL_FATE_QUEUED;
         else if (setup->outputs[i].sink)
             results[i].path = pxl_sink_path(setup->outputs[i].sink);
@@ -135,16 +135,23 @@ static bool offer_frame(PxDelivery *delivery, const PxFrame *frame, uint32_t out
     PxOutputQueue *queue = delivery->queues[output];
     if (px_set_has(frame->refused, output))
         px_output_queue_miss(queue, frame->status, frame->reason ? frame->reason : "out of memory");
-    if (!px_set_has(frame->triggered & frame->due, output))
+    const uint32_t event = frame->outputs[output].event;
+    const bool kept = px_set_has(frame->kept & frame->due, output);
+    if (queue && !kept && event == PX_NO_EVENT)
+        px_output_queue_end_event(queue);
+    if (!queue && !check_write(delivery, px_output_cue(&delivery->setup->outputs[output], event)))
+        return false;
+    if (!kept)
         return false;
     if (queue) {
         px_output_queue_put(queue, frame);
-        return true;
+        return px_set_has(frame->triggered, output);
     }
     const pxl_result result = px_frame_result(frame, output);
-    return check_write(delivery,
-                       px_output_write(&delivery->setup->outputs[output],
-                                       &frame->outputs[output].packet, &frame->metadata, &result));
+    return check_write(delivery, px_output_write(&delivery->setup->outputs[output],
+                                                 &frame->outputs[output].packet, &frame->metadata,
+                                                 &result)) &&
+           !px_output_deferred(&delivery->setup->outputs[output]);
 }
 
 static bool all_readers_left(const PxDelivery *delivery) {

@@ -30,6 +30,7 @@ typedef struct PxFrameOutput {
     pxl_mapping mapping;
     pxl_measures *measures; /* NULL until a stage measures */
 
+    uint32_t event; /* as for px_sink_cue; it is set even if the frame is not due */
     pxl_encoder *encoder;
     uint64_t hash;
     pxl_packet packet; /* what the sink gets */
@@ -61,6 +62,7 @@ typedef struct PxFrame {
     PxOutputSet measured;  /* these have measures */
     PxOutputSet submitted; /* the stages of these have yet to end */
     PxOutputSet triggered; /* `when` lets it through to these */
+    PxOutputSet kept;      /* those, and the ones that hold it as lead-in */
     PxFrameOutput *outputs;
     PxHandover handovers[PX_MAX_PARTS]; /* by part, while it is being processed */
 } PxFrame;

@@ -12,11 +12,17 @@ static pxl_status check_output(const pxl_job_output *output) {
     PX_TRY(px_check_reserved(&output->accept, pxl_accept));
     if (!output->name && !output->receive)
         return px_fail(PXL_ERROR_USAGE, "an output needs a name, or a function to receive frames");
-    if (output->when > PXL_WHEN_MOTION || output->hold_ns < 0)
+    if (output->when > PXL_WHEN_SIGNAL || output->hold_ns < 0 || output->before_ns < 0)
         return px_fail(PXL_ERROR_USAGE,
                        "an output's option is out of range; zero the struct first");
     if (output->hold_ns > 0 && output->when == PXL_WHEN_ALWAYS)
-        return px_fail(PXL_ERROR_USAGE, "--hold needs --when motion before the same -o");
+        return px_fail(PXL_ERROR_USAGE, "--hold needs --when motion or signal before the same -o");
+    const bool by_event = output->before_ns > 0 || output->split_events;
+    if (by_event && output->when == PXL_WHEN_ALWAYS)
+        return px_fail(PXL_ERROR_USAGE, "%s needs --when motion or signal before the same -o",
+                       output->split_events ? "--split event" : "--before");
+    if (by_event && output->receive)
+        return px_fail(PXL_ERROR_USAGE, "before_ns and split_events are for files, not a function");
     return PXL_OK;
 }
 
@@ -98,6 +104,11 @@ void pxl_job_cancel(pxl_job *job) {
         return;
     job->setup.cancelled = true;
     pxl_source_cancel(job->setup.source);
+}
+
+void pxl_job_trigger(pxl_job *job) {
+    if (job)
+        job->processor.trigger.signalled = true;
 }
 
 pxl_status pxl_job_update(pxl_job *job, uint32_t output, const char *stages) {

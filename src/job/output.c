@@ -5,6 +5,11 @@
 #include "base/pace.h"
 #include "io/write/files.h"
 
+static void tell_closed(void *events, uint32_t output, const char *path) {
+    px_events_say(events, (pxl_event){PXL_EVENT_FILE_CLOSED, .output = output, .path = path},
+                  "%s is complete", path);
+}
+
 pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEvents *events,
                           PxSinkOwner owner) {
     *output = (PxOutput){.options = *options};
@@ -16,6 +21,10 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
     }
     output->options.sink.note = px_events_pass_note;
     output->options.sink.note_context = events;
+    owner.before_ns = options->before_ns;
+    owner.split_events = options->split_events;
+    owner.late = &output->late;
+    owner.tell_closed = tell_closed;
     PX_TRY(px_sink_open(options->name, &output->options.sink, owner, &output->sink));
     output->info = *pxl_sink_get_info(output->sink);
     output->keeps_shape = px_sink_keeps_shape(output->sink);
@@ -35,6 +44,14 @@ pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
     return status == PXL_OK ? PXL_OK
                             : px_fail(status, "%s: it refused a frame with status %u",
                                       output->options.name, (uint32_t)status);
+}
+
+pxl_status px_output_cue(const PxOutput *output, uint32_t event) {
+    return output->sink ? px_sink_cue(output->sink, event) : PXL_OK;
+}
+
+bool px_output_deferred(const PxOutput *output) {
+    return output->sink && px_sink_deferred(output->sink);
 }
 
 pxl_status px_output_close(PxOutput *output) {

@@ -10,7 +10,8 @@ typedef struct PxOutput {
     pxl_job_output options; /* its stages are in PxStages */
     pxl_sink *sink;         /* NULL for a function, and once it is closed */
     pxl_sink_info info;
-    bool keeps_shape;    /* the frames within one of its files must have one size and format */
+    bool keeps_shape; /* the frames within one of its files must have one size and format */
+    PxLateCounts late;
     int64_t period_ns;   /* of max_rate; 0 for none */
     struct stat earlier; /* the file that had the name before the job; zero if none did */
 } PxOutput;
@@ -22,6 +23,9 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
  * left. */
 pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
                            const PxMetadata *metadata, const pxl_result *result);
+/* As px_sink_cue and px_sink_deferred. */
+pxl_status px_output_cue(const PxOutput *output, uint32_t event);
+bool px_output_deferred(const PxOutput *output);
 /* As pxl_sink_close and pxl_sink_abandon. Either may follow the other. */
 pxl_status px_output_close(PxOutput *output);
 void px_output_abandon(PxOutput *output);

@@ -16,6 +16,8 @@ enum { LEAST_ROOM = 2 };
 #define STALL_NS (PX_NS_PER_SECOND / 4)
 
 typedef struct Entry {
+    uint32_t event;
+    bool is_mark; /* of an event's end; it has no packet */
     pxl_packet packet;
     PxBlock *block; /* a reference to the packet's pixels, or NULL */
     PxBuffer jpeg;  /* a copy of a forwarded JPEG, since the source needs its own memory back */
@@ -40,6 +42,8 @@ struct PxOutputQueue {
     bool ended, failing;
     int64_t rests_until_ns; /* INT64_MAX if its reader has left, and no other can come */
     int64_t busy_since_ns;  /* 0 while the thread is idle */
+    bool in_event;          /* a frame was put since the last end of an event */
+    bool owes_mark;         /* the output hears of that end once the queue is empty */
     uint64_t written, dropped;
     uint32_t room, oldest, count;
     Entry entries[];
@@ -108,6 +112,9 @@ void px_output_queue_miss(PxOutputQueue *queue, pxl_status status, const char *r
 
 static pxl_status write_entry(PxOutputQueue *queue, Entry *entry) {
     const PxOutput *output = &queue->setup->outputs[queue->index];
+    PX_TRY(px_output_cue(output, entry->event));
+    if (entry->is_mark)
+        return PXL_OK;
     if (output->sink) {
         PX_TRY(px_sink_connect(output->sink));
         PX_TRY(px_late_format_convert(&queue->late_format, output, &entry->packet));
@@ -132,7 +139,7 @@ static void count_drop(PxOutputQueue *queue) {
 
 static void try_entry(PxOutputQueue *queue, Entry *entry) {
     const PxOutput *output = &queue->setup->outputs[queue->index];
-    if (px_now_ns() < queue->rests_until_ns) { /* only this thread changes it */
+    if (!entry->is_mark && px_now_ns() < queue->rests_until_ns) { /* only this thread changes it */
         count_drop(queue);
         return;
     }
@@ -143,7 +150,8 @@ static void try_entry(PxOutputQueue *queue, Entry *entry) {
         count_drop(queue);
         return;
     }
-    count_attempt(queue, status);
+    if (status != PXL_OK || !(entry->is_mark || px_output_deferred(output)))
+        count_attempt(queue, status);
     if (status == PXL_OK)
         return;
     if (output->sink)
@@ -164,17 +172,22 @@ static Entry *take_oldest(PxOutputQueue *queue) {
 static bool await_entry(PxOutputQueue *queue) {
     pthread_mutex_lock(&queue->lock);
     queue->busy_since_ns = 0;
-    while (queue->count == 0 && !queue->ended)
+    while (queue->count == 0 && !queue->owes_mark && !queue->ended)
         pthread_cond_wait(&queue->changed, &queue->lock);
-    const bool has_entry = queue->count > 0;
+    const bool has_entry = queue->count > 0 || queue->owes_mark;
     queue->busy_since_ns = px_now_ns();
-    if (has_entry) {
+    if (queue->count > 0) {
         /* The two exchange their buffers, so that each keeps its own. */
         Entry *oldest = take_oldest(queue);
         const PxBuffer spare = queue->in_hand.jpeg, spare_metadata = queue->in_hand.metadata.buffer;
         queue->in_hand = *oldest;
         oldest->jpeg = spare;
         oldest->metadata.buffer = spare_metadata;
+    } else {
+        queue->in_hand.event = PX_NO_EVENT;
+        queue->in_hand.is_mark = true;
+        queue->in_hand.block = NULL;
+        queue->owes_mark = false;
     }
     pthread_mutex_unlock(&queue->lock);
     return has_entry;
@@ -191,6 +204,7 @@ static void *serve(void *context) {
 
 static pxl_status fill_entry(Entry *entry, const PxFrame *frame, uint32_t output) {
     const PxFrameOutput *own = &frame->outputs[output];
+    entry->event = own->event;
     entry->packet = own->packet;
     PX_TRY(px_metadata_copy(&entry->metadata, &frame->metadata));
     if (own->packet.jpeg) {
@@ -219,10 +233,22 @@ void px_output_queue_put(PxOutputQueue *queue, const PxFrame *frame) {
     const pxl_status status = fill_entry(
         &queue->entries[(queue->oldest + queue->count) % queue->room], frame, queue->index);
     queue->count += status == PXL_OK;
+    queue->in_event = true;
+    queue->owes_mark = false;
     pthread_mutex_unlock(&queue->lock);
     pthread_cond_signal(&queue->changed);
     if (status != PXL_OK)
         px_output_queue_miss(queue, status, pxl_reason());
+}
+
+void px_output_queue_end_event(PxOutputQueue *queue) {
+    pthread_mutex_lock(&queue->lock);
+    if (queue->in_event) {
+        queue->in_event = false;
+        queue->owes_mark = true;
+        pthread_cond_signal(&queue->changed);
+    }
+    pthread_mutex_unlock(&queue->lock);
 }
 
 bool px_output_queue_skips(PxOutputQueue *queue) {

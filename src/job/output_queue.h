@@ -14,8 +14,10 @@ pxl_status px_output_queue_create(const PxSetup *setup, uint32_t output, PxOutpu
 /* It must have been drained, or have had no frame. NULL is accepted. */
 void px_output_queue_destroy(PxOutputQueue *queue);
 
-/* One thread at a time calls these two, and neither waits for the output. */
+/* One thread at a time calls these three, and none waits for the output. */
 void px_output_queue_put(PxOutputQueue *queue, const PxFrame *frame);
+/* Says that the output's event is over, in place of a frame that it does not get. */
+void px_output_queue_end_event(PxOutputQueue *queue);
 /* Counts a frame that the output's stages failed on. */
 void px_output_queue_miss(PxOutputQueue *queue, pxl_status status, const char *reason);
 

@@ -11,10 +11,10 @@ LAYERS = [["base", "vec"], ["image"], ["graph"], ["ops"], ["plan"], ["cpu", "ope
           ["measure"], ["probe"], ["tune"], ["pipeline"], ["job", "selftest"]]
 NAMELESS = ["graph", "cpu", "opencl", "engine", "measure", "probe", "tune", "pipeline"]
 NAMELESS += ["job", "cli"]
-# JSON keys, a family of formats and the word after --when, which are spelled as operations are.
+# JSON keys and a family of formats, which are spelled as operations are.
 COINCIDENCES = {'cli/info_camera.c: "format"', 'cli/describe.c: "format"', 'cli/list.c: "tensor"',
                 'cli/log_line.c: "stats"', 'cli/log_line.c: "motion"',
-                'cli/option_table.c: "motion"', 'cli/compare/report.c: "format"'}
+                'cli/compare/report.c: "format"'}
 
 
 def allowed_modules():

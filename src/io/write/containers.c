@@ -189,11 +189,12 @@ static pxl_status write_npy(PxOutFile *output, const pxl_frame *frame, uint64_t 
         px_out_file_write(output, header, sizeof header);
     PX_TRY(write_planes(output, frame, (PxPadding){0}));
     PX_TRY(px_out_file_end_frame(output));
-    return grows ? px_out_file_rewrite(output, header, sizeof header) : PXL_OK;
+    return grows ? px_out_file_rewrite(output, 0, header, sizeof header) : PXL_OK;
 }
 
 pxl_status px_container_write(PxOutFile *output, const pxl_sink_options *options,
-                              const pxl_packet *packet, uint64_t earlier) {
+                              const pxl_packet *packet, const PxMetadata *metadata,
+                              uint64_t earlier) {
     switch (options->type) {
     case PXL_SINK_JPEG:
         px_out_file_write(output, packet->jpeg, packet->jpeg_bytes);
@@ -209,7 +210,7 @@ pxl_status px_container_write(PxOutFile *output, const pxl_sink_options *options
         PX_TRY(write_pnm(output, &packet->frame));
         break;
     case PXL_SINK_PNG:
-        PX_TRY(px_png_write(output, &packet->frame, px_sink_metadata(output->sink)));
+        PX_TRY(px_png_write(output, &packet->frame, metadata));
         break;
     case PXL_SINK_NPY:
         return write_npy(output, &packet->frame, earlier);

@@ -1,17 +1,24 @@
 #include "io/write/files.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
 #include "base/clock.h"
+#include "base/pace.h"
 #include "image/desc.h"
 #include "io/path.h"
 #include "io/read/inputs.h"
+#include "io/write/avi.h"
 #include "io/write/claims.h"
 #include "io/write/containers.h"
 #include "io/write/pattern.h"
+#include "io/write/spool.h"
+
+/* A power failure costs a recording about this much at most. */
+#define SYNC_PERIOD_NS (5 * PX_NS_PER_SECOND)
 
 typedef struct Files {
     PxWriter writer;
@@ -20,13 +27,21 @@ typedef struct Files {
     bool one_frame_each;
     uint64_t number;
     bool began;
-    bool is_recording; /* its frames cannot be had again */
-    bool keeps_files;  /* a stream of it never replaces a file */
+    bool is_recording;  /* its frames cannot be had again */
+    bool keeps_files;   /* a stream of it never replaces a file */
+    bool skips_numbers; /* its count goes on after the highest that exists */
+    bool splits;        /* a name is chosen only when a file begins */
+    bool syncs;         /* each finished stream, with its folder */
+    bool syncs_often;   /* also while a stream grows */
     /* Of the output that is open. */
+    PxPace split;
+    int64_t sync_at_ns;
+    bool name_is_synced;
     char path[PX_PATH_BYTES];
     uint64_t frames;
     pxl_desc first;
     const char *first_input;
+    PxAvi avi;
     PxOutFile output;
 } Files;
 
@@ -66,6 +81,36 @@ static bool would_lose_input(const Files *files) {
     return !own || !input->complete || input->has_extras || files->frames < input->frames;
 }
 
+static void sync_name(const Files *files) {
+    uint32_t made_folders = 0;
+    for (const char *at = files->pattern.text + files->pattern.fixed_length; *at != '\0'; at++)
+        made_folders += *at == '/';
+    px_out_file_sync_name(&files->output, made_folders);
+}
+
+static pxl_status finish_stream(Files *files) {
+    PxOutFile *output = &files->output;
+    const uint64_t before = output->written;
+    pxl_status status =
+        files->options->type == PXL_SINK_AVI ? px_avi_finish(&files->avi, output) : PXL_OK;
+    if (status == PXL_OK && files->syncs)
+        status = px_out_file_sync(output);
+    if (status != PXL_OK) {
+        px_out_file_abandon(output);
+        return status;
+    }
+    PX_TRY(px_out_file_commit(output, true));
+    if (!output->is_file)
+        return PXL_OK;
+    if (files->syncs)
+        sync_name(files);
+    px_keeper_count(output->keeper, output->written - before, 0);
+    const PxSinkOwner *owner = px_sink_owner(output->sink);
+    if (owner->tell_closed)
+        owner->tell_closed(files->options->note_context, owner->output, files->writer.path);
+    return PXL_OK;
+}
+
 /* Stills come too often to wait for the disk, unless one takes the place of its own input. */
 static pxl_status finish_output(Files *files) {
     PxOutFile *output = &files->output;
@@ -84,12 +129,13 @@ static pxl_status finish_output(Files *files) {
         px_out_file_abandon(output);
         return refuse_input(PXL_ERROR_IO);
     }
-    return px_out_file_commit(output, !files->one_frame_each ||
-                                          (output->replaces && input_at(files, &output->earlier)));
+    if (!files->one_frame_each)
+        return finish_stream(files);
+    return px_out_file_commit(output, output->replaces && input_at(files, &output->earlier));
 }
 
 static pxl_status choose_path(Files *files, PxNameValues *values, char *path) {
-    const bool skips = files->options->numbering == PXL_NUMBER_NEXT;
+    const bool skips = files->skips_numbers;
     if (skips && !files->began)
         PX_TRY(px_pattern_skip_existing(&files->pattern, values));
     files->began = true;
@@ -102,9 +148,16 @@ static pxl_status choose_path(Files *files, PxNameValues *values, char *path) {
     return PXL_OK;
 }
 
+static bool is_alike(const Files *files, const pxl_desc *desc) {
+    if (files->options->type == PXL_SINK_AVI)
+        return px_desc_same_size(&files->first, desc);
+    return !px_container_is_uniform(files->options->type) ||
+           px_desc_same_shape(&files->first, desc);
+}
+
 static pxl_status check_alike(const Files *files, const pxl_desc *desc) {
     const pxl_desc *first = &files->first;
-    if (!px_container_is_uniform(files->options->type) || px_desc_same_shape(first, desc))
+    if (is_alike(files, desc))
         return PXL_OK;
     return px_fail(PXL_ERROR_DATA,
                    "frames changed from %ux%u %s to %ux%u %s, and %s output cannot change size or "
@@ -122,11 +175,23 @@ static pxl_status open_output(Files *files, const PxNameValues *values, char *pa
         mode = files->one_frame_each ? PX_OUT_STILL : PX_OUT_KEEPING;
     memcpy(files->path, path, strlen(path) + 1);
     files->frames = 0;
-    px_pattern_make_folders(&files->pattern, path);
+    files->sync_at_ns = 0;
+    files->name_is_synced = false;
     const PxSinkOwner *owner = px_sink_owner(output->sink);
     if (owner->claims)
         PX_TRY(px_claims_take(owner->claims, owner->output, path, values));
-    PX_TRY(px_out_file_open(output, path, mode));
+    pxl_status status = PXL_OK;
+    uint32_t tries = 0;
+    for (bool again = true; again;) {
+        errno = 0;
+        px_pattern_make_folders(&files->pattern, path);
+        const int folder_error = errno;
+        status = px_out_file_open(output, path, mode);
+        again = status != PXL_OK &&
+                px_keeper_make_room(output->keeper, errno == ENOENT ? folder_error : errno, &tries);
+    }
+    PX_TRY(status);
+    px_keeper_begin_file(output->keeper, output->fd);
     files->writer.path = output->moved ? output->target : files->path;
     return PXL_OK;
 }
@@ -144,41 +209,97 @@ static pxl_status notice_deletion(Files *files) {
     return PXL_OK;
 }
 
-static pxl_status write_to_path(Files *files, const pxl_packet *packet, const PxNameValues *values,
-                                char *path) {
+static PxNameValues values_of(const Files *files, const pxl_packet *packet) {
+    const int64_t time_ns = packet->frame.wall_clock_ns;
+    return (PxNameValues){files->number, packet->name, time_ns != 0 ? time_ns : px_wall_clock_ns()};
+}
+
+bool px_files_would_finish(const PxWriter *writer, const pxl_packet *packet) {
+    const Files *files = (const Files *)writer;
+    const PxPattern *pattern = &files->pattern;
+    if (!files->output.is_open || packet->dependent || pattern->text[pattern->fixed_length] == '\0')
+        return false;
+    if (files->splits) {
+        PxPace split = files->split;
+        return (split.period_ns != 0 && px_pace_keeps(&split, packet->frame.timestamp_ns)) ||
+               !is_alike(files, &packet->frame.desc) ||
+               (pattern->names && packet->name != files->first_input);
+    }
+    const PxNameValues values = values_of(files, packet);
+    char path[PX_PATH_BYTES];
+    return px_pattern_expand(pattern, &values, path) != PXL_OK || strcmp(path, files->path) != 0;
+}
+
+static pxl_status write_frame(Files *files, const pxl_packet *packet) {
     PxOutFile *output = &files->output;
-    PX_TRY(notice_deletion(files));
-    if (output->is_open && strcmp(path, files->path) != 0)
-        PX_TRY(finish_output(files));
-    if (!output->is_open)
-        PX_TRY(open_output(files, values, path));
     if (files->frames == 0) {
         files->first = packet->frame.desc;
         files->first_input = packet->name;
+        /* A file that is due stays on the grid of periods. One that is early starts another. */
+        if (!px_pace_keeps(&files->split, packet->frame.timestamp_ns))
+            files->split.start_ns = packet->frame.timestamp_ns;
     }
     PX_TRY(check_alike(files, &packet->frame.desc));
-    PX_TRY(px_container_write(output, files->options, packet, files->frames));
+    const uint64_t before = output->written;
+    PX_TRY(files->options->type == PXL_SINK_AVI
+               ? px_avi_write(&files->avi, output, packet, files->frames == 0)
+               : px_container_write(output, files->options, packet, files->writer.metadata,
+                                    files->frames));
+    px_keeper_count(output->keeper, output->written - before,
+                    output->replaces ? (uint64_t)output->earlier.st_size : 0);
     if (files->frames++ == 0 && output->moved)
         px_sink_note(output->sink, "a file has that name, so the frames go to %s", output->target);
     return files->one_frame_each && output->is_file ? finish_output(files) : PXL_OK;
 }
 
-static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
-    Files *files = (Files *)writer;
-    const int64_t time_ns = packet->frame.wall_clock_ns;
-    /* Without a source to ask, the sign of a camera's frame is its wall-clock time. */
-    files->is_recording |= !files->options->source && time_ns != 0;
-    PxNameValues values = {files->number, packet->name,
-                           time_ns != 0 ? time_ns : px_wall_clock_ns()};
-    char path[PX_PATH_BYTES];
-    pxl_status status = choose_path(files, &values, path);
-    if (status != PXL_OK)
-        return px_fail_in(status, files->pattern.text);
-    status = write_to_path(files, packet, &values, path);
+static pxl_status name_failure(const Files *files, pxl_status status) {
     /* After a refused frame the file can still be completed, so no draft is named. */
     if (status == PXL_ERROR_IO)
         return fail_in_file(files, status);
     return status == PXL_OK ? PXL_OK : px_fail_in(status, px_output_title(files->path));
+}
+
+static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
+    Files *files = (Files *)writer;
+    /* Without a source to ask, the sign of a camera's frame is its wall-clock time. */
+    files->is_recording |= !files->options->source && packet->frame.wall_clock_ns != 0;
+    pxl_status status = notice_deletion(files);
+    if (status == PXL_OK && px_files_would_finish(writer, packet))
+        status = finish_output(files);
+    if (status == PXL_OK && !files->output.is_open) {
+        if (packet->dependent)
+            return PXL_OK;
+        PxNameValues values = values_of(files, packet);
+        char path[PX_PATH_BYTES];
+        status = choose_path(files, &values, path);
+        if (status != PXL_OK)
+            return px_fail_in(status, files->pattern.text);
+        status = open_output(files, &values, path);
+    }
+    return name_failure(files, status == PXL_OK ? write_frame(files, packet) : status);
+}
+
+static bool sync_is_due(const Files *files) {
+    return files->syncs_often && files->output.is_open && files->output.is_file &&
+           px_now_ns() >= files->sync_at_ns;
+}
+
+bool px_files_are_untidy(const PxWriter *writer) {
+    const Files *files = (const Files *)writer;
+    return sync_is_due(files) || px_keeper_is_due(files->output.keeper);
+}
+
+pxl_status px_files_tidy(PxWriter *writer) {
+    Files *files = (Files *)writer;
+    px_keeper_tidy(files->output.keeper);
+    if (!sync_is_due(files))
+        return PXL_OK;
+    PX_TRY(name_failure(files, px_out_file_sync(&files->output)));
+    if (!files->name_is_synced)
+        sync_name(files);
+    files->name_is_synced = true;
+    files->sync_at_ns = px_now_ns() + SYNC_PERIOD_NS;
+    return PXL_OK;
 }
 
 static pxl_status end_output(Files *files, bool complete) {
@@ -196,6 +317,16 @@ static pxl_status end_output(Files *files, bool complete) {
     return PXL_OK;
 }
 
+pxl_status px_files_end_event(PxWriter *writer) {
+    Files *files = (Files *)writer;
+    files->avi.resumes = true;
+    files->sync_at_ns = 0;
+    if (!px_sink_owner(files->output.sink)->split_events)
+        return PXL_OK;
+    files->split.has_begun = false;
+    return end_output(files, true);
+}
+
 static void restart_files(PxWriter *writer, bool complete) {
     Files *files = (Files *)writer;
     /* Standard output and its like cannot begin anew: a second header would break the stream. */
@@ -207,9 +338,18 @@ static void restart_files(PxWriter *writer, bool complete) {
     files->keeps_files = true;
 }
 
+static void free_files(Files *files) {
+    px_keeper_destroy(files->output.keeper);
+    free(files->avi.sizes.data);
+    free(files);
+}
+
 static pxl_status close_files(PxWriter *writer, bool complete) {
-    const pxl_status status = end_output((Files *)writer, complete);
-    free(writer);
+    Files *files = (Files *)writer;
+    const pxl_status status = end_output(files, complete);
+    if (status == PXL_OK)
+        px_keeper_tidy(files->output.keeper);
+    free_files(files);
     return status;
 }
 
@@ -246,6 +386,39 @@ static bool names_a_still(pxl_sink_type type, const char *name) {
            px_has_extension(name, PX_JPEG_STILL_EXTENSIONS " ppm pgm pnm png");
 }
 
+static pxl_status check_recording(const Files *files) {
+    const PxPattern *pattern = &files->pattern;
+    if ((files->splits || files->options->keep_bytes) && !pattern->counts && !pattern->dates)
+        return px_fail(PXL_ERROR_USAGE,
+                       "%s needs a count in the name, as in clip%%04d.avi, or a date with "
+                       "--strftime",
+                       files->splits ? "--split" : "--keep");
+    if (files->splits && files->one_frame_each)
+        return px_fail(PXL_ERROR_USAGE,
+                       "--split is for streams, and such a file holds one frame; use .avi");
+    if (files->options->type == PXL_SINK_AVI && files->one_frame_each)
+        return px_fail(PXL_ERROR_USAGE, "a count in an AVI's name numbers its clips; add --split "
+                                        "SECONDS or --split event");
+    return PXL_OK;
+}
+
+/* Only a recording waits for the disk, and only one that has to do so in mid-run has a spool. */
+static pxl_status prepare_recording(Files *files, PxWriter **writer) {
+    const pxl_sink_options *options = files->options;
+    const pxl_sink *sink = files->output.sink;
+    const bool asked = px_sink_records(sink);
+    const bool live =
+        options->source && px_input_is_camera(px_source_inputs(options->source)->input[0].name);
+    files->syncs = asked || live;
+    files->syncs_often = asked && files->is_recording && !files->one_frame_each;
+    if (options->keep_bytes)
+        PX_TRY(
+            px_keeper_create(sink, &files->pattern, !files->one_frame_each, &files->output.keeper));
+    *writer = &files->writer;
+    const bool moves_on = live && files->pattern.dates && !files->one_frame_each;
+    return asked || moves_on ? px_spool_open(sink, writer) : PXL_OK;
+}
+
 pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bool *uniform) {
     const pxl_sink_options *options = px_sink_options(sink);
     Files *files = calloc(1, sizeof *files);
@@ -257,18 +430,28 @@ pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bo
     files->output.sink = sink;
     files->pattern = px_pattern_parse(name, options->dated);
     files->number = options->numbering == PXL_NUMBER_FROM_START ? options->start_number : 1;
-    files->one_frame_each = files->pattern.counts || names_a_still(options->type, name);
+    files->split.period_ns = options->split_ns;
+    files->splits = options->split_ns > 0 || px_sink_owner(sink)->split_events;
+    files->skips_numbers = files->pattern.counts && (options->numbering == PXL_NUMBER_NEXT ||
+                                                     files->splits || options->keep_bytes);
+    files->one_frame_each =
+        (files->pattern.counts && !files->splits) || names_a_still(options->type, name);
     files->is_recording = options->source && !px_source_is_repeatable(options->source);
-    files->keeps_files = files->pattern.dates;
-    files->writer.keeps_shape = px_container_is_uniform(options->type) && !files->one_frame_each;
+    files->keeps_files = files->pattern.dates || files->splits;
+    files->writer.keeps_shape =
+        (px_container_is_uniform(options->type) || options->type == PXL_SINK_AVI) &&
+        !files->one_frame_each;
     if (options->dated)
         tzset();
-    const pxl_status status = check_name(files);
-    if (status != PXL_OK && !(status == PXL_ERROR_IO && px_sink_owner(sink)->optional)) {
-        free(files);
+    pxl_status status = check_recording(files);
+    if (status == PXL_OK)
+        status = check_name(files);
+    if (status == PXL_OK || (status == PXL_ERROR_IO && px_sink_owner(sink)->optional))
+        status = prepare_recording(files, writer);
+    if (status != PXL_OK) {
+        free_files(files);
         return px_fail_in(status, px_output_title(name));
     }
     *uniform = px_container_is_uniform(options->type) && name[files->pattern.fixed_length] == '\0';
-    *writer = &files->writer;
     return PXL_OK;
 }

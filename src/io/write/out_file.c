@@ -13,6 +13,7 @@
 #include "io/write/hidden.h"
 
 enum { FIFO_WAIT_MS = 10, MOST_NAMES = 1000000 };
+enum { GET_OPEN_FILE_LOCK = 36, SET_OPEN_FILE_LOCK = 37 }; /* older headers lack F_OFD_* */
 
 pxl_status px_out_file_check(const char *path) {
     char target[PX_PATH_BYTES];
@@ -75,12 +76,21 @@ static pxl_status fail_in_use(void) {
  * Unlike flock, this kind of lock does not collide with a script that runs the job under flock(1).
  * It needs Linux 3.15; without it, or on a file system without locks, the file goes unguarded. */
 static bool lock_stream(int fd, short type) {
-    enum { GET_OPEN_FILE_LOCK = 36, SET_OPEN_FILE_LOCK = 37 }; /* older headers lack F_OFD_* */
     if (fcntl(fd, SET_OPEN_FILE_LOCK, &(struct flock){.l_type = type}) != 0)
         return errno != EAGAIN && errno != EACCES;
     /* A read lock admits other readers, so they are looked for. */
     struct flock other = {.l_type = F_WRLCK};
     return fcntl(fd, GET_OPEN_FILE_LOCK, &other) != 0 || other.l_type == F_UNLCK;
+}
+
+bool px_is_being_written(int folder, const char *name) {
+    const int fd = openat(folder, name, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_NOFOLLOW);
+    if (fd < 0)
+        return false;
+    struct flock other = {.l_type = F_RDLCK};
+    const bool locked = fcntl(fd, GET_OPEN_FILE_LOCK, &other) == 0 && other.l_type != F_UNLCK;
+    (void)close(fd);
+    return locked;
 }
 
 /* Keeps other jobs off a stream's file while this one prepares its replacement. */

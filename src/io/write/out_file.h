@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "io/write/keeper.h"
 #include "io/write/target.h"
 #include "io/writer.h"
 
@@ -20,6 +21,7 @@ typedef enum PxOutMode {
 
 typedef struct PxOutFile {
     const pxl_sink *sink;
+    PxKeeper *keeper; /* makes room on a full disk; or NULL */
     bool is_open;
     bool has_swept; /* for hidden files that dead processes left */
     PxOutMode mode;
@@ -52,8 +54,15 @@ void px_out_file_write(PxOutFile *output, const void *data, size_t bytes);
 void px_out_file_print(PxOutFile *output, const char *format, ...) PX_PRINTF(2, 3);
 /* Sends what is buffered, and returns the frame's first failure. */
 pxl_status px_out_file_end_frame(PxOutFile *output);
-/* Overwrites the start of a file between frames. */
-pxl_status px_out_file_rewrite(PxOutFile *output, const void *data, size_t bytes);
+/* Overwrites part of a file between frames. */
+pxl_status px_out_file_rewrite(PxOutFile *output, uint64_t at, const void *data, size_t bytes);
+/* Waits until a file's whole frames are on the disk. */
+pxl_status px_out_file_sync(PxOutFile *output);
+/* The same for its name, and for those of so many folders above it. The output may be closed. */
+void px_out_file_sync_name(const PxOutFile *output, uint32_t folders);
+
+/* Whether any job has this file of the folder open as a stream. */
+bool px_is_being_written(int folder, const char *name);
 
 /* Whether someone has removed the open file, so that what is written to it is lost. */
 bool px_out_file_was_deleted(const PxOutFile *output);

@@ -1,5 +1,6 @@
 /* Getting bytes into an open file or pipe, without a signal and without blocking for ever. */
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
@@ -54,8 +55,13 @@ static pxl_status wait_for_room(const PxOutFile *output) {
     return px_fail(PXL_INTERRUPTED, "interrupted while its reader was stalled");
 }
 
+static void fail_unless_room_is_made(PxOutFile *output, int error, uint32_t *tries) {
+    if (!px_keeper_make_room(output->keeper, error, tries))
+        output->status = px_write_failure(error);
+}
+
 static void send_all(PxOutFile *output, const uint8_t *data, size_t bytes) {
-    while (bytes > 0 && output->status == PXL_OK) {
+    for (uint32_t tries = 0; bytes > 0 && output->status == PXL_OK;) {
         size_t most = LARGEST_WRITE;
         if (output->may_block) {
             most = PIPE_BUF; /* this much fits whenever poll reports room */
@@ -71,10 +77,11 @@ static void send_all(PxOutFile *output, const uint8_t *data, size_t bytes) {
             data += count;
             bytes -= (size_t)count;
             output->written += (uint64_t)count;
+            tries = 0;
         } else if (count < 0 && errno == EAGAIN) {
             output->status = wait_for_room(output);
         } else if (count == 0 || errno != EINTR) {
-            output->status = px_write_failure(count == 0 ? ENOSPC : errno);
+            fail_unless_room_is_made(output, count == 0 ? ENOSPC : errno, &tries);
         }
     }
 }
@@ -119,9 +126,31 @@ pxl_status px_out_file_end_frame(PxOutFile *output) {
     return output->status;
 }
 
-pxl_status px_out_file_rewrite(PxOutFile *output, const void *data, size_t bytes) {
-    errno = ENOSPC; /* what a short write means */
-    if (pwrite(output->fd, data, bytes, 0) != (ssize_t)bytes)
+pxl_status px_out_file_rewrite(PxOutFile *output, uint64_t at, const void *data, size_t bytes) {
+    for (uint32_t tries = 0; output->status == PXL_OK;) {
+        const ssize_t count = pwrite(output->fd, data, bytes, (off_t)at);
+        if (count == (ssize_t)bytes)
+            break;
+        fail_unless_room_is_made(output, count >= 0 ? ENOSPC : errno, &tries);
+    }
+    return output->status;
+}
+
+pxl_status px_out_file_sync(PxOutFile *output) {
+    if (output->is_file && fsync(output->fd) != 0 && errno != EINVAL)
         output->status = px_write_failure(errno);
     return output->status;
+}
+
+/* Not every file system can sync a folder, and the frames are safe by now, so this cannot fail. */
+void px_out_file_sync_name(const PxOutFile *output, uint32_t folders) {
+    char path[PX_PATH_BYTES];
+    memcpy(path, output->target, sizeof path);
+    for (uint32_t i = 0; i <= folders && px_replace_base(path, i == 0 ? "." : "../."); i++) {
+        const int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (fd < 0)
+            return;
+        (void)fsync(fd);
+        (void)close(fd);
+    }
 }

@@ -15,77 +15,70 @@
 
 #define DIGITS "0123456789"
 
-typedef enum Kind { LETTER, PERCENT, COUNT, NAME, DATE } Kind;
-
-typedef struct Field {
-    Kind kind;
-    size_t length; /* in the pattern */
-    int digits;    /* the least of a count */
-} Field;
-
-static Field count_field(const char *text, size_t opening, char closing) {
+static PxField count_field(const char *text, size_t opening, char closing) {
     const size_t digits = strspn(text + opening, DIGITS);
     if (digits > 2 || text[opening + digits] != closing)
-        return (Field){LETTER, 1};
-    return (Field){COUNT, opening + digits + 1, (int)strtol(text + opening, NULL, 10)};
+        return (PxField){PX_FIELD_LETTER, 1};
+    return (PxField){PX_FIELD_COUNT, opening + digits + 1, (int)strtol(text + opening, NULL, 10)};
 }
 
-/* A percent sign that starts no field is an ordinary letter. */
-static Field field_at(const char *text, bool dated) {
+PxField px_field_at(const char *text, bool dated) {
     if (px_starts_with(text, "{name}"))
-        return (Field){NAME, strlen("{name}")};
+        return (PxField){PX_FIELD_NAME, strlen("{name}")};
     if (px_starts_with(text, "{n"))
         return count_field(text, text[2] == ':' ? 3 : 2, '}');
     if (text[0] != '%' || text[1] == '\0')
-        return (Field){LETTER, 1};
+        return (PxField){PX_FIELD_LETTER, 1};
     if (text[1] == '%')
-        return (Field){PERCENT, 2};
-    const Field count = count_field(text, 1, 'd');
+        return (PxField){PX_FIELD_PERCENT, 2};
+    const PxField count = count_field(text, 1, 'd');
     if (count.length == strlen("%20d") && text[1] != '0') /* from a URL, as in my%20dog.jpg */
-        return (Field){LETTER, 1};
+        return (PxField){PX_FIELD_LETTER, 1};
     if (!dated || count.length > 2) /* to strftime, %d is the day */
         return count;
     const size_t length = strchr("-_0^EO", text[1]) && text[2] != '\0' ? 3 : 2;
     const char letter = (char)(text[length - 1] | 0x20);
-    return letter >= 'a' && letter <= 'z' ? (Field){DATE, length} : (Field){LETTER, 1};
+    return letter >= 'a' && letter <= 'z' ? (PxField){PX_FIELD_DATE, length}
+                                          : (PxField){PX_FIELD_LETTER, 1};
 }
 
 PxPattern px_pattern_parse(const char *text, bool dated) {
     PxPattern pattern = {text, dated, .fixed_length = strlen(text)};
     for (size_t at = 0; text[at] != '\0';) {
-        const Field field = field_at(text + at, dated);
-        pattern.counts |= field.kind == COUNT;
-        pattern.names |= field.kind == NAME;
-        pattern.dates |= field.kind == DATE;
-        const bool escapes = field.kind == PERCENT && field_at(text + at + 1, dated).kind >= COUNT;
-        if (field.kind >= COUNT || escapes)
+        const PxField field = px_field_at(text + at, dated);
+        pattern.counts |= field.kind == PX_FIELD_COUNT;
+        pattern.names |= field.kind == PX_FIELD_NAME;
+        pattern.dates |= field.kind == PX_FIELD_DATE;
+        const bool escapes = field.kind == PX_FIELD_PERCENT &&
+                             px_field_at(text + at + 1, dated).kind >= PX_FIELD_COUNT;
+        if (field.kind >= PX_FIELD_COUNT || escapes)
             pattern.fixed_length = PX_MIN(pattern.fixed_length, at);
         at += field.length;
     }
     return pattern;
 }
 
-/* Called through a pointer, since the compiler cannot check a format that comes from the user. */
-static size_t (*const format_time)(char *, size_t, const char *, const struct tm *) = strftime;
+size_t (*const px_format_time)(char *, size_t, const char *, const struct tm *) = strftime;
 
 /* Like snprintf. */
-static int expand_field(const char *text, Field field, const PxNameValues *values, char *to,
+static int expand_field(const char *text, PxField field, const PxNameValues *values, char *to,
                         size_t room) {
-    if (field.kind == COUNT)
+    if (field.kind == PX_FIELD_COUNT)
         return snprintf(to, room, "%0*" PRIu64, field.digits, values->number);
-    if (field.kind == NAME) {
+    if (field.kind == PX_FIELD_NAME) {
         const char *input = values->input ? values->input : "frame";
         input = strcmp(input, "-") == 0 ? "stdin" : input;
         input += px_starts_with(input, "test:") ? strlen("test:") : 0;
         return snprintf(to, room, "%.*s", (int)px_stem_length(input), px_base_name(input));
     }
     char piece[128] = {text[0]};
-    if (field.kind == DATE) {
+    if (field.kind == PX_FIELD_DATE) {
         char format[4] = {0};
         const time_t seconds = (time_t)(values->wall_clock_ns / 1000000000);
         struct tm local = {0};
         (void)localtime_r(&seconds, &local);
-        piece[format_time(piece, sizeof piece, memcpy(format, text, field.length), &local)] = '\0';
+        piece[px_format_time(piece, sizeof piece, memcpy(format, text, field.length), &local)] =
+            '\0';
     }
     return snprintf(to, room, "%s", piece);
 }
@@ -97,11 +90,12 @@ static pxl_status expand(const PxPattern *pattern, const PxNameValues *values, c
     size_t length = 0;
     path[0] = '\0';
     for (const char *text = pattern->text; *text != '\0';) {
-        const Field field = has_fields ? field_at(text, pattern->dated) : (Field){LETTER, 1};
+        const PxField field =
+            has_fields ? px_field_at(text, pattern->dated) : (PxField){PX_FIELD_LETTER, 1};
         const int added = expand_field(text, field, values, path + length, PX_PATH_BYTES - length);
         if (added < 0 || (size_t)added >= PX_PATH_BYTES - length)
             return px_fail(PXL_ERROR_IO, "%s", strerror(ENAMETOOLONG));
-        if (field.kind == COUNT && count[1] == 0) {
+        if (field.kind == PX_FIELD_COUNT && count[1] == 0) {
             count[0] = length;
             count[1] = length + (size_t)added;
         }
@@ -192,18 +186,18 @@ bool px_pattern_matches(const PxPattern *pattern, const char *path) {
 
 void px_pattern_as_glob(const PxPattern *pattern, char *glob) {
     for (const char *text = pattern->text; *text != '\0'; glob++) {
-        const Field field = field_at(text, false);
+        const PxField field = px_field_at(text, false);
         *glob = *text;
-        if (field.kind >= COUNT || strchr("*?[\\", *text))
-            *glob = field.kind >= COUNT ? '*' : '?';
+        if (field.kind >= PX_FIELD_COUNT || strchr("*?[\\", *text))
+            *glob = field.kind >= PX_FIELD_COUNT ? '*' : '?';
         text += field.length;
     }
     *glob = '\0';
 }
 
 bool px_seems_dated(const char *text) {
-    for (; *text != '\0'; text += field_at(text, true).length)
-        if (field_at(text, true).kind == DATE && strchr("YymjHMSsTF", text[1]) &&
+    for (; *text != '\0'; text += px_field_at(text, true).length)
+        if (px_field_at(text, true).kind == PX_FIELD_DATE && strchr("YymjHMSsTF", text[1]) &&
             (text[1] != 'F' || strspn(text + 2, DIGITS "ABCDEF") == 0))
             return true;
     return false;

@@ -1,6 +1,8 @@
 /* File names with a count (%d, %04d, {n}, {n:4}), an input's {name} or strftime fields. */
 #pragma once
 
+#include <time.h>
+
 #include "base/status.h"
 #include "io/write/target.h"
 
@@ -16,6 +18,25 @@ typedef struct PxNameValues {
     const char *input; /* or NULL */
     int64_t wall_clock_ns;
 } PxNameValues;
+
+typedef enum PxFieldKind {
+    PX_FIELD_LETTER,
+    PX_FIELD_PERCENT,
+    PX_FIELD_COUNT,
+    PX_FIELD_NAME,
+    PX_FIELD_DATE
+} PxFieldKind;
+
+typedef struct PxField {
+    PxFieldKind kind;
+    size_t length; /* in the pattern */
+    int digits;    /* the least of a count */
+} PxField;
+
+/* A percent sign that starts no field is an ordinary letter. */
+PxField px_field_at(const char *text, bool dated);
+/* strftime through a pointer, since the compiler cannot check a format that comes from the user. */
+extern size_t (*const px_format_time)(char *, size_t, const char *, const struct tm *);
 
 /* `text` outlives the pattern. */
 PxPattern px_pattern_parse(const char *text, bool dated);

@@ -43,11 +43,12 @@ static const struct {
     [PXL_SINK_NPY] = {"npy", "npy"},
     [PXL_SINK_MULTIPART] = {"multipart", ""},
     [PXL_SINK_PNG] = {"png", "png"},
+    [PXL_SINK_AVI] = {"avi", "avi"},
 };
 
 /* Raw bytes under such a name would only mislead. */
 static const char foreign_extensions[] = "gif bmp tif tiff webp avif heic jxl pbm pam pdf dng "
-                                         "mp4 mov mkv avi webm h264 h265 ts npz";
+                                         "mp4 mov mkv webm h264 h265 ts npz";
 
 const char *pxl_sink_type_name(pxl_sink_type type) {
     return (size_t)type < PX_COUNT(types) ? types[type].name : NULL;
@@ -64,15 +65,11 @@ pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type) {
         px_guess_offer(&guess, types[i].name);
     }
     return px_fail(PXL_ERROR_USAGE, "unknown output type '%s'; %s", name,
-                   px_guess_advice(&guess, "use raw, jpeg, png, pnm, y4m, npy or multipart"));
+                   px_guess_advice(&guess, "use raw, jpeg, avi, png, pnm, y4m, npy or multipart"));
 }
 
 const pxl_sink_options *px_sink_options(const pxl_sink *sink) {
     return &sink->options;
-}
-
-const PxMetadata *px_sink_metadata(const pxl_sink *sink) {
-    return sink->metadata;
 }
 
 const pxl_sink_info *pxl_sink_get_info(const pxl_sink *sink) {
@@ -137,15 +134,18 @@ static pxl_status settle_options(pxl_sink *sink) {
         if (px_has_extension(sink->name, types[i].extensions))
             options->type = (pxl_sink_type)i;
     if (options->type == PXL_SINK_DEFAULT && px_has_extension(sink->name, foreign_extensions))
-        return px_fail(PXL_ERROR_USAGE, "this type of file cannot be written; use .jpg, .mjpg, "
-                                        ".png, .ppm, .pgm, .y4m, .npy or .raw, or give --out-type");
+        return px_fail(PXL_ERROR_USAGE,
+                       "this type of file cannot be written; use .jpg, .mjpg, .avi, "
+                       ".png, .ppm, .pgm, .y4m, .npy or .raw, or give --out-type");
     if (options->type == PXL_SINK_DEFAULT)
         options->type = PXL_SINK_RAW;
-    if (!pxl_sink_type_name(options->type) || options->numbering > PXL_NUMBER_NEXT)
+    if (!pxl_sink_type_name(options->type) || options->numbering > PXL_NUMBER_NEXT ||
+        options->split_ns < 0)
         return px_fail(PXL_ERROR_USAGE, "a sink option is out of range; zero the struct first");
     if (options->type == PXL_SINK_PNG)
         PX_TRY(px_png_require(PXL_ERROR_USAGE));
-    const bool jpeg = options->type == PXL_SINK_JPEG || options->type == PXL_SINK_MULTIPART;
+    const bool jpeg = options->type == PXL_SINK_JPEG || options->type == PXL_SINK_MULTIPART ||
+                      options->type == PXL_SINK_AVI;
     const uint32_t subsampling = options->subsampling;
     if (subsampling != 0 && subsampling != 420 && subsampling != 422 && subsampling != 444)
         return px_fail(PXL_ERROR_USAGE, "subsampling is 420, 422 or 444, not %u", subsampling);
@@ -189,6 +189,11 @@ static pxl_status open_device(pxl_sink *sink) {
 #endif
 }
 
+bool px_sink_records(const pxl_sink *sink) {
+    return sink->options.type == PXL_SINK_AVI || sink->options.split_ns ||
+           sink->options.keep_bytes || sink->owner.before_ns || sink->owner.split_events;
+}
+
 static pxl_status set_up(pxl_sink *sink) {
     if (sink->name[0] == '\0')
         return px_fail(PXL_ERROR_USAGE, "the output's name is empty");
@@ -200,6 +205,8 @@ static pxl_status set_up(pxl_sink *sink) {
     const bool by_name = sink->options.type == PXL_SINK_DEFAULT;
     pxl_status status = settle_options(sink);
     sink->is_device = names_device(sink->name);
+    if (status == PXL_OK && sink->is_device && px_sink_records(sink))
+        status = px_fail(PXL_ERROR_USAGE, "--before, --split, --keep and AVI are for files");
     if (status == PXL_OK && sink->is_device)
         status = open_device(sink);
     if (status == PXL_ERROR_IO && sink->is_device && sink->owner.optional)
@@ -352,11 +359,6 @@ static void tell_of_lost_white(pxl_sink *sink, const pxl_desc *given) {
                      white);
 }
 
-/* Such a frame is turned away before any of it is written, so the earlier ones are whole. */
-static bool is_refusal(pxl_status status) {
-    return status == PXL_ERROR_USAGE || status == PXL_ERROR_DATA || status == PXL_ERROR_LIMIT;
-}
-
 static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
     PX_TRY(px_check_reserved(packet, pxl_packet));
     if (sink->failed)
@@ -380,13 +382,27 @@ pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetad
     pxl_packet ready = *packet;
     pxl_status status = prepare(sink, &ready);
     if (status != PXL_OK) {
-        sink->failed |= !is_refusal(status);
+        sink->failed |= !px_is_refusal(status);
         return px_fail_in(status, px_output_title(sink->name));
     }
-    if (sink->writer && !sink->options.dry_run)
+    if (sink->writer && !sink->options.dry_run) {
+        sink->writer->metadata = metadata;
         status = px_write_or_lend(sink, sink->writer, &ready);
-    sink->failed = status != PXL_OK && !is_refusal(status);
+    }
+    sink->failed = status != PXL_OK && !px_is_refusal(status);
     return status != PXL_OK && sink->is_device ? px_fail_in(status, sink->name) : status;
+}
+
+pxl_status px_sink_cue(pxl_sink *sink, uint32_t event) {
+    if (!sink->writer || !sink->writer->cue)
+        return PXL_OK;
+    const pxl_status status = sink->writer->cue(sink->writer, event);
+    sink->failed |= status != PXL_OK && !px_is_refusal(status);
+    return status;
+}
+
+bool px_sink_deferred(const pxl_sink *sink) {
+    return sink->writer && sink->writer->deferred;
 }
 
 pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {

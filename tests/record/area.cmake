@@ -1,0 +1,10 @@
+# disk.c stands between the library and these calls.
+foreach(name fsync unlinkat write)
+  list(APPEND wrapped -Wl,--wrap=${name})
+endforeach()
+target_link_options(record_test_recorder PRIVATE ${wrapped})
+pixlane_test_options(test_recorder.c THREADED)
+pixlane_test_options(test_recording.py NATIVE)
+if(TARGET camera_fake)
+  pixlane_test_options(test_recording.py ENVIRONMENT PIXLANE_FAKE_DRIVERS=$<TARGET_FILE:camera_fake>)
+endif()
