@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import signal
 import struct
 import subprocess
@@ -225,6 +227,16 @@ class Files(RecordingTest):
             (self.folder / f"{number}.raw").write_bytes(b"x")
         self.pixlane(f"run {RAW} --keep 192B -o %d.raw", stdin=bytes(640))
         self.assertEqual(self.files(), ["4207.raw", "4208.raw", "4209.raw"])
+
+    def test_the_manuals_jobs_run(self):
+        text = (harness.SOURCE_DIR / "docs/recording.md").read_text().replace("\\\n", "")
+        jobs = re.findall(r"^pixlane (run .*)", text, re.M)
+        self.assertEqual(len(jobs), 3)
+        (self.folder / "clips").mkdir()
+        for job in jobs:
+            self.pixlane(*shlex.split(job.replace("/dev/video0", "test:scene")),
+                         "--in-size", "320x240", "--frames", 5)
+        self.assertEqual([len(pictures(self.read(name))) for name in self.files()], [5, 5])
 
     def test_what_cannot_work_is_refused(self):
         for options, words in [("--split 5 -o a.avi", "count in the name"),
