@@ -6,6 +6,7 @@
  *   wrapped  none: the caller's own memory is lent to the device for this frame */
 #include <string.h>
 
+#include "base/copy_past_cache.h"
 #include "opencl/plan.h"
 
 static const char *const actions[] = {"an upload", "a read-back"};
@@ -106,6 +107,7 @@ typedef struct Copy {
     uint32_t count, parts;
     PxClDirection direction;
     uint8_t *block;
+    bool shared; /* the device works in the host's memory, and may see its caches */
 } Copy;
 
 static void copy_plane(const Copy *copy, uint32_t frame, uint32_t plane, uint32_t part) {
@@ -115,12 +117,16 @@ static void copy_plane(const Copy *copy, uint32_t frame, uint32_t plane, uint32_
     const size_t first = layout->rows[plane] * part / copy->parts;
     const size_t end = layout->rows[plane] * (part + 1) / copy->parts;
     const size_t at_once = stride == (ptrdiff_t)row_bytes ? end - first : 1;
-    const bool in = copy->direction == PX_CL_IN;
     for (size_t y = first; y < end; y += at_once) {
         uint8_t *own = copy->frames[frame].data[plane] + (ptrdiff_t)y * stride;
         uint8_t *other =
             copy->block + frame * layout->bytes + layout->offset[plane] + y * row_bytes;
-        memcpy(in ? other : own, in ? own : other, at_once * row_bytes);
+        if (copy->direction == PX_CL_OUT)
+            memcpy(own, other, at_once * row_bytes);
+        else if (copy->shared)
+            memcpy(other, own, at_once * row_bytes);
+        else
+            px_copy_past_cache(other, own, at_once * row_bytes);
     }
 }
 
@@ -139,6 +145,7 @@ static void copy_frames(const PxClPlan *plan, const PxClBufferSet *set, PxClDire
     Copy copy = {layout, frames_of(set, direction), set->in_hand.count,
                  (uint32_t)PX_MAX(PX_MIN(shares, plan->executor->copier_count), 1U), direction};
     copy.block = block;
+    copy.shared = plan->executor->device->info.shares_memory;
     if (copy.parts > 1)
         px_pool_run(plan->executor->copiers, copy_part, &copy, copy.parts);
     else
