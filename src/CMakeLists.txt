@@ -60,6 +60,11 @@ foreach(isa IN LISTS instruction_sets)
   endif()
   target_sources(pixlane PRIVATE $<TARGET_OBJECTS:${objects}>)
 endforeach()
+if(TARGET pixlane_avx2 AND NOT CMAKE_C_COMPILER_LAUNCHER
+   AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.25)
+  # Reading this header takes longer than compiling most files. A compiler cache would miss with it.
+  target_precompile_headers(pixlane_avx2 PRIVATE <immintrin.h>)
+endif()
 
 if(flags_NEON)
   # The C compiler assembles these, so that they get its flags and need no second toolchain.

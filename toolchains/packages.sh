@@ -5,7 +5,7 @@ declare -A packages=(
     [build]="gcc libc6-dev cmake ninja-build libjpeg-dev libpng-dev opencl-c-headers"
     [armhf]="gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"
     [arm64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
-    [fuzz]="clang libclang-rt-dev llvm check python3"
+    [fuzz]="clang libclang-rt-dev lld llvm check python3"
     [board]="qemu-system-arm make cpio xz-utils debian-archive-keyring python3"
     [test]="check qemu-user g++ make git pkg-config file dpkg-dev musl-tools pocl-opencl-icd oclgrind
             ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil

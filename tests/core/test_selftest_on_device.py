@@ -11,9 +11,7 @@ WITH_QUADS = {path.stem for path in (harness.SOURCE_DIR / "kernels").glob("*.cl"
 
 class Selftest(harness.ProgramTest):
     def test_every_kernel_runs_on_the_device_and_agrees(self):
-        """PoCL would otherwise compile each kernel a second time, for its local size."""
-        result = self.pixlane("selftest --backend opencl --json", status=None,
-                              env={"POCL_WORK_GROUP_SPECIALIZATION": "0"})
+        result = self.pixlane("selftest --backend opencl --json", status=None)
         if result.returncode == 3:
             self.missing("an OpenCL device")
         self.assertEqual(result.returncode, 0, result.stderr)

@@ -52,7 +52,6 @@ static Outcome try_program(uint32_t seed, uint32_t operations, const StandinCoun
 }
 
 START_TEST(random_programs_on_pocl) {
-    set("POCL_WORK_GROUP_SPECIALIZATION", "0");
     const uint32_t first = number_from("EXPR_SEED", 100), count = number_from("EXPR_PROGRAMS", 3);
     for (uint32_t seed = first; seed < first + count; seed++) {
         const Outcome outcome = try_program(seed, seed % 3 ? 60 : 400, NULL);

@@ -1,5 +1,5 @@
 pixlane_test_options(test_commands.py NATIVE UNSANITISED COST 20)
-pixlane_test_options(test_library.c NATIVE COST 10 ENVIRONMENT POCL_WORK_GROUP_SPECIALIZATION=0
+pixlane_test_options(test_library.c NATIVE COST 10 ENVIRONMENT
   LSAN_OPTIONS=suppressions=${AREA_DIR}/../opencl/driver-leaks.txt:print_suppressions=0)
 pixlane_test_options(test_closing_line.py NATIVE UNSANITISED)
 target_link_options(kernel_test_library PRIVATE

@@ -47,7 +47,7 @@ class OnPocl(KernelTest):
         icd = Path("/etc/OpenCL/vendors/pocl.icd")
         if not icd.exists() or not STANDIN.exists():
             self.missing("PoCL")
-        self.env.update(OCL_ICD_VENDORS=str(icd), POCL_WORK_GROUP_SPECIALIZATION="0")
+        self.env.update(OCL_ICD_VENDORS=str(icd))
 
     def probe(self, arguments, **options):
         return self.pixlane(f"probe {PATIENT} --budget 0.01 --kernel {arguments}", **options)

@@ -25,7 +25,7 @@ class DriverTest(harness.ProgramTest):
         icd = Path("/etc/OpenCL/vendors/pocl.icd")
         if not icd.exists():
             self.missing("PoCL")
-        return {"OCL_ICD_VENDORS": str(icd), "POCL_WORK_GROUP_SPECIALIZATION": "0"}
+        return {"OCL_ICD_VENDORS": str(icd)}
 
     def oclgrind(self, gc2000=False):
         library = Path("/", OCLGRIND)

@@ -11,7 +11,6 @@ static const char path[] = PIXLANE_BUILD_DIR "/libvivante_standin.so";
 
 Path name_standin(void) {
     set("PIXLANE_OPENCL_LIBRARY", path);
-    set("POCL_WORK_GROUP_SPECIALIZATION", "0");
     const Path cache = temp_folder();
     set("XDG_CACHE_HOME", cache.text);
     return cache;

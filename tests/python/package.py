@@ -61,4 +61,4 @@ class PackageTest(harness.ProgramTest):
         icd = "/etc/OpenCL/vendors/pocl.icd"
         if not os.path.exists(icd) or not (harness.BUILD_DIR / "opencl").exists():
             self.missing("PoCL")
-        return {"OCL_ICD_VENDORS": icd, "POCL_WORK_GROUP_SPECIALIZATION": "0"}
+        return {"OCL_ICD_VENDORS": icd}

@@ -7,6 +7,7 @@ import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import takewhile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -40,7 +41,8 @@ def compiler_flags():
     for preset in PRESETS:
         for entry in json.loads((ROOT / "build" / preset / "compile_commands.json").read_text()):
             compiler, *words = shlex.split(entry["command"])
-            words = words[: words.index("-o")]
+            # What follows -Winvalid-pch names a precompiled header, which only GCC can read.
+            words = list(takewhile(lambda word: word not in ("-o", "-Winvalid-pch"), words))
             flags = [word for word in words if not IGNORED_FLAGS.match(word)]
             if preset != "desktop":
                 flags.append("--target=" + Path(compiler).name.removesuffix("-gcc"))
@@ -86,6 +88,8 @@ def passes(command):
 
 
 def main():
+    # Huge pages save the path analysis a seventh of its time.
+    os.environ["GLIBC_TUNABLES"] = "glibc.malloc.hugetlb=1"
     files = []
     for path in map(Path, sys.argv[1:] or [ROOT]):
         files += [f for f in project_files() if path in f.parents] if path.is_dir() else [path]

@@ -35,6 +35,7 @@ function(pixlane_add_test name)
     "PIXLANE_EMULATOR=${emulator}"
     PIXLANE_SANITISED=${PIXLANE_SANITISED}
     POCL_CACHE_DIR=${pocl_cache}
+    POCL_WORK_GROUP_SPECIALIZATION=0 # or PoCL compiles each kernel again for each local size
     XDG_CACHE_HOME=${CMAKE_CURRENT_BINARY_DIR}/cache
     JSIMD_FORCENEON=1
     PYTHONDONTWRITEBYTECODE=1

@@ -32,7 +32,6 @@ Simulation *simulate(Model model, bool with_device) {
     /* PoCL would compile each kernel again for each local size, and wake threads for each launch.
      */
     setenv("POCL_DEVICES", model.two_devices ? "basic basic" : "basic", 1);
-    setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 1);
     return simulation;
 }
 
