@@ -2,14 +2,14 @@
 # The Debian and Ubuntu packages behind each of ./dev's jobs.
 
 declare -A packages=(
-    [build]="gcc libc6-dev cmake ninja-build libjpeg-dev libpng-dev opencl-c-headers"
+    [build]="gcc libc6-dev cmake ninja-build libjpeg-dev libpng-dev libevent-dev opencl-c-headers"
     [armhf]="gcc-arm-linux-gnueabihf libc6-dev-armhf-cross"
     [arm64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
     [fuzz]="clang libclang-rt-dev lld llvm check python3"
     [board]="qemu-system-arm make cpio xz-utils debian-archive-keyring python3"
     [test]="check qemu-user g++ make git pkg-config file dpkg-dev musl-tools pocl-opencl-icd oclgrind
             ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil
-            python3-pip mypy"
+            python3-pip mypy chromium"
     [lint]="check git clang-format clang-tidy shellcheck flake8 mypy python3-numpy"
     [bench]="g++ pkg-config qemu-user python3 ffmpeg time libyuv-dev libopencv-imgproc-dev
              libopencv-imgcodecs-dev libzimg-dev python3-numpy"

@@ -23,6 +23,7 @@ typedef struct Split {
 typedef struct OutputArguments {
     const char *path;
     const char *stages;
+    const char *no_signal;
     uint32_t type; /* as pxl_sink_type */
     uint32_t when; /* as pxl_when */
     uint32_t quality, subsampling, strides[3], rows;

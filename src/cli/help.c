@@ -91,6 +91,18 @@ void print_version(const Arguments *args) {
     }
     if (args->json) {
         json_close(&json);
+        json_array(&json, "built_with");
+    } else {
+        (void)printf("\nBuilt with:");
+    }
+    for (uint32_t i = 0; pxl_build_part(i); i++) {
+        if (args->json)
+            json_string(&json, NULL, pxl_build_part(i));
+        else
+            (void)printf(" %s", pxl_build_part(i));
+    }
+    if (args->json) {
+        json_close(&json);
         json_close(&json);
     } else {
         (void)putchar('\n');

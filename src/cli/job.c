@@ -101,6 +101,7 @@ pxl_job_output job_output_of(const Arguments *args, const OutputArguments *given
         .split_events = given->split.events,
         .max_rate = ratio_of(given->fps),
         .optional = given->optional,
+        .no_signal = given->no_signal,
         .lossless = given->lossless,
         .keep_metadata = given->keep_metadata,
     };

@@ -12,7 +12,7 @@ const Option options[] = {
      GROUP_JOB, OF_JOB(TEXTS, inputs), .letter = 'i'},
     {"--stages", "STAGES", "the next output's stages, as in resize=640x0,rotate=90",
      GROUP_JOB, OF_OUTPUT(TEXT, stages), .letter = 'p'},
-    {"--output", "OUTPUT", "a file, a pattern (f%04d.jpg, {n}, {name}), -, a device or null:",
+    {"--output", "OUTPUT", "a file, f%04d.jpg, {name}.png, -, a device, http://:8080 or null:",
      GROUP_JOB, OF_OUTPUT(TEXT, path), .letter = 'o'},
     {"--first", "STAGES", "stages that go before those of every output",
      GROUP_JOB, OF_JOB(TEXT, first)},
@@ -99,6 +99,8 @@ const Option options[] = {
      GROUP_OUTPUT, OF_OUTPUT(REAL, fps), 1, 100000},
     {"--optional", NULL, "never hold up or end the job: drop frames, and retry after a failure",
      GROUP_OUTPUT, OF_OUTPUT(FLAG, optional)},
+    {"--no-signal", "TEXT", "a display or live view shows this while the camera is lost",
+     GROUP_OUTPUT, OF_OUTPUT(TEXT, no_signal)},
 
     {"--backend", "auto|cpu|scalar|sse|avx2|neon|opencl", "auto follows the tuning profile",
      GROUP_SPEED, OF_JOB(BACKEND, backend)},
@@ -147,7 +149,7 @@ const Option options[] = {
      GROUP_REPORT, OF_JOB(FLAG, source)},
     {"--help", NULL, "this text",
      GROUP_REPORT, OF_JOB(FLAG, help), .letter = 'h'},
-    {"--version", NULL, "the version and the back ends that this processor runs",
+    {"--version", NULL, "the version, the optional parts, and the back ends that run here",
      GROUP_REPORT, OF_JOB(FLAG, version)},
 };
 // clang-format on

@@ -42,6 +42,9 @@ extern "C" {
 
 /* The version of the library that was linked, as PXL_VERSION. */
 const char *pxl_version(void);
+/* The optional parts that this build has, of "jpeg", "png", "http", "opencl" and "v4l2". NULL past
+ * the last. */
+const char *pxl_build_part(uint32_t index);
 
 /* ---- Status ---- */
 
@@ -838,6 +841,7 @@ typedef struct pxl_sink_options {
 pxl_status pxl_bytes_parse(const char *text, uint64_t *bytes);
 
 /* `name` is a file, a pattern (%04d, {n}, {name}), "-", "null:", a V4L2 output or a framebuffer.
+ * It may also be http://ADDRESS:PORT, a live view, which in a job is always `optional`.
  * No file is made or changed before the first frame. `options` may be NULL. */
 pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink);
 /* Completes the output and frees the sink, also on failure. An existing file that holds every
@@ -1243,7 +1247,13 @@ typedef struct pxl_job_output {
     /* With `when`, for files and pipes: also write what came this long before the trigger. It is
      * held encoded, in at most 64 MiB. */
     int64_t before_ns;
-    uint64_t reserved[31];
+    union {
+        /* For a display or a live view: up to 200 bytes of text, shown on black while the camera is
+         * lost and when the job ends. NULL leaves the last frame. */
+        const char *no_signal;
+        uint64_t room_for_no_signal;
+    };
+    uint64_t reserved[30];
 } pxl_job_output;
 
 /* A run of stages that is one pipeline. */

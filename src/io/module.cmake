@@ -53,4 +53,5 @@ foreach(name IN LISTS unused)
 endforeach()
 
 include(${CMAKE_CURRENT_LIST_DIR}/png/module.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/http/module.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/device/module.cmake OPTIONAL)

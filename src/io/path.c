@@ -35,6 +35,10 @@ bool px_is_url(const char *name) {
     return scheme > 0 && px_starts_with(name + scheme, "://");
 }
 
+bool px_names_live_view(const char *name) {
+    return px_starts_with(name, "http://") || px_starts_with(name, "HTTP://");
+}
+
 bool px_looks_like_device(const char *path) {
     return px_starts_with(path, "/dev/video") || px_starts_with(path, "/dev/v4l/") ||
            px_starts_with(path, "/dev/fb");

@@ -15,6 +15,8 @@ const char *px_input_title(const char *name);
 bool px_starts_with(const char *text, const char *prefix);
 /* Whether a name starts with a scheme, as http:// does. */
 bool px_is_url(const char *name);
+/* Whether that scheme is http. */
+bool px_names_live_view(const char *name);
 /* Whether a name is one that only a build with V4L2 could open. */
 bool px_looks_like_device(const char *path);
 

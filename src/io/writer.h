@@ -48,6 +48,15 @@ typedef struct PxLateCounts {
     _Atomic size_t written, lost;
 } PxLateCounts;
 
+/* For a live view: whether anyone wants frames. Other sinks always do. Safe from any thread. */
+void px_sink_set_watched(pxl_sink *sink, bool watched);
+bool px_sink_is_watched(const pxl_sink *sink);
+
+/* What a job's events have told so far. */
+typedef struct PxJobNews {
+    _Atomic bool camera_lost, motion;
+} PxJobNews;
+
 /* What ties a sink to its job. All of it outlives the sink. */
 typedef struct PxSinkOwner {
     const _Atomic bool *cancelled; /* as pxl_sink_cancel, while it is set */
@@ -60,6 +69,9 @@ typedef struct PxSinkOwner {
     PxLateCounts *late;
     /* Any thread may call it, with the options' `note_context`. */
     void (*tell_closed)(void *context, uint32_t output, const char *path);
+    /* For a live view's status. */
+    const PxJobNews *news;
+    pxl_source *source;
 } PxSinkOwner;
 
 /* pxl_sink_open for a job. */
@@ -78,6 +90,8 @@ bool px_sink_deferred(const pxl_sink *sink);
 void px_sink_restart(pxl_sink *sink);
 /* Opens a device that is not open yet. What the sink accepts may change. */
 pxl_status px_sink_connect(pxl_sink *sink);
+/* A display or a live view. */
+bool px_sink_is_device(const pxl_sink *sink);
 /* Whether the frames within one of its files must have one size and format. */
 bool px_sink_keeps_shape(const pxl_sink *sink);
 /* The state of its imports; see io/write/borrow.h. */

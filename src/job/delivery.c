@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/maths.h"
 #include "io/read/inputs.h"
+#include "job/no_signal.h"
 
 pxl_status px_delivery_init(PxDelivery *delivery, PxSetup *setup) {
     *delivery = (PxDelivery){.setup = setup};
@@ -148,10 +149,12 @@ static bool offer_frame(PxDelivery *delivery, const PxFrame *frame, uint32_t out
         return px_set_has(frame->triggered, output);
     }
     const pxl_result result = px_frame_result(frame, output);
-    return check_write(delivery, px_output_write(&delivery->setup->outputs[output],
-                                                 &frame->outputs[output].packet, &frame->metadata,
-                                                 &result)) &&
-           !px_output_deferred(&delivery->setup->outputs[output]);
+    const PxOutput *own = &delivery->setup->outputs[output];
+    px_no_signal_hold(own->stand_in);
+    const pxl_status status =
+        px_output_write(own, &frame->outputs[output].packet, &frame->metadata, &result);
+    px_no_signal_release(own->stand_in);
+    return check_write(delivery, status) && !px_output_deferred(own);
 }
 
 static bool all_readers_left(const PxDelivery *delivery) {

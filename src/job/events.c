@@ -8,6 +8,10 @@
 #include "base/maths.h"
 
 void px_events_send(PxEvents *events, pxl_event event) {
+    if (event.kind == PXL_EVENT_CAMERA_LOST || event.kind == PXL_EVENT_CAMERA_BACK)
+        events->news.camera_lost = event.kind == PXL_EVENT_CAMERA_LOST;
+    if (event.kind == PXL_EVENT_MOTION_START || event.kind == PXL_EVENT_MOTION_END)
+        events->news.motion = event.kind == PXL_EVENT_MOTION_START;
     if (!events->handler)
         return;
     /* The handler may call the library, which would overwrite the reason. */

@@ -5,6 +5,7 @@
 
 #include "base/status.h"
 #include "io/read/watch.h"
+#include "io/writer.h"
 
 typedef struct PxEvents {
     pxl_event_handler *handler; /* or NULL */
@@ -14,6 +15,7 @@ typedef struct PxEvents {
      * forgotten. */
     uint64_t said[64];
     uint32_t next_said;
+    PxJobNews news;
 } PxEvents;
 
 /* These leave the thread's reason as it is. */

@@ -75,8 +75,10 @@ static void begin_kind(PxIntake *intake, PxFrame *frame, PxOutputSet unfit) {
     memset(intake->moves, 0, sizeof intake->moves);
     px_updates_see_frames(intake->updates, &intake->stored);
     intake->skippable = 0;
-    for (uint32_t i = 0; i < intake->setup->output_count && intake->setup->live; i++)
-        if (intake->queues[i] && !needs_every_frame(intake, i))
+    for (uint32_t i = 0; i < intake->setup->output_count; i++)
+        if (intake->queues[i] &&
+            (intake->setup->live || px_set_has(intake->setup->live_views, i)) &&
+            !needs_every_frame(intake, i))
             intake->skippable |= 1U << i;
     for (uint32_t i = 0; i < intake->setup->output_count && frame->state == PX_FRAME_GOOD; i++) {
         const pxl_status status = plan_decode(intake, packet, i);
@@ -87,8 +89,8 @@ static void begin_kind(PxIntake *intake, PxFrame *frame, PxOutputSet unfit) {
     }
 }
 
-/* A dry run needs every output to take its sample. */
-static void pace_outputs(PxIntake *intake, PxFrame *frame) {
+/* A dry run needs every output to take its sample. `idle` ones keep their period for a viewer. */
+static void pace_outputs(PxIntake *intake, PxFrame *frame, PxOutputSet idle) {
     const PxSetup *setup = intake->setup;
     const pxl_ratio rate = frame->packet.rate;
     const pxl_ratio assumed =
@@ -97,7 +99,8 @@ static void pace_outputs(PxIntake *intake, PxFrame *frame) {
     for (uint32_t i = 0; i < setup->output_count; i++) {
         PxPace *pace = &intake->paces[i];
         frame->outputs[i].rate = pace->period_ns ? px_pace_rate(pace, assumed) : rate;
-        if (setup->options.dry_run || px_pace_keeps(pace, frame->packet.frame.timestamp_ns))
+        if (setup->options.dry_run ||
+            (!px_set_has(idle, i) && px_pace_keeps(pace, frame->packet.frame.timestamp_ns)))
             frame->due |= 1U << i;
     }
     frame->withheld &= frame->due;
@@ -117,15 +120,20 @@ void px_intake_route(PxIntake *intake, PxFrame *frame) {
     if (frame->state != PX_FRAME_GOOD && frame->state != PX_FRAME_DROPPED)
         return;
     const PxOutputSet unfit = frame->withheld;
-    /* A damaged frame uses up its period, as it does if only decoding shows the damage. */
-    pace_outputs(intake, frame);
+    const bool is_new_kind =
+        memcmp(&intake->stored, &frame->packet.frame.desc, sizeof intake->stored) != 0 ||
+        intake->is_jpeg != (frame->packet.jpeg != NULL);
+    frame->unwatched = px_find_unwatched(intake->setup);
+    /* A damaged frame uses up its period, as it does if only decoding shows the damage. A new kind
+     * goes through a live view's stages in any case, so that a fault shows before a viewer comes.
+     */
+    pace_outputs(intake, frame, is_new_kind ? 0 : frame->unwatched & intake->skippable);
     if (frame->state == PX_FRAME_DROPPED)
         return;
-    if (memcmp(&intake->stored, &frame->packet.frame.desc, sizeof intake->stored) != 0 ||
-        intake->is_jpeg != (frame->packet.jpeg != NULL))
+    if (is_new_kind)
         begin_kind(intake, frame, unfit);
     skip_stuck_outputs(intake, frame);
-    frame->skippable = intake->skippable;
+    frame->skippable = intake->setup->live ? intake->skippable : 0;
     frame->kind = intake->kind;
     frame->forwarded = intake->forwarded;
     for (uint32_t i = 0; i < intake->setup->output_count; i++) {
@@ -158,7 +166,9 @@ void px_intake_read(PxIntake *intake, PxFrame *frame) {
     frame->status = status;
     if (status != PXL_OK && status != PXL_END && status != PXL_INTERRUPTED)
         px_frame_fail(frame, PX_FRAME_BAD_INPUT, status);
-    if (frame->held)
+    if (frame->held) {
+        px_play_in_time(&intake->playback, intake->setup, frame->packet.frame.timestamp_ns);
         frame->captured_ns = time_of_capture(intake->setup, &frame->packet);
+    }
     px_check_frame_size(&intake->size_check, frame);
 }

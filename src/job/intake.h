@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/pace.h"
+#include "job/live_view.h"
 #include "job/output_queue.h"
 #include "job/size_check.h"
 #include "job/updates.h"
@@ -12,6 +13,7 @@ typedef struct PxIntake {
     PxUpdates *updates;
     PxOutputQueue *const *queues; /* by output; NULL unless it is optional */
     PxSizeCheck size_check;
+    PxPlayback playback;
     PxPace paces[PXL_MAX_OUTPUTS];
     /* The decisions for the latest kind of frame, which the next one is likely to share. */
     uint64_t kind;

@@ -5,6 +5,7 @@
 
 #include "engine/files.h"
 #include "io/read/inputs.h"
+#include "job/no_signal.h"
 #include "job/workers.h"
 
 static pxl_status check_output(const pxl_job_output *output) {
@@ -95,6 +96,8 @@ pxl_status pxl_job_run(pxl_job *job) {
     if (job->has_run || job->setup.options.dry_run)
         return px_fail(PXL_ERROR_USAGE, "a job runs once, and not with dry_run; create another");
     job->has_run = true;
+    for (uint32_t i = 0; i < job->setup.output_count; i++)
+        px_no_signal_start(job->setup.outputs[i].stand_in);
     px_run_workers(&job->intake, &job->processor, &job->delivery);
     return px_delivery_finish(&job->delivery);
 }

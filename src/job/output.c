@@ -4,6 +4,7 @@
 
 #include "base/pace.h"
 #include "io/write/files.h"
+#include "job/no_signal.h"
 
 static void tell_closed(void *events, uint32_t output, const char *path) {
     px_events_say(events, (pxl_event){PXL_EVENT_FILE_CLOSED, .output = output, .path = path},
@@ -35,6 +36,7 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
 pxl_status px_output_write(const PxOutput *output, const pxl_packet *packet,
                            const PxMetadata *metadata, const pxl_result *result) {
     const PxMetadata profile = {metadata->buffer, {[PX_PROFILE] = metadata->bytes[PX_PROFILE]}};
+    px_no_signal_match(output->stand_in, packet);
     if (output->sink)
         return px_sink_write(output->sink, packet,
                              output->options.keep_metadata ? metadata : &profile);
@@ -54,15 +56,20 @@ bool px_output_deferred(const PxOutput *output) {
     return output->sink && px_sink_deferred(output->sink);
 }
 
-pxl_status px_output_close(PxOutput *output) {
+static pxl_sink *take_sink(PxOutput *output) {
+    px_no_signal_destroy(output->stand_in);
+    output->stand_in = NULL;
     pxl_sink *sink = output->sink;
     output->sink = NULL;
-    return pxl_sink_close(sink);
+    return sink;
+}
+
+pxl_status px_output_close(PxOutput *output) {
+    return pxl_sink_close(take_sink(output));
 }
 
 void px_output_abandon(PxOutput *output) {
-    pxl_sink_abandon(output->sink);
-    output->sink = NULL;
+    pxl_sink_abandon(take_sink(output));
 }
 
 bool px_output_forwards(const PxOutput *output, const pxl_packet *packet) {

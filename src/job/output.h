@@ -7,8 +7,9 @@
 #include "job/events.h"
 
 typedef struct PxOutput {
-    pxl_job_output options; /* its stages are in PxStages */
-    pxl_sink *sink;         /* NULL for a function, and once it is closed */
+    pxl_job_output options;      /* its stages are in PxStages */
+    pxl_sink *sink;              /* NULL for a function, and once it is closed */
+    struct PxNoSignal *stand_in; /* NULL without `no_signal` */
     pxl_sink_info info;
     bool keeps_shape; /* the frames within one of its files must have one size and format */
     PxLateCounts late;

@@ -8,6 +8,7 @@
 #include "base/thread.h"
 #include "io/buffer.h"
 #include "job/late_format.h"
+#include "job/no_signal.h"
 
 /* Two frames absorb jitter without making a slow output lag. A batch must fit too. */
 enum { LEAST_ROOM = 2 };
@@ -195,8 +196,11 @@ static bool await_entry(PxOutputQueue *queue) {
 
 static void *serve(void *context) {
     PxOutputQueue *queue = context;
+    PxNoSignal *stand_in = queue->setup->outputs[queue->index].stand_in;
     while (await_entry(queue)) {
+        px_no_signal_hold(stand_in);
         try_entry(queue, &queue->in_hand);
+        px_no_signal_release(stand_in);
         px_block_release(queue->in_hand.block);
     }
     return NULL;

@@ -3,7 +3,9 @@
 #include "base/cpu_features.h"
 #include "base/maths.h"
 #include "engine/turns.h"
+#include "io/path.h"
 #include "io/read/inputs.h"
+#include "job/no_signal.h"
 #include "job/workers.h"
 
 /* Unless the options say, it is one more than the cores: the extra worker fills in while another
@@ -80,13 +82,25 @@ static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t i
     options.stages = NULL;
     options.sink.dry_run = setup->options.dry_run;
     options.sink.source = setup->source;
+    PxSinkOwner owner = {&setup->cancelled,
+                         &setup->claims,
+                         index,
+                         options.optional,
+                         .news = &setup->events->news,
+                         .source = setup->source};
+    if (!options.receive && px_names_live_view(options.name)) {
+        setup->live_views |= 1U << index;
+        options.optional = true;
+        /* With no other output to keep going, a port in use is better reported by failing. */
+        owner.optional |= setup->options.output_count > 1;
+    }
     setup->optional |= options.optional && !setup->options.dry_run ? 1U << index : 0;
     if (!options.receive)
         PX_TRY(px_claims_add(&setup->claims, index, options.name, &options.sink,
                              px_source_inputs(setup->source)->input[0].name));
-    PX_TRY(
-        px_output_open(&setup->outputs[index], &options, setup->events,
-                       (PxSinkOwner){&setup->cancelled, &setup->claims, index, options.optional}));
+    PX_TRY(px_output_open(&setup->outputs[index], &options, setup->events, owner));
+    if (options.no_signal)
+        PX_TRY(px_no_signal_create(&setup->outputs[index], setup->events));
     if (options.keep_metadata && !setup->outputs[index].info.takes_jpeg)
         return px_fail(PXL_ERROR_USAGE, "%s: --keep-metadata is for JPEG, and this output is %s",
                        px_output_name(&setup->outputs[index]),

@@ -35,6 +35,7 @@ typedef struct PxSetup {
     uint32_t output_count;
     PxOutput outputs[PXL_MAX_OUTPUTS];
     PxOutputSet optional; /* none in a dry run, which is there to find faults */
+    PxOutputSet live_views;
     PxClaims claims;
     _Atomic bool cancelled;
 } PxSetup;

@@ -55,6 +55,7 @@ void px_trigger_decide(PxTrigger *trigger, const PxSetup *setup, PxFrame *frame)
         else if (options->when == PXL_WHEN_SIGNAL)
             active = is_signalled(trigger, options, frame, i);
         frame->outputs[i].event = number_event(trigger, i, active);
+        active &= !px_set_has(frame->unwatched, i);
         frame->triggered |= active ? frame->due & 1U << i : 0;
         frame->kept |= active || options->before_ns > 0 ? frame->due & 1U << i : 0;
     }

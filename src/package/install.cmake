@@ -34,6 +34,17 @@ install(TARGETS pixlane EXPORT pixlane INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/pixlane.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
+# A library that is linked in takes its notice along. Debian has that in the archive's package.
+set(notices libjpeg:libjpeg62-turbo-dev libjpeg:libjpeg-turbo8-dev libevent_core:libevent-dev
+  libpng16:libpng-dev)
+foreach(notice IN LISTS notices)
+  string(REGEX MATCH "(.*):(.*)-dev" notice ${notice})
+  set(package ${CMAKE_MATCH_2})
+  if(needed MATCHES "([^;]*)/lib/[^;]*${CMAKE_MATCH_1}\\.a")
+    install(FILES ${CMAKE_MATCH_1}/share/doc/${package}-dev/copyright
+      TYPE DOC RENAME LICENSE.${package} OPTIONAL)
+  endif()
+endforeach()
 install(EXPORT pixlane NAMESPACE pixlane:: FILE pixlane-config.cmake DESTINATION ${package_dir})
 # Every release keeps what earlier ones offered.
 write_basic_package_version_file(pixlane-config-version.cmake COMPATIBILITY AnyNewerVersion)

@@ -2,8 +2,8 @@
 if(CMAKE_SIZEOF_VOID_P EQUAL 4 AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS
     cli/*.c engine/*.c graph/*.c image/*.c job/*.c measure/*.c opencl/*.c pipeline/*.c plan/*.c
-    probe/*.c selftest/*.c tune/*.c io/device/*.c io/write/*.c ops/convolve/*.c ops/crop/*.c
-    ops/expr/*.c ops/shortcuts/*.c)
+    probe/*.c selftest/*.c tune/*.c io/device/*.c io/http/*.c io/write/*.c ops/convolve/*.c
+    ops/crop/*.c ops/expr/*.c ops/shortcuts/*.c)
   list(FILTER cold_sources EXCLUDE REGEX
     "(_vec|_neon|_x86|/compare|/samples|/evaluate|/framebuffer|/containers)\\.c$")
   list(APPEND cold_sources

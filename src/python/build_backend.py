@@ -38,7 +38,8 @@ def build_package() -> dict[str, bytes]:
     """The package's files by their names in a wheel."""
     if not shutil.which("cmake"):
         raise SystemExit("building pixlane needs CMake, a C compiler and libjpeg-turbo's headers "
-                         "(Debian: apt-get install cmake gcc make libjpeg-dev libpng-dev)")
+                         "(Debian: apt-get install cmake gcc make libjpeg-dev libpng-dev "
+                         "libevent-dev)")
     with tempfile.TemporaryDirectory() as scratch:
         build, site = Path(scratch, "build"), Path(scratch, "site")
         for arguments in (

@@ -155,7 +155,7 @@ class Names(CommandTest):
 
     def test_a_url_is_no_file_name(self):
         (self.folder / "http:").mkdir()
-        for url in ("http://:8080", "rtsp://localhost/live", "udp://127.0.0.1:1/a.mjpg"):
+        for url in ("https://:8080", "rtsp://localhost/live", "udp://127.0.0.1:1/a.mjpg"):
             self.refused(f"run {FILE} -o {url}", 2, url, "URL")
 
 

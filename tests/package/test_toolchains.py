@@ -8,7 +8,7 @@ from pathlib import Path
 import harness
 from building import ARMHF_ROOT, CORTEX_A9, BuildTest
 
-ALL_OFF = [f"-DPIXLANE_{part}=OFF" for part in ("JPEG", "PNG", "OPENCL", "V4L2")]
+ALL_OFF = [f"-DPIXLANE_{part}=OFF" for part in ("JPEG", "PNG", "HTTP", "OPENCL", "V4L2")]
 SDK = f"-DCMAKE_TOOLCHAIN_FILE={harness.SOURCE_DIR}/toolchains/sdk.cmake"
 ARM_FLAGS = "-mcpu=cortex-a9 -mfloat-abi=hard -mfpu=vfpv3-d16"
 
@@ -24,8 +24,12 @@ class Toolchains(BuildTest):
 
     def test_imx6_program_is_small_and_needs_only_libc(self):
         program = self.cross_build("imx6") / "pixlane"
-        self.assertLessEqual(self.stripped_bytes(program), 750_000)
+        without_http = program.with_name("pixlane-without-http")
+        self.assertIn(" evhttp_new", self.call("nm", program).stdout)
+        self.assertNotIn(" evhttp_", self.call("nm", without_http).stdout)
         self.assertEqual(self.needed_libraries(program), {"libc.so.6"})
+        self.assertLessEqual(self.stripped_bytes(program), 900_000)
+        self.assertLessEqual(self.stripped_bytes(without_http), 750_000)
 
     def test_static_program(self):
         self.cross_build("imx6")
@@ -48,7 +52,7 @@ class Toolchains(BuildTest):
             places = [Path("/usr/include", name), Path("/usr/include", multiarch, name)]
             (folder / name).symlink_to(next(place for place in places if place.exists()))
         jpeg = self.call("gcc", "-print-file-name=libjpeg.a").stdout.strip()
-        return folder, ["-DPIXLANE_PNG=OFF", "-DPIXLANE_STATIC_JPEG=ON",
+        return folder, ["-DPIXLANE_PNG=OFF", "-DPIXLANE_HTTP=OFF", "-DPIXLANE_STATIC_JPEG=ON",
                         f"-DPIXLANE_JPEG_ARCHIVE={jpeg}",
                         f"-DPIXLANE_JPEG_INCLUDE={folder}",
                         f"-DPIXLANE_JPEG_CONFIG_INCLUDE={folder}",
@@ -69,6 +73,7 @@ class Toolchains(BuildTest):
         self.assert_gives_our_bytes(program)
         for job, status, switch in (("-i test:bars -o a.jpg", 1, "JPEG"),
                                     ("-i test:bars --backend opencl -o null:", 3, "OPENCL"),
+                                    ("-i test:bars -o http://127.0.0.1:0", 2, "HTTP"),
                                     ("-i /dev/video0 -o null:", 1, "V4L2")):
             refusal = self.call(program, "run", *job.split(), status=status)
             self.assertIn(f"PIXLANE_{switch}", refusal.stderr)

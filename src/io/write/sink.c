@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "image/desc.h"
 #include "image/padding.h"
+#include "io/http/http.h"
 #include "io/jpeg/complete.h"
 #include "io/jpeg/describe.h"
 #include "io/note.h"
@@ -22,9 +23,9 @@ struct pxl_sink {
     pxl_sink_options options;
     pxl_sink_info info;
     PxWriter *writer; /* NULL for null: */
-    bool is_device;
+    bool is_device;   /* or a live view, which is opened again in the same way */
     bool failed, told_of_tags;
-    _Atomic bool cancelled;
+    _Atomic bool cancelled, unwatched;
     PxSinkOwner owner;
     pxl_encoder *encoder;
     const PxMetadata *metadata; /* during a write */
@@ -94,6 +95,18 @@ bool px_sink_cancelled(const pxl_sink *sink) {
     return sink->cancelled || (sink->owner.cancelled && *sink->owner.cancelled);
 }
 
+void px_sink_set_watched(pxl_sink *sink, bool watched) {
+    sink->unwatched = !watched;
+}
+
+bool px_sink_is_watched(const pxl_sink *sink) {
+    return !sink->unwatched;
+}
+
+bool px_sink_is_device(const pxl_sink *sink) {
+    return sink->is_device;
+}
+
 bool px_sink_keeps_shape(const pxl_sink *sink) {
     return sink->writer && sink->writer->keeps_shape;
 }
@@ -130,6 +143,12 @@ static bool looks_like_a_type(const char *name) {
 static pxl_status settle_options(pxl_sink *sink) {
     pxl_sink_options *options = &sink->options;
     PX_TRY(px_check_reserved(options, pxl_sink_options));
+    if (px_names_live_view(sink->name)) {
+        if (options->type != PXL_SINK_DEFAULT && options->type != PXL_SINK_JPEG &&
+            options->type != PXL_SINK_MULTIPART)
+            return px_fail(PXL_ERROR_USAGE, "a live view is JPEG; leave --out-type out");
+        options->type = PXL_SINK_MULTIPART;
+    }
     for (size_t i = 1; i < PX_COUNT(types) && options->type == PXL_SINK_DEFAULT; i++)
         if (px_has_extension(sink->name, types[i].extensions))
             options->type = (pxl_sink_type)i;
@@ -176,6 +195,8 @@ static bool names_device(const char *name) {
 }
 
 static pxl_status open_device(pxl_sink *sink) {
+    if (px_names_live_view(sink->name))
+        return px_http_open(sink, sink->name, &sink->writer);
 #ifdef PX_HAVE_DEVICES
     PxWriter *writer = NULL;
     PX_TRY(px_output_device_open(sink, sink->name, &writer));
@@ -197,14 +218,14 @@ bool px_sink_records(const pxl_sink *sink) {
 static pxl_status set_up(pxl_sink *sink) {
     if (sink->name[0] == '\0')
         return px_fail(PXL_ERROR_USAGE, "the output's name is empty");
-    if (px_is_url(sink->name))
+    if (px_is_url(sink->name) && !px_names_live_view(sink->name))
         return px_fail(PXL_ERROR_USAGE,
-                       "%s: this build cannot write to a URL; name a file, or pipe -o - into a "
-                       "program that sends it",
+                       "%s: the only URL that pixlane serves is http://; name a file, or pipe -o - "
+                       "into a program that sends it",
                        sink->name);
     const bool by_name = sink->options.type == PXL_SINK_DEFAULT;
     pxl_status status = settle_options(sink);
-    sink->is_device = names_device(sink->name);
+    sink->is_device = px_names_live_view(sink->name) || names_device(sink->name);
     if (status == PXL_OK && sink->is_device && px_sink_records(sink))
         status = px_fail(PXL_ERROR_USAGE, "--before, --split, --keep and AVI are for files");
     if (status == PXL_OK && sink->is_device)
@@ -408,7 +429,7 @@ bool px_sink_deferred(const pxl_sink *sink) {
 pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
     PX_REQUIRE(sink && packet);
     static const PxMetadata none = {0};
-    return px_sink_write(sink, packet, &none);
+    return sink->unwatched ? PXL_OK : px_sink_write(sink, packet, &none);
 }
 
 pxl_status pxl_sink_write(pxl_sink *sink, const pxl_frame *frame) {

@@ -1,0 +1,175 @@
+#include "job/no_signal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/maths.h"
+#include "base/thread.h"
+
+enum { MOST_TEXT_BYTES = 200, LETTER_WIDTH = 6, LETTER_HEIGHT = 10 };
+#define REPEAT_NS (PX_NS_PER_SECOND / 4)
+
+struct PxNoSignal {
+    const PxOutput *output;
+    PxEvents *events;
+    char caption[2 * MOST_TEXT_BYTES + 1]; /* quoted for a stage */
+    uint32_t columns, lines;
+    bool has_thread;
+    pthread_t thread;
+
+    pthread_mutex_t lock; /* for the rest, and the sink */
+    pthread_cond_t wake;
+    bool ended;
+    pxl_packet like;   /* the latest frame, of which only the description is used */
+    pxl_frame picture; /* painted when it is first needed */
+};
+
+/* The text is taken literally, so what a caption would interpret is escaped. */
+static void quote(PxNoSignal *stand_in, const char *text) {
+    char *to = stand_in->caption;
+    stand_in->lines = 1;
+    for (uint32_t column = 0; *text != '\0'; text++) {
+        const bool ends_line = *text == '\n';
+        if (ends_line || *text == '%')
+            *to++ = '%';
+        else if (*text == '\'' || *text == '\\')
+            *to++ = '\\';
+        *to++ = (char)(ends_line ? 'n' : *text);
+        column = ends_line ? 0 : column + ((*text & 0xC0) != 0x80); /* UTF-8 */
+        stand_in->columns = PX_MAX(stand_in->columns, column);
+        stand_in->lines += ends_line;
+    }
+}
+
+static uint32_t centre(uint32_t room, uint32_t length) {
+    return room > length ? (room - length) / 2 : 0;
+}
+
+static pxl_status paint(PxNoSignal *stand_in) {
+    const pxl_desc *like = &stand_in->like.frame.desc;
+    const uint32_t width = LETTER_WIDTH * stand_in->columns;
+    const uint32_t height = LETTER_HEIGHT * stand_in->lines;
+    const uint32_t fitting = PX_MIN(like->width / (width + 24), like->height / (height + 70));
+    const uint32_t size = PX_MIN(PX_MAX(fitting, 1U), 128U);
+    char stages[sizeof stand_in->caption + 64];
+    (void)snprintf(stages, sizeof stages, "text='%s ':at=%u/%u:size=%u", stand_in->caption,
+                   centre(like->width, width * size), centre(like->height, height * size), size);
+
+    pxl_pipeline_options options = {PXL_BACKEND_CPU, .threads = 1,
+                                    .accept = pxl_sink_get_info(stand_in->output->sink)->accept};
+    if (like->format && !stand_in->output->info.takes_jpeg)
+        options.accept = (pxl_accept){{like->format}, like->matrix, like->range};
+    pxl_frame black = {.desc = {PXL_FORMAT_RGB24, like->width, like->height}};
+    pxl_pipeline *pipeline = NULL;
+    pxl_status status = pxl_pipeline_create(stages, &black.desc, &options, &pipeline);
+    if (status == PXL_OK)
+        status = pxl_frame_alloc(&black, &(pxl_desc){PXL_FORMAT_RGB24, like->width, like->height});
+    if (status == PXL_OK)
+        status = pxl_frame_alloc(&stand_in->picture, pxl_pipeline_output(pipeline));
+    if (status == PXL_OK) {
+        memset(black.data[0], 0, (size_t)black.stride[0] * like->height);
+        status = pxl_pipeline_run(pipeline, &black, &stand_in->picture);
+    }
+    pxl_frame_free(&black);
+    pxl_pipeline_destroy(pipeline);
+    return status;
+}
+
+static pxl_status write_picture(PxNoSignal *stand_in) {
+    pxl_sink *sink = stand_in->output->sink;
+    PX_TRY(px_sink_connect(sink));
+    if (!stand_in->picture.owner)
+        PX_TRY(paint(stand_in));
+    pxl_packet packet = {stand_in->picture, .rate = stand_in->like.rate};
+    packet.frame.sequence = stand_in->like.frame.sequence;
+    packet.frame.timestamp_ns = px_now_ns();
+    return pxl_sink_write_packet(sink, &packet);
+}
+
+static void show(PxNoSignal *stand_in) {
+    const pxl_status status = write_picture(stand_in);
+    if (status == PXL_OK || status == PXL_INTERRUPTED)
+        return;
+    px_events_note_once(stand_in->events, pxl_reason());
+    pxl_frame_free(&stand_in->picture);
+    if (stand_in->output->options.optional)
+        px_sink_restart(stand_in->output->sink);
+}
+
+static void *keep_watch(void *context) {
+    PxNoSignal *stand_in = context;
+    pthread_mutex_lock(&stand_in->lock);
+    while (!stand_in->ended) {
+        const int64_t until = px_now_ns() + REPEAT_NS;
+        pthread_cond_timedwait(&stand_in->wake, &stand_in->lock,
+                               &(struct timespec){(time_t)(until / PX_NS_PER_SECOND),
+                                                  (long)(until % PX_NS_PER_SECOND)});
+        if (stand_in->events->news.camera_lost && !stand_in->ended)
+            show(stand_in);
+    }
+    show(stand_in);
+    pthread_mutex_unlock(&stand_in->lock);
+    return NULL;
+}
+
+pxl_status px_no_signal_create(PxOutput *output, PxEvents *events) {
+    if (!output->sink || !px_sink_is_device(output->sink))
+        return px_fail(PXL_ERROR_USAGE, "%s: --no-signal is for a display or an http:// output",
+                       px_output_name(output));
+    if (strlen(output->options.no_signal) > MOST_TEXT_BYTES)
+        return px_fail(PXL_ERROR_USAGE, "--no-signal takes up to %d bytes", MOST_TEXT_BYTES);
+    PxNoSignal *made = output->stand_in = calloc(1, sizeof *made);
+    if (!made)
+        return px_out_of_memory();
+    made->output = output;
+    made->events = events;
+    made->like.frame.desc.width = 640;
+    made->like.frame.desc.height = 360;
+    quote(made, output->options.no_signal);
+    pthread_mutex_init(&made->lock, NULL);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&made->wake, &monotonic);
+    return PXL_OK;
+}
+
+void px_no_signal_start(PxNoSignal *stand_in) {
+    if (stand_in && !(stand_in->has_thread =
+                          px_thread_start(&stand_in->thread, PX_LARGE_STACK, keep_watch, stand_in)))
+        px_events_pass_note(stand_in->events, "--no-signal: cannot start its thread");
+}
+
+void px_no_signal_destroy(PxNoSignal *stand_in) {
+    if (!stand_in)
+        return;
+    px_no_signal_hold(stand_in);
+    stand_in->ended = true;
+    pthread_cond_signal(&stand_in->wake);
+    px_no_signal_release(stand_in);
+    if (stand_in->has_thread)
+        pthread_join(stand_in->thread, NULL);
+    pxl_frame_free(&stand_in->picture);
+    pthread_cond_destroy(&stand_in->wake);
+    pthread_mutex_destroy(&stand_in->lock);
+    free(stand_in);
+}
+
+void px_no_signal_hold(PxNoSignal *stand_in) {
+    if (stand_in)
+        pthread_mutex_lock(&stand_in->lock);
+}
+
+void px_no_signal_release(PxNoSignal *stand_in) {
+    if (stand_in)
+        pthread_mutex_unlock(&stand_in->lock);
+}
+
+void px_no_signal_match(PxNoSignal *stand_in, const pxl_packet *packet) {
+    if (!stand_in)
+        return;
+    stand_in->like = *packet;
+    pxl_frame_free(&stand_in->picture);
+}
