@@ -1,21 +1,18 @@
 #include "job/no_signal.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/maths.h"
 #include "base/thread.h"
+#include "plan/notice.h"
 
-enum { MOST_TEXT_BYTES = 200, LETTER_WIDTH = 6, LETTER_HEIGHT = 10 };
 #define REPEAT_NS (PX_NS_PER_SECOND / 4)
 
 struct PxNoSignal {
     const PxOutput *output;
     PxEvents *events;
-    char caption[2 * MOST_TEXT_BYTES + 1]; /* quoted for a stage */
-    uint32_t columns, lines;
+    char text[PX_MOST_NOTICE_BYTES + 1];
     bool has_thread;
     pthread_t thread;
 
@@ -26,37 +23,10 @@ struct PxNoSignal {
     pxl_frame picture; /* painted when it is first needed */
 };
 
-/* The text is taken literally, so what a caption would interpret is escaped. */
-static void quote(PxNoSignal *stand_in, const char *text) {
-    char *to = stand_in->caption;
-    stand_in->lines = 1;
-    for (uint32_t column = 0; *text != '\0'; text++) {
-        const bool ends_line = *text == '\n';
-        if (ends_line || *text == '%')
-            *to++ = '%';
-        else if (*text == '\'' || *text == '\\')
-            *to++ = '\\';
-        *to++ = (char)(ends_line ? 'n' : *text);
-        column = ends_line ? 0 : column + ((*text & 0xC0) != 0x80); /* UTF-8 */
-        stand_in->columns = PX_MAX(stand_in->columns, column);
-        stand_in->lines += ends_line;
-    }
-}
-
-static uint32_t centre(uint32_t room, uint32_t length) {
-    return room > length ? (room - length) / 2 : 0;
-}
-
 static pxl_status paint(PxNoSignal *stand_in) {
     const pxl_desc *like = &stand_in->like.frame.desc;
-    const uint32_t width = LETTER_WIDTH * stand_in->columns;
-    const uint32_t height = LETTER_HEIGHT * stand_in->lines;
-    const uint32_t fitting = PX_MIN(like->width / (width + 24), like->height / (height + 70));
-    const uint32_t size = PX_MIN(PX_MAX(fitting, 1U), 128U);
-    char stages[sizeof stand_in->caption + 64];
-    (void)snprintf(stages, sizeof stages, "text='%s ':at=%u/%u:size=%u", stand_in->caption,
-                   centre(like->width, width * size), centre(like->height, height * size), size);
-
+    char stages[PX_NOTICE_STAGES_BYTES];
+    px_notice_stages(stand_in->text, like->width, like->height, stages);
     pxl_pipeline_options options = {PXL_BACKEND_CPU, .threads = 1,
                                     .accept = pxl_sink_get_info(stand_in->output->sink)->accept};
     if (like->format && !stand_in->output->info.takes_jpeg)
@@ -118,8 +88,9 @@ pxl_status px_no_signal_create(PxOutput *output, PxEvents *events) {
     if (!output->sink || !px_sink_is_device(output->sink))
         return px_fail(PXL_ERROR_USAGE, "%s: --no-signal is for a display or an http:// output",
                        px_output_name(output));
-    if (strlen(output->options.no_signal) > MOST_TEXT_BYTES)
-        return px_fail(PXL_ERROR_USAGE, "--no-signal takes up to %d bytes", MOST_TEXT_BYTES);
+    const size_t length = strlen(output->options.no_signal);
+    if (length > PX_MOST_NOTICE_BYTES)
+        return px_fail(PXL_ERROR_USAGE, "--no-signal takes up to %d bytes", PX_MOST_NOTICE_BYTES);
     PxNoSignal *made = output->stand_in = calloc(1, sizeof *made);
     if (!made)
         return px_out_of_memory();
@@ -127,7 +98,7 @@ pxl_status px_no_signal_create(PxOutput *output, PxEvents *events) {
     made->events = events;
     made->like.frame.desc.width = 640;
     made->like.frame.desc.height = 360;
-    quote(made, output->options.no_signal);
+    memcpy(made->text, output->options.no_signal, length);
     pthread_mutex_init(&made->lock, NULL);
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
