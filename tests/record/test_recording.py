@@ -33,6 +33,11 @@ def pictures(avi):
     return [avi[at:at + size] for name, at, size in chunks(avi) if name == b"00dc" and size]
 
 
+def signed(jpeg, number):
+    """With a comment, which makes it unlike others and would not survive a new encoding."""
+    return jpeg.replace(b"\xff\xdb", b"\xff\xfe\0\4%02d\xff\xdb" % number, 1)
+
+
 class RecordingTest(harness.ProgramTest):
     def read(self, name):
         return (self.folder / name).read_bytes()
@@ -138,9 +143,7 @@ class Avi(RecordingTest):
 class Triggers(RecordingTest):
     def test_motion_clips_hold_the_inputs_own_jpegs(self):
         a, _, _, _, b = self.jpegs(5)
-        # A comment makes each frame unlike the others, and would not survive a new encoding.
-        frames = [(b if 20 <= i < 50 else a).replace(b"\xff\xdb", b"\xff\xfe\0\4%02d\xff\xdb" % i, 1)
-                  for i in range(70)]
+        frames = [signed(b if 20 <= i < 50 else a, i) for i in range(70)]
         when = "--when motion --before 0.2 --hold 0.1"
         report = self.pixlane_json(f"run -i - --json -p motion=10 -o null: {when} --split event "
                                    f"-o c%d.avi {when} -o all.avi", stdin=b"".join(frames))
@@ -151,15 +154,21 @@ class Triggers(RecordingTest):
         # In one file, the events follow each other without the wait between them.
         self.assertEqual(self.played("all.avi"), list(range(0, 640, 40)))
 
-    def test_a_camera_is_recorded_as_it_is(self):
+    def test_a_camera_is_recorded_as_it_is_and_losing_it_completes_the_clip(self):
         if "PIXLANE_FAKE_DRIVERS" not in os.environ:
             self.skipTest("this build has no cameras")
-        frame = self.jpegs(1)[0].replace(b"\xff\xdb", b"\xff\xfe\0\4me\xff\xdb", 1)
+        frame = signed(self.jpegs(1)[0], 1)
         (self.folder / "frame").write_bytes(frame)
-        self.pixlane("run -i /dev/video0 --frames 20 -p motion=10 -o null: --split 600 -o c%d.avi",
-                     env={"LD_PRELOAD": os.environ["PIXLANE_FAKE_DRIVERS"],
-                          "ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0",
-                          "FAKE_video0": "modes=MJPG:64x48@30 frame=frame"})
+        # It is unplugged, and silent once it is back.
+        camera = f"modes=MJPG:64x48@30 frame=frame script={'g' * 20}uq"
+        process = self.start(
+            "run -i /dev/video0 --reconnect --timeout 600 -p motion=10 -o null: "
+            "--split 600 -o c%d.avi",
+            env={"LD_PRELOAD": os.environ["PIXLANE_FAKE_DRIVERS"], "FAKE_video0": camera,
+                 "ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
+        self.wait_for(lambda: "c1.avi" in self.files() and b"idx1" in self.read("c1.avi"))
+        process.terminate()
+        self.assertEqual(process.wait(), 0)
         self.assertEqual(pictures(self.read("c1.avi")), [frame] * 20)
 
     def test_sigusr1_triggers_and_the_clip_is_closed_while_the_job_goes_on(self):

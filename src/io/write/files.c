@@ -317,14 +317,17 @@ static pxl_status end_output(Files *files, bool complete) {
     return PXL_OK;
 }
 
+pxl_status px_files_end_clip(PxWriter *writer) {
+    Files *files = (Files *)writer;
+    files->split.has_begun = false;
+    return files->splits ? end_output(files, true) : PXL_OK;
+}
+
 pxl_status px_files_end_event(PxWriter *writer) {
     Files *files = (Files *)writer;
     files->avi.resumes = true;
     files->sync_at_ns = 0;
-    if (!px_sink_owner(files->output.sink)->split_events)
-        return PXL_OK;
-    files->split.has_begun = false;
-    return end_output(files, true);
+    return px_sink_owner(files->output.sink)->split_events ? px_files_end_clip(writer) : PXL_OK;
 }
 
 static void restart_files(PxWriter *writer, bool complete) {

@@ -13,6 +13,8 @@ bool px_files_would_finish(const PxWriter *writer, const pxl_packet *packet);
 /* Whether it is time to sync, or to delete old files; and doing that if so. */
 bool px_files_are_untidy(const PxWriter *writer);
 pxl_status px_files_tidy(PxWriter *writer);
+/* Completes the open file, if the output splits. */
+pxl_status px_files_end_clip(PxWriter *writer);
 /* The frames of one trigger are over. */
 pxl_status px_files_end_event(PxWriter *writer);
 

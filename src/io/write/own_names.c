@@ -86,12 +86,7 @@ static size_t word_length(char letter, const char *path) {
 /* `then` is the text to go on with after a shorthand's, or NULL. */
 // NOLINTNEXTLINE(misc-no-recursion): one level for each field
 static bool match_text(Match *match, const char *text, const char *then, const char *path) {
-    while (*text != '\0' || then) {
-        if (*text == '\0') {
-            text = then;
-            then = NULL;
-            continue;
-        }
+    while (*text != '\0') {
         if (match->folder && *path == '\0')
             return *text == '/' && is_real_day(match);
         const PxField field = px_field_at(text, match->dated);
@@ -111,6 +106,8 @@ static bool match_text(Match *match, const char *text, const char *then, const c
             return false;
         path += length;
     }
+    if (then)
+        return match_text(match, then, NULL, path);
     return *path == '\0' && !match->folder && is_real_day(match);
 }
 

@@ -1,9 +1,11 @@
 #include "io/write/spool.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/thread.h"
 #include "io/read/inputs.h"
 #include "io/write/files.h"
@@ -33,6 +35,7 @@ typedef struct Spool {
     bool told_of_limit, told_of_failure;
     bool wants_thread, has_thread;
     pthread_t thread;
+    _Atomic bool in_call; /* it may be using `files`, so the thread must not take them */
 
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;
@@ -104,14 +107,17 @@ static pxl_status serve_entry(const Spool *spool, const Entry *entry, pxl_status
     return status;
 }
 
-/* Called with the lock held, and with `busy` set. */
-static void catch_up(Spool *spool) {
+/* Called with the lock held. */
+static void catch_up(Spool *spool, bool camera_lost) {
+    spool->busy = true;
     do {
         const Entry *entry = spool->waiting.first;
         pxl_status status = spool->status;
         pthread_mutex_unlock(&spool->lock);
         if (entry)
             status = serve_entry(spool, entry, status);
+        else if (camera_lost && status == PXL_OK)
+            status = px_files_end_clip(spool->files);
         if (status == PXL_OK)
             status = px_files_tidy(spool->files);
         pthread_mutex_lock(&spool->lock);
@@ -125,14 +131,21 @@ static void catch_up(Spool *spool) {
     spool->busy = false;
 }
 
+/* No frame will end the clip of a camera that is lost, and that may be the one most wanted. So the
+ * thread looks twice a second. */
 static void *serve(void *context) {
     Spool *spool = context;
     pthread_mutex_lock(&spool->lock);
-    while (!spool->ended)
+    while (!spool->ended) {
+        const int64_t until_ns = px_now_ns() + PX_NS_PER_SECOND / 2;
+        const struct timespec until = {(time_t)(until_ns / PX_NS_PER_SECOND),
+                                       (long)(until_ns % PX_NS_PER_SECOND)};
         if (spool->busy)
-            catch_up(spool);
-        else
-            pthread_cond_wait(&spool->changed, &spool->lock);
+            catch_up(spool, false);
+        else if (pthread_cond_timedwait(&spool->changed, &spool->lock, &until) == ETIMEDOUT &&
+                 spool->owner->news->camera_lost && !spool->in_call)
+            catch_up(spool, true);
+    }
     pthread_mutex_unlock(&spool->lock);
     return NULL;
 }
@@ -147,7 +160,7 @@ static void hand_over(Spool *spool, List *entries) {
     if (spool->has_thread)
         pthread_cond_broadcast(&spool->changed);
     else
-        catch_up(spool);
+        catch_up(spool, false);
     pthread_mutex_unlock(&spool->lock);
 }
 
@@ -190,8 +203,8 @@ static void trim_lead_in(Spool *spool, const pxl_packet *next) {
     }
 }
 
-static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
-    Spool *spool = (Spool *)writer;
+static pxl_status take_packet(Spool *spool, const pxl_packet *packet) {
+    PxWriter *writer = &spool->writer;
     bool busy = false;
     writer->deferred = true;
     writer->path = NULL;
@@ -221,6 +234,14 @@ static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
     return PXL_OK;
 }
 
+static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
+    Spool *spool = (Spool *)writer;
+    spool->in_call = true;
+    const pxl_status status = take_packet(spool, packet);
+    spool->in_call = false;
+    return status;
+}
+
 static pxl_status cue(PxWriter *writer, uint32_t event) {
     Spool *spool = (Spool *)writer;
     const bool ends = event != spool->event && spool->event_has_frames;
@@ -238,6 +259,7 @@ static pxl_status cue(PxWriter *writer, uint32_t event) {
 /* Waits for the frames that were triggered. After a failed write, the file cannot be completed. */
 static pxl_status settle(Spool *spool, bool *complete) {
     const bool told = spool->told_of_failure;
+    spool->in_call = true;
     const pxl_status status = await_thread(spool, true, &(bool){false});
     *complete &= status == PXL_OK || px_is_refusal(status);
     while (spool->lead_in.first)
@@ -251,6 +273,7 @@ static void restart(PxWriter *writer, bool complete) {
     spool->files->restart(spool->files, complete);
     spool->status = PXL_OK;
     spool->told_of_failure = false;
+    spool->in_call = false;
     writer->awaits_key = true;
 }
 
@@ -289,7 +312,11 @@ pxl_status px_spool_open(const pxl_sink *sink, PxWriter **writer) {
     spool->event = PX_FIRST_EVENT;
     spool->wants_thread = spool->owner->late && !px_source_is_repeatable(source);
     pthread_mutex_init(&spool->lock, NULL);
-    pthread_cond_init(&spool->changed, NULL);
+    pthread_condattr_t monotonic;
+    pthread_condattr_init(&monotonic);
+    pthread_condattr_setclock(&monotonic, CLOCK_MONOTONIC);
+    pthread_cond_init(&spool->changed, &monotonic);
+    pthread_condattr_destroy(&monotonic);
     *writer = &spool->writer;
     return PXL_OK;
 }
