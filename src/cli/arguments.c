@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/job_file.h"
 #include "cli/message.h"
 #include "cli/option.h"
 
@@ -17,6 +18,9 @@ typedef struct Parser {
     OutputArguments pending; /* output options wait here for their -o */
     Given pending_given, first_given;
     const Option *last_pending; /* NULL if none waits */
+    uint32_t last_pending_line; /* in the job file, or 0 */
+    uint32_t line;              /* likewise, of the option in hand */
+    uint32_t times_given[MAX_OPTIONS];
 } Parser;
 
 static int fail_unknown_option(const char *word, size_t length) {
@@ -58,6 +62,7 @@ static int take_output_option(Parser *parser, const Option *option, const char *
     TRY(option_store(option, value, (char *)&parser->pending + option->offset));
     *given = value ? value : "";
     parser->last_pending = option;
+    parser->last_pending_line = parser->line;
     if (option->letter != 'o')
         return EXIT_DONE;
 
@@ -73,6 +78,18 @@ static int take_output_option(Parser *parser, const Option *option, const char *
     return EXIT_DONE;
 }
 
+/* A sum, so that moving a line of a job file changes it only if that changes the job. */
+static void add_to_digest(Parser *parser, const Option *option, const char *value) {
+    const size_t row = (size_t)(option - options);
+    const uint64_t place =
+        option->per_output ? parser->args->output_count : parser->times_given[row]++;
+    uint64_t hash = (place + 1) << 8 | row;
+    do {
+        hash = (hash ^ hash >> 29) * UINT64_C(0x9E3779B97F4A7C15) + (uint8_t)*value;
+    } while (*value++ != '\0');
+    parser->args->digest += hash;
+}
+
 static int take_option(Parser *parser, const char *word) {
     const size_t length = strcspn(word, "=");
     const Option *option = find_option(word, length);
@@ -86,11 +103,18 @@ static int take_option(Parser *parser, const char *word) {
         value = *parser->next++;
     if (option->value && (!value || (*value == '\0' && option->letter != 'p')))
         return fail(EXIT_USAGE, "%.*s needs a value: %s", (int)length, word, option->value);
+    const bool is_first = !option->per_output && option->offset == offsetof(Arguments, first);
+    if (option->letter != 'p' && !is_first)
+        add_to_digest(parser, option, value ? value : "");
+    else if (parser->line) /* the job would find the same fault, but not its line */
+        TRY(check(pxl_stages_check(value), NULL));
     if (option->per_output)
         return take_output_option(parser, option, value);
     /* A later value usually replaces an earlier one, but a privacy mask must not get lost so. */
-    if (option->offset == offsetof(Arguments, first) && parser->args->first)
+    if (is_first && parser->args->first)
         return fail(EXIT_USAGE, "--first is given twice; join the stages with a comma");
+    if (option->offset == offsetof(Arguments, job_file) && parser->args->job_file)
+        return fail(EXIT_USAGE, "--job is given twice; a job has one file, which names no other");
     return option_store(option, value, (char *)parser->args + option->offset);
 }
 
@@ -123,13 +147,34 @@ int arguments_refuse_word(const Arguments *args, const char *word) {
                     : "an input needs -i and an output -o");
 }
 
-int arguments_parse(int argc, char **argv, Arguments *args) {
-    *args = (Arguments){0};
-    Parser parser = {.args = args, .next = argv + (argc > 0)};
-    while (*parser.next) {
-        const char *word = *parser.next++;
+/* Its words stand where --job does. */
+static int take_job_file(Parser *parser) {
+    JobWords *job = &parser->args->job_words;
+    TRY(job_file_read(parser->args->job_file, job));
+    char **after = parser->next;
+    for (parser->next = job->words; *parser->next;) {
+        parser->line = job->lines[parser->next - job->words];
+        message_set_place(parser->args->job_file, parser->line);
+        const char *word = *parser->next++;
+        if (word[0] != '-' || word[1] == '\0')
+            return fail(EXIT_USAGE,
+                        "'%s' belongs to no option; a job file holds only options, and a value "
+                        "with spaces needs quotes",
+                        word);
+        TRY(take_option(parser, word));
+    }
+    parser->next = after;
+    parser->line = 0;
+    message_set_place(NULL, 0);
+    return EXIT_DONE;
+}
+
+static int take_words(Parser *parser) {
+    Arguments *args = parser->args;
+    while (*parser->next) {
+        const char *word = *parser->next++;
         if (word[0] == '-' && word[1] != '\0')
-            TRY(take_option(&parser, word));
+            TRY(take_option(parser, word));
         else if (!args->command)
             args->command = word;
         else if (!args->operand)
@@ -138,11 +183,22 @@ int arguments_parse(int argc, char **argv, Arguments *args) {
             args->second_operand = word;
         else
             return arguments_refuse_word(args, args->inputs.count ? args->operand : word);
+        if (args->job_file && !args->job_words.words)
+            TRY(take_job_file(parser));
     }
-    return settle_trailing_options(&parser);
+    message_set_place(args->job_file, parser->last_pending ? parser->last_pending_line : 0);
+    return settle_trailing_options(parser);
+}
+
+int arguments_parse(int argc, char **argv, Arguments *args) {
+    *args = (Arguments){argc, argv};
+    const int status = take_words(&(Parser){.args = args, .next = argv + (argc > 0)});
+    message_set_place(NULL, 0);
+    return status;
 }
 
 void arguments_free(Arguments *args) {
+    job_words_free(&args->job_words);
     free((void *)args->inputs.items);
     free((void *)args->controls.items);
     free((void *)args->kernel_arguments.items);

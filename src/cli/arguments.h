@@ -2,6 +2,7 @@
  * of several words is stored as the word's place in its list, counted from 1. */
 #pragma once
 
+#include "cli/job_words.h"
 #include "pixlane.h"
 
 typedef struct Size {
@@ -35,6 +36,12 @@ typedef struct OutputArguments {
 } OutputArguments;
 
 typedef struct Arguments {
+    int argc;
+    char **argv;
+    const char *job_file;
+    JobWords job_words;
+    uint64_t digest; /* of the options, apart from the stages */
+
     const char *command;
     const char *operand; /* the word after the command, as in `list stages` */
     const char *second_operand;
@@ -59,7 +66,7 @@ typedef struct Arguments {
     uint32_t output_count;
     const char *first;
     bool strftime_names;
-    const char *log;
+    const char *log, *events, *on_event;
 
     pxl_backend backend;
     uint32_t cl_device; /* the number plus 1 */
@@ -89,6 +96,8 @@ int arguments_refuse_word(const Arguments *args, const char *word);
 
 /* Refuses a job that cannot work whatever the input holds, before anything is opened. */
 int arguments_check(const Arguments *args);
+/* What run asks beyond that. */
+int arguments_check_run(const Arguments *args);
 
 /* Whether an output or the log has one of the names for it. */
 bool is_standard_output(const char *path);

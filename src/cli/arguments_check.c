@@ -53,3 +53,12 @@ int arguments_check(const Arguments *args) {
     TRY(check_log(args));
     return check_backend(args);
 }
+
+int arguments_check_run(const Arguments *args) {
+    if (!args->outputs[0].path)
+        return fail(EXIT_USAGE, "run needs an output; add -o FILE, or -o null: to discard frames");
+    if (args->log && args->events && strcmp(args->log, args->events) == 0 &&
+        !is_standard_output(args->log))
+        return fail(EXIT_USAGE, "%s: --log and --events need a file each", args->log);
+    return EXIT_DONE;
+}

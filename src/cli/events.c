@@ -75,7 +75,6 @@ void say_event(void *listener, const pxl_event *event) {
         break;
     case PXL_EVENT_NOTE:
     case PXL_EVENT_OUTPUT_BACK:
-    case PXL_EVENT_DEVICE_FAILED:
         say_note("%s", event->text);
         break;
     default: /* for --events; a note tells people what they need to know of these */

@@ -152,27 +152,34 @@ static void note_camera_options(const Arguments *args) {
             say_note("%s has no effect, because the input is no camera", only_for_cameras[i].name);
 }
 
+int job_request_of(const Arguments *args, JobRequest *request) {
+    pxl_job_options *options = &request->options;
+    for (uint32_t i = 0; i < args->output_count; i++)
+        request->outputs[i] = job_output_of(args, &args->outputs[i]);
+    options->inputs = args->inputs.items;
+    options->input_count = args->inputs.count;
+    options->first = args->first;
+    options->outputs = request->outputs;
+    options->output_count = args->output_count;
+    options->frames = args->frames;
+    options->full_decode = args->full_decode;
+    options->no_scan_check = args->no_scan_check;
+    options->pipeline = pipeline_options_of(args);
+    options->pipeline.notes_crashes = true;
+    options->tuning = tune_options_of(args);
+    options->events_file = args->events;
+    options->on_event = args->on_event;
+    return source_options_of(args, &options->source);
+}
+
 int job_open(Listener *listener, pxl_job_options options, pxl_job **job) {
     const Arguments *args = listener->args;
-    pxl_job_output outputs[PXL_MAX_OUTPUTS];
-    for (uint32_t i = 0; i < args->output_count; i++)
-        outputs[i] = job_output_of(args, &args->outputs[i]);
-    options.inputs = args->inputs.items;
-    options.input_count = args->inputs.count;
-    options.first = args->first;
-    options.outputs = outputs;
-    options.output_count = args->output_count;
-    options.frames = args->frames;
-    options.full_decode = args->full_decode;
-    options.no_scan_check = args->no_scan_check;
-    options.pipeline = pipeline_options_of(args);
-    options.pipeline.notes_crashes = true;
-    signals_note_crashes();
-    options.tuning = tune_options_of(args);
     options.event = say_event;
     options.context = listener;
-    TRY(source_options_of(args, &options.source));
-    TRY(check(pxl_job_create(&options, job), NULL));
+    JobRequest request = {options};
+    TRY(job_request_of(args, &request));
+    signals_note_crashes();
+    TRY(check(pxl_job_create(&request.options, job), NULL));
     const int status = args->log ? check(pxl_job_check_path(*job, args->log), NULL) : EXIT_DONE;
     if (status != EXIT_DONE) {
         pxl_job_destroy(*job);

@@ -28,7 +28,8 @@ static bool open_log(Log *log) {
         log->fd =
             fcntl(is_standard_output(path) ? STDOUT_FILENO : STDERR_FILENO, F_DUPFD_CLOEXEC, 3);
     else
-        log->fd = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+        log->fd =
+            open(path, O_WRONLY | O_CREAT | (log->appends ? O_APPEND : O_TRUNC) | O_CLOEXEC, 0666);
     log->is_open = log->fd >= 0;
     struct stat file;
     if (!log->is_open || fstat(log->fd, &file) != 0)

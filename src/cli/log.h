@@ -8,7 +8,8 @@
 /* Set `args` and `live`, and zero the rest. The file is made at the first frame. */
 typedef struct Log {
     const Arguments *args;
-    bool live; /* the input is a camera */
+    bool appends; /* to what the job before a reload wrote */
+    bool live;    /* the input is a camera */
     bool is_open, is_file, failed;
     int fd;
     FILE *line; /* in memory, at `text` */

@@ -7,10 +7,18 @@
 typedef enum Manner { PLAIN, PROGRESS } Manner;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static bool errors_only, progress_shown;
+static bool progress_shown;
+static _Atomic bool errors_only;
+static _Thread_local const char *place_file;
+static _Thread_local uint32_t place_line;
 
 void message_set_quiet(bool quiet) {
     errors_only = quiet;
+}
+
+void message_set_place(const char *file, uint32_t line) {
+    place_file = file;
+    place_line = line;
 }
 
 static bool is_control(char letter) {
@@ -24,8 +32,11 @@ void print_text(FILE *file, const char *text, char stand_in) {
 
 static void PRINTF_LIKE(2, 0) say(Manner manner, const char *format, va_list arguments) {
     char text[MESSAGE_BYTES];
-    if (vsnprintf(text, sizeof text, format, arguments) < 0)
-        text[0] = '\0';
+    const size_t place = place_line ? (size_t)snprintf(text, sizeof text,
+                                                       "%.999s, line %u: ", place_file, place_line)
+                                    : 0;
+    if (vsnprintf(text + place, sizeof text - place, format, arguments) < 0)
+        text[place] = '\0';
     for (char *letter = text; *letter != '\0'; letter++)
         if (is_control(*letter))
             *letter = '?';

@@ -21,6 +21,8 @@ enum { MESSAGE_BYTES = 2048 };
     } while (0)
 
 void message_set_quiet(bool quiet);
+/* The calling thread's messages begin with this file and line, until the line is 0 again. */
+void message_set_place(const char *file, uint32_t line);
 
 /* Said at every level. */
 void say_error(const char *format, ...) PRINTF_LIKE(1, 2);

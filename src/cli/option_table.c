@@ -26,6 +26,12 @@ const Option options[] = {
      GROUP_JOB, OF_JOB(FLAG, strftime_names)},
     {"--log", "FILE", "write a line of JSON for each frame; - is standard output",
      GROUP_JOB, OF_JOB(TEXT, log)},
+    {"--events", "FILE", "append a line of JSON for each event, such as motion or a new file",
+     GROUP_JOB, OF_JOB(TEXT, events)},
+    {"--on-event", "PROGRAM", "run it for each event, with that line as its input",
+     GROUP_JOB, OF_JOB(TEXT, on_event)},
+    {"--job", "FILE", "take options from this file; SIGHUP reads it again",
+     GROUP_JOB, OF_JOB(TEXT, job_file)},
 
     {"--in-format", "FORMAT", "of raw input; what to ask of a camera (mjpeg too) or test source",
      GROUP_INPUT, OF_JOB(TEXT, in_format)},

@@ -8,11 +8,13 @@
 #include "cli/json.h"
 #include "cli/log.h"
 #include "cli/message.h"
+#include "cli/reload.h"
 #include "cli/signals.h"
 
 typedef struct Run {
     Listener listener; /* first, since it is the context of the job's handlers */
     pxl_job *job;
+    Reloader reloader;
     Log log;
     double progress_s; /* when to show progress next; 0 before the first frame */
 } Run;
@@ -51,8 +53,9 @@ static bool frames_go_to_standard_output(const pxl_job_info *info) {
 }
 
 static void report_json(const Arguments *args, const pxl_job_info *info) {
-    const bool taken =
-        frames_go_to_standard_output(info) || (args->log && is_standard_output(args->log));
+    const bool taken = frames_go_to_standard_output(info) ||
+                       (args->log && is_standard_output(args->log)) ||
+                       (args->events && is_standard_output(args->events));
     Json json = {taken ? stderr : stdout};
     json_object(&json, NULL);
     json_integer(&json, "frames_in", (int64_t)(info->frames + info->source.dropped));
@@ -92,37 +95,55 @@ static void report(const Arguments *args, const pxl_job_info *info, pxl_status s
     if (info->frames == 0 || info->end == PXL_JOB_READER_LEFT ||
         (info->end == PXL_JOB_FAILED && !info->source.live))
         return;
-    if (args->json)
+    if (args->json && info->end != PXL_JOB_RELOADED)
         report_json(args, info);
     else if (status == PXL_OK || info->source.live)
         report_text(args, info);
 }
 
-static int run_job(Run *run) {
+static int run_job(Run *run, pxl_job_info *info) {
     const Arguments *args = run->listener.args;
-    pxl_job_info info;
-    pxl_job_get_info(run->job, &info);
-    if (frames_go_to_standard_output(&info) && isatty(STDOUT_FILENO))
+    pxl_job_get_info(run->job, info);
+    if (frames_go_to_standard_output(info) && isatty(STDOUT_FILENO))
         return fail(EXIT_USAGE, "standard output is a terminal; redirect it, or name a file");
-    run->log = (Log){.args = args, .live = info.source.live};
+    TRY(reloader_watch(&run->reloader, run->job));
+    run->log = (Log){.args = args, .live = info->source.live, .appends = run->log.appends};
     signals_cancel(run->job);
     const pxl_status status = pxl_job_run(run->job);
+    reloader_stop_watching(&run->reloader);
     signals_cancel(NULL);
-    pxl_job_get_info(run->job, &info);
-    report(args, &info, status);
+    pxl_job_get_info(run->job, info);
+    report(args, info, status);
     const pxl_status closed = log_close(&run->log);
     return exit_status_of(status != PXL_OK ? status : closed);
 }
 
-int command_run(const Arguments *args) {
-    if (!args->outputs[0].path)
-        return fail(EXIT_USAGE, "run needs an output; add -o FILE, or -o null: to discard frames");
-    Run run = {.listener = {args, .shows_plans = args->verbose}};
-    const pxl_job_options options = {.hashes = args->log != NULL, .frame_done = frame_done};
-    signals_catch();
-    int status = job_open(&run.listener, options, &run.job);
+/* `resumes` is for a job that follows a reload. */
+static int open_and_run(Run *run, bool resumes, pxl_job_info *info) {
+    const Arguments *args = run->reloader.running;
+    message_set_quiet(args->quiet);
+    run->listener = (Listener){args, .shows_plans = args->verbose};
+    run->log.appends = resumes;
+    const pxl_job_options options = {
+        .hashes = args->log != NULL, .frame_done = frame_done, .notify = true, .resumes = resumes};
+    *info = (pxl_job_info){0};
+    int status = job_open(&run->listener, options, &run->job);
     if (status == EXIT_DONE)
-        status = run_job(&run);
-    pxl_job_destroy(run.job);
+        status = run_job(run, info);
+    pxl_job_destroy(run->job);
+    run->job = NULL;
+    return status;
+}
+
+int command_run(const Arguments *args) {
+    TRY(arguments_check_run(args));
+    Run run = {0};
+    reloader_init(&run.reloader, args);
+    signals_catch();
+    pxl_job_info info;
+    int status = open_and_run(&run, false, &info);
+    while (reloader_next(&run.reloader, &info, status))
+        status = open_and_run(&run, true, &info);
+    reloader_free(&run.reloader);
     return status;
 }

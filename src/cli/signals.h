@@ -1,4 +1,5 @@
-/* SIGINT, SIGTERM and SIGHUP cancel a running job, and other ways in which the process ends. */
+/* SIGINT, SIGTERM and SIGHUP cancel a running job, and other ways in which the process ends. With
+ * --job, reload.h keeps SIGHUP from here. */
 #pragma once
 
 #include "pixlane.h"

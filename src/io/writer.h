@@ -63,6 +63,7 @@ typedef struct PxSinkOwner {
     struct PxClaims *claims;
     uint32_t output; /* the sink's index among those */
     bool optional;   /* a missing folder or device fails its writes, and not its opening */
+    bool resumes;    /* it follows a reloaded job: no stream or counted file replaces a file */
     /* For a recording. */
     int64_t before_ns;
     bool split_events;

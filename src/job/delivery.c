@@ -45,6 +45,8 @@ void px_delivery_get_info(PxDelivery *delivery, pxl_job_info *info) {
         if (px_set_has(counted_outputs(delivery->setup), i))
             info->frames_out = PX_MAX(info->frames_out, info->outputs[i].frames);
     }
+    if (delivery->setup->reloading && info->end != PXL_JOB_FAILED)
+        info->end = PXL_JOB_RELOADED;
     pxl_source_get_info(delivery->setup->source, &info->source);
 }
 
@@ -164,14 +166,30 @@ static bool all_readers_left(const PxDelivery *delivery) {
     return true;
 }
 
+/* So that a recording which is held over a pause is one event. */
+static int64_t quiet_time(const PxSetup *setup) {
+    int64_t longest = PX_NS_PER_SECOND;
+    for (uint32_t i = 0; i < setup->output_count; i++)
+        if (setup->outputs[i].options.when == PXL_WHEN_MOTION)
+            longest = PX_MAX(longest, setup->outputs[i].options.hold_ns);
+    return longest;
+}
+
 /* The other outputs get the frame even if one's reader has left. */
 static void write_frame(PxDelivery *delivery, const PxFrame *frame) {
     const PxSetup *setup = delivery->setup;
+    px_events_see_motion(setup->events, frame->has_motion, frame->packet.frame.timestamp_ns,
+                         quiet_time(setup));
     PxOutputSet written = 0;
-    for (uint32_t i = 0; i < setup->output_count && !delivery->failed; i++)
+    for (uint32_t i = 0; i < setup->output_count; i++) {
         written |= offer_frame(delivery, frame, i) ? 1U << i : 0;
-    if (delivery->failed)
-        return;
+        if (delivery->failed) {
+            px_events_record(setup->events,
+                             (pxl_event){PXL_EVENT_OUTPUT_FAILED, pxl_reason(), .output = i});
+            return;
+        }
+    }
+    px_notify_ready(&setup->events->journal.notifier);
     count_frame(delivery, frame, written);
     delivery->reader_left |= all_readers_left(delivery);
     if (setup->options.frame_done)
@@ -240,7 +258,7 @@ pxl_status px_delivery_finish(PxDelivery *delivery) {
             close_output(delivery, i);
         }
     }
-    if (delivery->info.frames == 0 && delivery->status == PXL_OK)
+    if (delivery->info.frames == 0 && delivery->status == PXL_OK && !delivery->setup->reloading)
         explain_no_frame(delivery);
     pthread_mutex_lock(&delivery->lock);
     delivery->info.end = delivery->reader_left ? PXL_JOB_READER_LEFT : PXL_JOB_FINISHED;

@@ -58,6 +58,7 @@ typedef struct PxFrame {
     PxOutputSet withheld;  /* these were due but drop it, for a damaged size or for lag */
     PxOutputSet skippable; /* optional ones on a camera, whose stages can do without it */
     PxOutputSet unwatched; /* live views that nobody watches; their stages may still be due */
+    bool has_motion;       /* a motion stage fires, or did on the last frame that it saw */
     PxOutputSet refused;   /* optional ones whose stages failed on it, as `reason` says */
     PxOutputSet forwarded; /* these take a JPEG that no pipeline has had */
     PxOutputSet measured;  /* these have measures */

@@ -27,7 +27,7 @@ static pxl_status check_output(const pxl_job_output *output) {
     return PXL_OK;
 }
 
-static pxl_status check_options(const pxl_job_options *options) {
+pxl_status px_job_check_options(const pxl_job_options *options) {
     PX_TRY(px_check_reserved(options, pxl_job_options));
     PX_TRY(px_check_reserved(&options->tuning, pxl_tune_options));
     if (!options->inputs || options->input_count == 0 || !options->inputs[0])
@@ -47,6 +47,9 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *given) {
     PX_TRY(px_stages_read(&job->stages, &options.pipeline, options.first, options.outputs,
                           options.output_count));
     PX_TRY(px_setup_open(&job->setup, &options, &job->events));
+    if (options.events_file)
+        PX_TRY(pxl_job_check_path(job, options.events_file));
+    PX_TRY(px_journal_open(&job->events.journal, &job->setup));
     px_updates_init(&job->updates, &job->setup, &job->stages);
     px_intake_init(&job->intake, &job->setup, &job->updates, job->delivery.queues);
     px_pipelines_init(&job->pipelines, &job->setup, &job->stages);
@@ -55,15 +58,13 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *given) {
     return px_processor_init(&job->processor, &job->pipelines);
 }
 
-pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job) {
-    PX_REQUIRE(job);
-    *job = NULL;
-    PX_REQUIRE(options);
-    PX_TRY(check_options(options));
+pxl_status px_job_create(const pxl_job_options *options, pxl_source *borrowed, pxl_job **job) {
     pxl_job *made = calloc(1, sizeof *made);
     if (!made)
         return px_out_of_memory();
     made->events = (PxEvents){options->event, options->context};
+    made->setup.source = borrowed;
+    made->setup.borrows_source = borrowed != NULL;
     pthread_mutex_init(&made->events.lock, NULL);
     const pxl_status status = set_up(made, options);
     if (status == PXL_OK)
@@ -71,6 +72,14 @@ pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job) {
     else
         pxl_job_destroy(made);
     return status;
+}
+
+pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job) {
+    PX_REQUIRE(job);
+    *job = NULL;
+    PX_REQUIRE(options);
+    PX_TRY(px_job_check_options(options));
+    return px_job_create(options, NULL, job);
 }
 
 void pxl_job_destroy(pxl_job *job) {
@@ -85,6 +94,7 @@ void pxl_job_destroy(pxl_job *job) {
         px_delivery_free(&job->delivery);
     }
     px_setup_close(&job->setup);
+    px_journal_close(&job->events.journal);
     px_stages_free(&job->stages);
     px_store_release(job->files);
     pthread_mutex_destroy(&job->events.lock);
@@ -96,10 +106,17 @@ pxl_status pxl_job_run(pxl_job *job) {
     if (job->has_run || job->setup.options.dry_run)
         return px_fail(PXL_ERROR_USAGE, "a job runs once, and not with dry_run; create another");
     job->has_run = true;
+    PX_TRY(px_events_start(&job->events));
     for (uint32_t i = 0; i < job->setup.output_count; i++)
         px_no_signal_start(job->setup.outputs[i].stand_in);
     px_run_workers(&job->intake, &job->processor, &job->delivery);
-    return px_delivery_finish(&job->delivery);
+    /* If a reloaded job fails at once, its owner may go back to the one before. */
+    const bool may_go_back = job->setup.options.resumes && job->delivery.info.frames == 0;
+    if (!job->setup.reloading && (job->setup.cancelled || !may_go_back))
+        px_notify_stopping(&job->events.journal.notifier);
+    const pxl_status status = px_delivery_finish(&job->delivery);
+    px_events_stop(&job->events, status, job->setup.reloading, &job->setup.cancelled);
+    return status;
 }
 
 void pxl_job_cancel(pxl_job *job) {

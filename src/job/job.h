@@ -19,3 +19,8 @@ struct pxl_job {
     bool has_run;
     PxFrame *samples; /* of a dry run: PX_MAX_SAMPLES, the first good one; or NULL */
 };
+
+pxl_status px_job_check_options(const pxl_job_options *options);
+/* As pxl_job_create, for options that have been checked. With a `borrowed` source it opens none,
+ * and must not be run. */
+pxl_status px_job_create(const pxl_job_options *options, pxl_source *borrowed, pxl_job **job);

@@ -101,8 +101,15 @@ bool px_part_fits(const PxPipelines *pipelines, const PxPart *part, const PxFram
 
 void px_part_say_notes(const PxPipelines *pipelines, PxPart *part) {
     for (const char *note; (note = pxl_pipeline_note(part->pipeline, part->notes_said)) != NULL;
-         part->notes_said++)
-        px_events_note_once(pipelines->setup->events, note);
+         part->notes_said++) {
+        pxl_plan plan;
+        pxl_pipeline_plan(part->pipeline, &plan);
+        /* The note about a device's failure is a pipeline's last. */
+        if (px_events_note_once(pipelines->setup->events, note) && plan.device_failed &&
+            !pxl_pipeline_note(part->pipeline, part->notes_said + 1))
+            px_events_send(pipelines->setup->events,
+                           (pxl_event){PXL_EVENT_DEVICE_FAILED, note, PXL_ERROR_DEVICE});
+    }
 }
 
 static pxl_job_part describe_part(const PxPipelines *pipelines, const PxPart *part) {

@@ -46,8 +46,11 @@ static pxl_status open_source(PxSetup *setup) {
     source.test_frames = source.test_frames ? source.test_frames : options->frames;
     source.note = px_events_pass_note;
     source.note_context = setup->events;
-    PX_TRY(pxl_source_open_list(options->inputs, options->input_count, &source, &setup->source));
-    px_source_watch(setup->source, px_events_watch_source, setup->events);
+    if (!setup->borrows_source) {
+        PX_TRY(
+            pxl_source_open_list(options->inputs, options->input_count, &source, &setup->source));
+        px_source_watch(setup->source, px_events_watch_source, setup->events);
+    }
 
     pxl_source_info info;
     pxl_source_get_info(setup->source, &info);
@@ -86,6 +89,7 @@ static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t i
                          &setup->claims,
                          index,
                          options.optional,
+                         .resumes = setup->options.resumes,
                          .news = &setup->events->news,
                          .source = setup->source};
     if (!options.receive && px_names_live_view(options.name)) {
@@ -132,7 +136,8 @@ pxl_status px_setup_open(PxSetup *setup, const pxl_job_options *options, PxEvent
 void px_setup_close(PxSetup *setup) {
     for (uint32_t i = 0; i < setup->output_count; i++)
         px_output_abandon(&setup->outputs[i]);
-    pxl_source_close(setup->source);
+    if (!setup->borrows_source)
+        pxl_source_close(setup->source);
     px_arena_free(&setup->strings);
 }
 

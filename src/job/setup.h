@@ -28,6 +28,7 @@ typedef struct PxSetup {
     PxArena strings;
     PxEvents *events;
     pxl_source *source;
+    bool borrows_source; /* from a running job, to try out its successor; it is never read */
     bool live, several_inputs;
     uint32_t batch;        /* 1 or more */
     uint32_t most_workers; /* that the options and the cores allow */
@@ -38,6 +39,7 @@ typedef struct PxSetup {
     PxOutputSet live_views;
     PxClaims claims;
     _Atomic bool cancelled;
+    _Atomic bool reloading; /* it is cancelled to make way for another job */
 } PxSetup;
 
 static inline PxOutputSet px_all_outputs(const PxSetup *setup) {

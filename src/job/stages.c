@@ -3,12 +3,25 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "engine/files.h"
 #include "plan/move.h"
 #include "plan/planner.h"
 
 static const char *copy_text(PxStages *stages, const char *text) {
     return px_arena_string(&stages->arena, text ? text + strspn(text, " \t\r\n") : "");
+}
+
+static void stamp_files(PxStages *stages, const PxChain *chain) {
+    for (const PxStage *stage = chain->stage; stage < chain->stage + chain->count; stage++) {
+        for (uint32_t i = 0; i < stage->op->param_count; i++) {
+            struct stat file;
+            if (!stage->values[i].file || stat(stage->values[i].file, &file) != 0)
+                continue;
+            const int64_t facts[] = {file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
+            stages->file_stamp = px_hash(stages->file_stamp, facts, sizeof facts);
+        }
+    }
 }
 
 /* `first` has been checked alone, so no quote of it can reach into the output's text. */
@@ -30,6 +43,8 @@ static pxl_status read_output(PxStages *stages, const pxl_pipeline_options *opti
     for (uint32_t i = 0; i < chain.count; i++)
         if (chain.stage[i].op->traits & PX_DETECTS_MOTION)
             stages->detecting_motion |= 1U << output;
+    if (!options->no_files)
+        stamp_files(stages, &chain);
     return px_hold_files(options, &chain, &stages->arena);
 }
 

@@ -10,6 +10,7 @@ typedef struct PxStages {
     const char *text[PXL_MAX_OUTPUTS]; /* an output's whole chain: `first`, then its own */
     uint32_t count[PXL_MAX_OUTPUTS];   /* of the stages in that */
     PxOutputSet detecting_motion;      /* by what their operations declare */
+    uint64_t file_stamp; /* a hash of the sizes and times of the files that they name */
 } PxStages;
 
 /* Copies the texts, any of which may be NULL, and holds their files in the store of `options`. Of

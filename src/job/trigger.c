@@ -39,6 +39,7 @@ void px_trigger_decide(PxTrigger *trigger, const PxSetup *setup, PxFrame *frame)
         if (px_set_has(frame->measured & frame->due, i) && frame->outputs[i].measures->motion)
             trigger->firing |= 1U << i;
     const bool moving = trigger->firing != 0;
+    frame->has_motion = moving;
     const int64_t now = frame->packet.frame.timestamp_ns;
     if (moving) {
         trigger->has_fired = true;

@@ -27,38 +27,68 @@ static pxl_status check_output(const PxUpdates *updates, const PxStages *next, u
     return PXL_OK;
 }
 
-/* Called with the lock held. */
-static pxl_status make_next(const PxUpdates *updates, uint32_t output, const char *text,
-                            PxStages *next) {
+/* These three are called with the lock held. */
+static const PxStages *last_stages(const PxUpdates *updates) {
+    return updates->is_waiting ? &updates->waiting : updates->current;
+}
+
+static pxl_status read_stages(const PxUpdates *updates, const char *first, const char *const *own,
+                              PxStages *stages) {
     const PxSetup *setup = updates->setup;
-    const PxStages *last = updates->is_waiting ? &updates->waiting : updates->current;
     pxl_job_output outputs[PXL_MAX_OUTPUTS];
     for (uint32_t i = 0; i < setup->output_count; i++) {
         outputs[i] = setup->outputs[i].options;
-        outputs[i].stages = i == output ? text : last->own[i];
+        outputs[i].stages = own[i];
     }
-    PX_TRY(px_stages_read(next, &setup->options.pipeline,
-                          output == PXL_FIRST_STAGES ? text : last->first, outputs,
-                          setup->output_count));
-    for (uint32_t i = 0; i < setup->output_count && updates->latest.format; i++)
-        if (strcmp(next->text[i], last->text[i]) != 0)
-            PX_TRY(check_output(updates, next, i));
-    return PXL_OK;
+    return px_stages_read(stages, &setup->options.pipeline, first, outputs, setup->output_count);
 }
 
-pxl_status px_updates_post(PxUpdates *updates, uint32_t output, const char *text) {
-    if (output >= updates->setup->output_count && output != PXL_FIRST_STAGES)
-        return px_fail(PXL_ERROR_USAGE, "the job has no output %u; they count from 0", output);
+static pxl_status post(PxUpdates *updates, const char *first, const char *const *own) {
     PxStages next;
-    pthread_mutex_lock(&updates->lock);
-    const pxl_status status = make_next(updates, output, text, &next);
+    pxl_status status = read_stages(updates, first, own, &next);
+    for (uint32_t i = 0; i < updates->setup->output_count && updates->latest.format; i++)
+        if (status == PXL_OK && strcmp(next.text[i], last_stages(updates)->text[i]) != 0)
+            status = check_output(updates, &next, i);
     px_stages_free(status == PXL_OK ? &updates->waiting : &next);
     if (status == PXL_OK) {
         updates->waiting = next;
         updates->is_waiting = true;
     }
+    return status;
+}
+
+pxl_status px_updates_post(PxUpdates *updates, uint32_t output, const char *text) {
+    if (output >= updates->setup->output_count && output != PXL_FIRST_STAGES)
+        return px_fail(PXL_ERROR_USAGE, "the job has no output %u; they count from 0", output);
+    pthread_mutex_lock(&updates->lock);
+    const PxStages *last = last_stages(updates);
+    const char *own[PXL_MAX_OUTPUTS];
+    for (uint32_t i = 0; i < PXL_MAX_OUTPUTS; i++)
+        own[i] = i == output ? text : last->own[i];
+    const pxl_status status = post(updates, output == PXL_FIRST_STAGES ? text : last->first, own);
     pthread_mutex_unlock(&updates->lock);
     return status;
+}
+
+bool px_updates_post_all(PxUpdates *updates, const char *first, const pxl_job_output *outputs) {
+    const char *own[PXL_MAX_OUTPUTS] = {0};
+    for (uint32_t i = 0; i < updates->setup->output_count; i++)
+        own[i] = outputs[i].stages;
+    pthread_mutex_lock(&updates->lock);
+    const PxStages *last = last_stages(updates);
+    PxStages again;
+    const bool posted = read_stages(updates, last->first, last->own, &again) == PXL_OK &&
+                        again.file_stamp == last->file_stamp && post(updates, first, own) == PXL_OK;
+    px_stages_free(&again);
+    pthread_mutex_unlock(&updates->lock);
+    return posted;
+}
+
+pxl_desc px_updates_latest(PxUpdates *updates) {
+    pthread_mutex_lock(&updates->lock);
+    const pxl_desc latest = updates->latest;
+    pthread_mutex_unlock(&updates->lock);
+    return latest;
 }
 
 void px_updates_see_frames(PxUpdates *updates, const pxl_desc *desc) {

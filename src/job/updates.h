@@ -18,6 +18,11 @@ void px_updates_free(PxUpdates *updates);
 
 /* As pxl_job_update. */
 pxl_status px_updates_post(PxUpdates *updates, uint32_t output, const char *text);
+/* The same for all outputs at once. False if it is refused, or if a file that the present stages
+ * name has changed, since the job would go on with the contents that it holds. */
+bool px_updates_post_all(PxUpdates *updates, const char *first, const pxl_job_output *outputs);
+/* The frames that new stages must suit; zero before the first. */
+pxl_desc px_updates_latest(PxUpdates *updates);
 /* For the thread that reads frames. */
 void px_updates_see_frames(PxUpdates *updates, const pxl_desc *desc);
 /* Makes the waiting stages the current ones. There must be some, and no frame may be in flight. */

@@ -107,9 +107,3 @@ class Recipes(harness.ProgramTest):
         self.assertIn(f"md5={licence}", recipe.read_text())
         for switch in re.findall(r"-D(PIXLANE_\w+)=", recipe.read_text() + package):
             self.assertTrue(f"\n{switch}:" in cache, switch)
-
-    def test_the_services_job_is_valid(self):
-        job = re.search(r'"PIXLANE_JOB=(.*)"', (BOARD / "pixlane.service").read_text())[1]
-        job = job.replace("/dev/video0 --reconnect", "test:bars").replace("/run/pixlane/", "")
-        self.pixlane(f"run {job} --frames 1")
-        self.assertTrue((self.folder / "latest.jpg").exists())

@@ -54,9 +54,11 @@ class OnDevice(CommandTest):
         for fault in ("refuse", "late"):
             env = {"STANDIN_FAULT": fault, "STANDIN_FAULT_AFTER": "20"}
             for threads in (1, 4):
-                result = self.pixlane(f"run {job} --threads {threads} -v", env=env)
+                result = self.pixlane(f"run {job} --threads {threads} -v --events events", env=env)
                 self.assertTrue(result.stdout == expected, fault)
                 note, closing = re.findall("pixlane: .*", result.stderr)
                 self.assertIn("the CPU takes over", note)
                 self.assertIn("30 frames in, 30 out, 0 dropped", closing)
             self.refused(f"run {JOB} --backend opencl --threads 3 -o null:", 1, env=env)
+        self.assertEqual(re.findall(rb'"event": "(.*?)"', self.read("events")),
+                         [b"started", b"device-failed", b"stopped"] * 4)

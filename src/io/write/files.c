@@ -38,6 +38,7 @@ typedef struct Files {
     int64_t sync_at_ns;
     bool name_is_synced;
     char path[PX_PATH_BYTES];
+    bool has_new_name, owes_event;
     uint64_t frames;
     pxl_desc first;
     const char *first_input;
@@ -88,6 +89,12 @@ static void sync_name(const Files *files) {
     px_out_file_sync_name(&files->output, made_folders);
 }
 
+static void tell_closed(const Files *files) {
+    const PxSinkOwner *owner = px_sink_owner(files->output.sink);
+    if (owner->tell_closed)
+        owner->tell_closed(files->options->note_context, owner->output, files->writer.path);
+}
+
 static pxl_status finish_stream(Files *files) {
     PxOutFile *output = &files->output;
     const uint64_t before = output->written;
@@ -105,9 +112,7 @@ static pxl_status finish_stream(Files *files) {
     if (files->syncs)
         sync_name(files);
     px_keeper_count(output->keeper, output->written - before, 0);
-    const PxSinkOwner *owner = px_sink_owner(output->sink);
-    if (owner->tell_closed)
-        owner->tell_closed(files->options->note_context, owner->output, files->writer.path);
+    tell_closed(files);
     return PXL_OK;
 }
 
@@ -131,7 +136,13 @@ static pxl_status finish_output(Files *files) {
     }
     if (!files->one_frame_each)
         return finish_stream(files);
-    return px_out_file_commit(output, output->replaces && input_at(files, &output->earlier));
+    PX_TRY(px_out_file_commit(output, output->replaces && input_at(files, &output->earlier)));
+    /* A still that each frame replaces is announced once: at the end, if its name is fixed. */
+    if (files->pattern.text[files->pattern.fixed_length] == '\0')
+        files->owes_event = output->is_file;
+    else if (files->has_new_name && output->is_file)
+        tell_closed(files);
+    return PXL_OK;
 }
 
 static pxl_status choose_path(Files *files, PxNameValues *values, char *path) {
@@ -173,6 +184,7 @@ static pxl_status open_output(Files *files, const PxNameValues *values, char *pa
     PxOutMode mode = files->is_recording ? PX_OUT_RECORDING : PX_OUT_STREAM;
     if (files->one_frame_each || files->keeps_files)
         mode = files->one_frame_each ? PX_OUT_STILL : PX_OUT_KEEPING;
+    files->has_new_name = strcmp(files->path, path) != 0;
     memcpy(files->path, path, strlen(path) + 1);
     files->frames = 0;
     files->sync_at_ns = 0;
@@ -352,6 +364,8 @@ static pxl_status close_files(PxWriter *writer, bool complete) {
     const pxl_status status = end_output(files, complete);
     if (status == PXL_OK)
         px_keeper_tidy(files->output.keeper);
+    if (((Files *)writer)->owes_event)
+        tell_closed((Files *)writer);
     free_files(files);
     return status;
 }
@@ -435,12 +449,13 @@ pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bo
     files->number = options->numbering == PXL_NUMBER_FROM_START ? options->start_number : 1;
     files->split.period_ns = options->split_ns;
     files->splits = options->split_ns > 0 || px_sink_owner(sink)->split_events;
-    files->skips_numbers = files->pattern.counts && (options->numbering == PXL_NUMBER_NEXT ||
-                                                     files->splits || options->keep_bytes);
+    files->skips_numbers =
+        files->pattern.counts && (options->numbering == PXL_NUMBER_NEXT || files->splits ||
+                                  options->keep_bytes || px_sink_owner(sink)->resumes);
     files->one_frame_each =
         (files->pattern.counts && !files->splits) || names_a_still(options->type, name);
     files->is_recording = options->source && !px_source_is_repeatable(options->source);
-    files->keeps_files = files->pattern.dates || files->splits;
+    files->keeps_files = files->pattern.dates || files->splits || px_sink_owner(sink)->resumes;
     files->writer.keeps_shape =
         (px_container_is_uniform(options->type) || options->type == PXL_SINK_AVI) &&
         !files->one_frame_each;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sys/stat.h>
+#include <sys/types.h>
 
 #include "io/write/keeper.h"
 #include "io/write/target.h"
@@ -44,6 +45,8 @@ typedef struct PxOutFile {
 
 /* Sets the reason for an error number. A closed pipe is PXL_ERROR_CLOSED. */
 pxl_status px_write_failure(int error);
+/* As write(2), without the signal by which a closed pipe or a size limit would end the program. */
+ssize_t px_write_quietly(int fd, const void *data, size_t bytes);
 /* Says early what opening would say, and changes nothing. */
 pxl_status px_out_file_check(const char *path);
 

@@ -20,9 +20,8 @@ pxl_status px_write_failure(int error) {
     return px_fail(PXL_ERROR_IO, "cannot write: %s", strerror(error));
 }
 
-/* A closed pipe or a file size limit also sends the thread a signal that would end the program.
- * It is held back and taken here, unless the program was holding one of its own. */
-static ssize_t write_quietly(int fd, const void *data, size_t bytes) {
+/* The signal is held back and taken here, unless the program was holding one of its own. */
+ssize_t px_write_quietly(int fd, const void *data, size_t bytes) {
     sigset_t fatal, before, pending;
     sigemptyset(&fatal);
     sigaddset(&fatal, SIGPIPE);
@@ -72,7 +71,7 @@ static void send_all(PxOutFile *output, const uint8_t *data, size_t bytes) {
         const ssize_t count =
             output->is_socket
                 ? send(output->fd, data, PX_MIN(bytes, most), MSG_DONTWAIT | MSG_NOSIGNAL)
-                : write_quietly(output->fd, data, PX_MIN(bytes, most));
+                : px_write_quietly(output->fd, data, PX_MIN(bytes, most));
         if (count > 0) {
             data += count;
             bytes -= (size_t)count;

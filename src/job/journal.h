@@ -1,0 +1,23 @@
+/* What a job that is left alone tells the world: its events file, its event program and systemd. */
+#pragma once
+
+#include "job/event_file.h"
+#include "job/event_program.h"
+#include "job/notifier.h"
+
+typedef struct PxJournal {
+    PxEventFile file;
+    const char *program_name; /* or NULL */
+    PxEventProgram *program;  /* while the job runs */
+    PxNotifier notifier;
+    const char *output_names[PXL_MAX_OUTPUTS];
+} PxJournal;
+
+struct PxSetup;
+
+/* Checks what the setup's options name, and makes no file. The journal, zeroed at first, must be
+ * closed afterwards whether or not this succeeds. */
+pxl_status px_journal_open(PxJournal *journal, struct PxSetup *setup);
+void px_journal_close(PxJournal *journal);
+/* One thread at a time. It fails when the file begins to fail, which deserves a note. */
+pxl_status px_journal_record(PxJournal *journal, const pxl_event *event);
