@@ -86,9 +86,10 @@ class Recipes(CommandTest):
     def test_motion(self):
         for runs in (1, 2):
             self.follow("Recording only what moves")
-            written = [line["outputs"][1]["written"]
-                       for line in json_lines(self.read("events/log.jsonl"))]
-            self.assertEqual(written, ([False] + [True] * (FRAMES - 1)) * runs)
+            events = json_lines(self.read("events/events.jsonl"))
+            self.assertEqual([line["event"] for line in events],
+                             ["started", "motion-start", *["file-closed"] * (FRAMES - 1),
+                              "motion-end", "stopped"] * runs)
             self.assertEqual(len(list(self.folder.glob("events/*.jpg"))), (FRAMES - 1) * runs)
 
     def test_rear_view(self):
