@@ -41,4 +41,4 @@ void px_events_see_motion(PxEvents *events, bool has_motion, int64_t time_ns, in
 /* A pxl_note_handler, for the source and the sinks. */
 void px_events_pass_note(void *events, const char *text);
 /* A PxSourceWatcher, which sends PXL_EVENT_CAMERA_LOST and PXL_EVENT_CAMERA_BACK in turn. */
-void px_events_watch_source(void *events, PxSourceNews news, const char *input);
+void px_events_watch_source(void *context, PxSourceNews news, const char *input);

@@ -43,7 +43,7 @@ class JobFiles(UnattendedTest):
                             ("-p “blur=3”", "curly quote"), ("-p text=‘a b’", "curly quote"),
                             ("-p “blur=3”".encode("cp1252"), "curly quote"),
                             ("–frames 1", "long dash"), ("--frames\xa01", "no-break"),
-                            ("--frmes 1", "did you mean '--frames'"), ("--frames x", "whole number"),
+                            ("--frmes 1", "mean '--frames'"), ("--frames x", "whole number"),
                             ("--frames", "needs a value"), ("-p blurr=3", "did you mean"),
                             ("--first blur=4", "blur"), ("pixlane run", "only options"),
                             ("--job job", "names no other"), ("a\0b", "not plain text"),
@@ -66,7 +66,8 @@ class JobFiles(UnattendedTest):
         self.write("job", "-i test:bars --in-size 16x16 --frames 9 --events events -o a.pgm\n"
                           "--backend scalar")
         self.assertEqual(self.pixlane_json("bench --job job --frames 2 --json")["frames"], 2)
-        plan = self.pixlane("plan --job /dev/stdin --json", stdin=(self.folder / "job").read_bytes())
+        job = (self.folder / "job").read_bytes()
+        plan = self.pixlane("plan --job /dev/stdin --json", stdin=job)
         self.assertEqual(json.loads(plan.stdout)["outputs"][0]["backend"], "scalar")
         self.pixlane("tune --job job --budget 0.1")
         self.assertEqual(os.listdir(self.folder), ["job"])

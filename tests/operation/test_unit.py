@@ -36,8 +36,8 @@ class Unit(UnattendedTest):
                                                     "StateDirectoryMode", "DynamicUser")],
                          ["notify", "restart", "0775", ""])
         self.assertGreater(int(settings["WatchdogSec"]), 3 * 15)
-        declared = [line.split()[1] for line in (BOARD / "pixlane.sysusers").read_text().splitlines()
-                    if line[0] in "ug"]
+        users = (BOARD / "pixlane.sysusers").read_text().splitlines()
+        declared = [line.split()[1] for line in users if line[0] in "ug"]
         self.assertEqual(declared, [settings["User"], *settings["SupplementaryGroups"].split()])
 
     def test_its_job_runs(self):

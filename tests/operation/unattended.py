@@ -1,4 +1,4 @@
-"""What the tests of an unattended job share: its events, a stand-in camera and a stand-in systemd."""
+"""For tests of an unattended job: its events, a stand-in camera and a stand-in systemd."""
 
 import json
 import os
