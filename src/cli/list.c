@@ -99,12 +99,15 @@ static void list_cameras(Json *json) {
             (void)printf("%-13s", at->path);
             if (at->driver[0] != '\0')
                 (void)printf(" %s (%s, %s)", at->name, at->driver, at->bus);
+            if (at->node[0] != '\0' && strcmp(at->node, at->name) != 0)
+                (void)printf(" \"%s\"", at->node);
             (void)printf("%s%s\n", usable ? "" : " cannot capture: ", at->problem);
             continue;
         }
         json_object(json, NULL);
         json_string(json, "path", at->path);
         json_string(json, "name", at->name);
+        json_string(json, "node", at->node);
         json_string(json, "driver", at->driver);
         json_string(json, "bus", at->bus);
         json_string(json, "problem", usable ? NULL : at->problem);

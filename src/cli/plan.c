@@ -80,6 +80,13 @@ static void print_part(FILE *file, const pxl_job_part *part) {
         print_step(file, &step);
 }
 
+static void print_buffers(FILE *file, const pxl_route *route) {
+    if (route->uncopied)
+        (void)fputs("  buffers  the camera's own, uncopied\n", file);
+    else if (route->copy_reason)
+        (void)fprintf(file, "  buffers  copied: %s\n", route->copy_reason);
+}
+
 void print_route(FILE *file, const pxl_route *route) {
     (void)fputs("Output ", file);
     print_text(file, route->name, '?');
@@ -90,7 +97,10 @@ void print_route(FILE *file, const pxl_route *route) {
         return;
     }
     if (route->forwarded) {
-        (void)fputs("forwarded without decoding\n", file);
+        (void)fputs(route->packet->jpeg ? "forwarded without decoding\n"
+                                        : "as the camera gives it\n",
+                    file);
+        print_buffers(file, route);
         return;
     }
     print_desc(file, pxl_pipeline_output(route->own.pipeline));
@@ -99,6 +109,7 @@ void print_route(FILE *file, const pxl_route *route) {
     (void)fputs("\n  stages   ", file);
     print_text(file, *route->stages ? route->stages : "none", ' ');
     (void)fputc('\n', file);
+    print_buffers(file, route);
     if (route->packet->jpeg)
         print_decode(file, route);
     for (uint32_t i = 0; i < route->shared_count; i++)
@@ -196,7 +207,9 @@ static int json_output(const Arguments *args, Json *json, const pxl_route *route
     json_string(json, "stages", route->stages);
     const pxl_desc *sent = route->lossless ? route->lossless : &route->input->desc;
     json_desc(json, route->forwarded ? sent : pxl_pipeline_output(pipeline));
-    json_bool(json, "forwarded", route->forwarded && !route->lossless);
+    json_bool(json, "forwarded", route->forwarded && route->packet->jpeg && !route->lossless);
+    json_bool(json, "uncopied", route->uncopied);
+    json_string(json, "copy_reason", route->copy_reason);
     json_bool(json, "lossless", route->lossless != NULL);
     if (route->packet->jpeg && !route->forwarded) {
         json_object(json, "decode");

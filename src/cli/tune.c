@@ -27,7 +27,8 @@ static void print_report(const pxl_route *route, const pxl_job_part *part) {
         print_part_title(stdout, part);
     }
     if (!report) {
-        (void)puts(" is forwarded without decoding: nothing to tune");
+        (void)printf(" is forwarded without %s: nothing to tune\n",
+                     route->packet->jpeg ? "decoding" : "stages");
         return;
     }
     int width = 0;

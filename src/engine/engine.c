@@ -8,6 +8,7 @@
 #include "engine/files.h"
 #include "engine/state.h"
 #include "image/desc.h"
+#include "image/dmabuf.h"
 
 /* With fewer pixels than this, a thread costs more to wake than it saves. */
 enum { PIXELS_PER_THREAD = 64 * 1024 };
@@ -237,6 +238,11 @@ void px_engine_destroy(PxEngine *engine) {
     forget_plans(engine, &engine->versions[0]);
     forget_plans(engine, &engine->versions[1]);
     release_device(engine);
+    for (uint32_t i = 0; i < engine->submitted_count; i++) {
+        const PxSubmitted *frame =
+            &engine->submitted[(engine->oldest_submitted + i) % PXL_MAX_IN_FLIGHT];
+        px_end_access(&frame->input, &frame->output, 1);
+    }
     if (engine->choice.opencl && pxl_opencl_has_hung()) {
         px_abandon_arena(&engine->versions[0].arena);
         px_abandon_arena(&engine->versions[1].arena);

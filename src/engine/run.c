@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "engine/state.h"
 #include "image/desc.h"
+#include "image/dmabuf.h"
 #include "image/overlap.h"
 
 pxl_status px_engine_check_frames(const PxEngine *engine, const pxl_frame *input,
@@ -153,7 +154,10 @@ pxl_status px_engine_run(PxEngine *engine, const pxl_frame *inputs, pxl_frame *o
         const uint32_t most = version->cpu ? 1 : px_cl_batch(version->cl);
         const PxClWork work = {inputs + done, outputs + done, PX_MIN(count - done, most), timing,
                                engine->request.now_ns};
-        PX_TRY(run_work(engine, &work));
+        PX_TRY(px_begin_access(work.inputs, work.outputs, work.count));
+        const pxl_status status = run_work(engine, &work);
+        px_end_access(work.inputs, work.outputs, work.count);
+        PX_TRY(status);
         for (const uint32_t end = done + work.count; done < end; done++)
             tag_output(engine, &inputs[done], &outputs[done]);
     }
@@ -185,6 +189,7 @@ pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame 
         return px_fail(PXL_ERROR_USAGE, "%d frames are submitted already; collect one first",
                        PXL_MAX_IN_FLIGHT);
     PX_TRY(px_engine_check_frames(engine, input, output));
+    PX_TRY(px_begin_access(input, output, 1));
     const uint32_t index =
         (engine->oldest_submitted + engine->submitted_count++) % PXL_MAX_IN_FLIGHT;
     PxSubmitted *frame = &engine->submitted[index];
@@ -194,10 +199,12 @@ pxl_status px_engine_submit(PxEngine *engine, const pxl_frame *input, pxl_frame 
         frame->done ? run_work(engine, &work) : use_device(engine, index, &work, false);
     if (status != PXL_OK && !frame->done)
         status = redo_submitted(engine, status);
-    if (status == PXL_OK)
+    if (status == PXL_OK) {
         tag_output(engine, input, output);
-    else
-        engine->submitted_count--;
+        return PXL_OK;
+    }
+    px_end_access(input, output, 1);
+    engine->submitted_count--;
     return status;
 }
 
@@ -215,6 +222,7 @@ pxl_status px_engine_collect(PxEngine *engine) {
     pxl_status status = engine->submitted[index].done ? PXL_OK : await_submitted(engine, index);
     if (status != PXL_OK)
         status = redo_submitted(engine, status);
+    px_end_access(&engine->submitted[index].input, &engine->submitted[index].output, 1);
     engine->oldest_submitted = (index + 1) % PXL_MAX_IN_FLIGHT;
     engine->submitted_count--;
     return status;

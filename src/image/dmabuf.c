@@ -50,6 +50,26 @@ void pxl_frame_end_access(const pxl_frame *frame, bool writing) {
         (void)sync_caches(frame->dmabuf.fd, writing, SYNC_END);
 }
 
+pxl_status px_begin_access(const pxl_frame *inputs, const pxl_frame *outputs, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        pxl_status status = pxl_frame_begin_access(&inputs[i], false);
+        if (status == PXL_OK && (status = pxl_frame_begin_access(&outputs[i], true)) != PXL_OK)
+            pxl_frame_end_access(&inputs[i], false);
+        if (status != PXL_OK) {
+            px_end_access(inputs, outputs, i);
+            return status;
+        }
+    }
+    return PXL_OK;
+}
+
+void px_end_access(const pxl_frame *inputs, const pxl_frame *outputs, uint32_t count) {
+    for (uint32_t i = 0; i < count; i++) {
+        pxl_frame_end_access(&outputs[i], true);
+        pxl_frame_end_access(&inputs[i], false);
+    }
+}
+
 pxl_status px_dmabuf_check(const pxl_frame *frame) {
     const pxl_dmabuf *dmabuf = &frame->dmabuf;
     for (uint32_t plane = 0; dmabuf->memory && plane < PXL_MAX_PLANES; plane++) {

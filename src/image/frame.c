@@ -6,6 +6,7 @@
 #include "base/maths.h"
 #include "base/status.h"
 #include "image/desc.h"
+#include "image/dmabuf.h"
 #include "image/format.h"
 #include "image/overlap.h"
 #include "image/padding.h"
@@ -133,6 +134,7 @@ pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to) {
                              memcmp(from->stride, to->stride, sizeof to->stride) == 0;
     if (!same_pixels)
         PX_TRY(px_check_no_overlap(from, to));
+    PX_TRY(px_begin_access(from, to, 1));
     for (uint32_t plane = 0; plane < PXL_MAX_PLANES && !same_pixels; plane++) {
         const size_t bytes = pxl_plane_row_bytes(&from->desc, plane);
         const ptrdiff_t rows = (ptrdiff_t)pxl_plane_rows(&from->desc, plane);
@@ -140,6 +142,7 @@ pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to) {
             memcpy(to->data[plane] + y * to->stride[plane],
                    from->data[plane] + y * from->stride[plane], bytes);
     }
+    px_end_access(from, to, 1);
     to->desc = from->desc;
     to->timestamp_ns = from->timestamp_ns;
     to->wall_clock_ns = from->wall_clock_ns;
@@ -148,7 +151,7 @@ pxl_status pxl_frame_copy(const pxl_frame *from, pxl_frame *to) {
 }
 
 uint64_t pxl_frame_hash(const pxl_frame *frame) {
-    if (!frame)
+    if (!frame || pxl_frame_begin_access(frame, false) != PXL_OK)
         return 0;
     uint64_t hash = PX_HASH_START;
     for (uint32_t plane = 0; plane < PXL_MAX_PLANES; plane++) {
@@ -157,5 +160,6 @@ uint64_t pxl_frame_hash(const pxl_frame *frame) {
         for (ptrdiff_t y = 0; y < rows && frame->data[plane]; y++)
             hash = px_hash(hash, frame->data[plane] + y * frame->stride[plane], bytes);
     }
+    pxl_frame_end_access(frame, false);
     return hash;
 }

@@ -1274,19 +1274,18 @@ typedef struct pxl_route {
     const pxl_packet *packet;            /* a frame as the source gave it */
     const pxl_frame *input;              /* that frame as the first stage gets it */
     pxl_decode_request decode;           /* how a JPEG is decoded for this output */
-    bool forwarded;                      /* the JPEG is written as it is, and no pipeline runs */
+    bool forwarded;                      /* the packet is written as it is; no pipeline runs */
     pxl_job_part own;                    /* the pipeline that makes the output's frames */
     /* The pipelines that run before it, in order, with stages that other outputs begin with too. */
     uint32_t shared_count;
     pxl_job_part shared[PXL_MAX_OUTPUTS - 1];
     const pxl_desc *lossless; /* if not NULL, the JPEG is forwarded after a move that gives this */
-    /* For a device that can import a camera's buffers: NULL if it gets those, or else why the
-     * frames are copied. */
+    /* Why a device that can import a camera's buffers gets copies; otherwise NULL. */
     union {
         const char *copy_reason;
         uint64_t room_for_copy_reason;
     };
-    bool uncopied; /* it gets them */
+    bool uncopied; /* pxl_job_plan has found that it takes them */
     uint64_t reserved[14];
 } pxl_route;
 

@@ -22,10 +22,12 @@ struct PxReader {
     uint64_t (*skip)(PxReader *reader, uint64_t count);
     /* Cameras only. Fills in the `dmabuf` of a frame that is on loan. With `buffer` it also keeps
      * the frame's buffer from the driver until `release` gets that as a frame's owner, and fails if
-     * the driver could not do without it. Called from any thread. */
+     * the driver could not do without it. PXL_ERROR_UNAVAILABLE holds for later frames too. Called
+     * from any thread. */
     pxl_status (*share)(PxReader *reader, pxl_frame *frame, void **buffer);
     /* Cameras only, before the first frame: sinks may keep this many more buffers. */
     void (*reserve)(PxReader *reader, uint32_t count);
+    const pxl_desc *granted; /* cameras only: what its frames will be; zero while unknown */
 };
 
 /* A deep copy that lives as long as the source, with max_held and max_pixels filled in. */

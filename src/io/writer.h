@@ -95,8 +95,9 @@ pxl_status px_sink_connect(pxl_sink *sink);
 bool px_sink_is_device(const pxl_sink *sink);
 /* Whether the frames within one of its files must have one size and format. */
 bool px_sink_keeps_shape(const pxl_sink *sink);
-/* The state of its imports; see io/write/borrow.h. */
+/* For io/write/borrow.h. The writer is NULL for null:, and for a device that is not open. */
 struct PxImports *px_sink_imports(pxl_sink *sink);
+PxWriter *px_sink_writer(pxl_sink *sink);
 /* Whether it is an AVI, or has a lead-in, splits or keeps a size. */
 bool px_sink_records(const pxl_sink *sink);
 /* Zero for a sink that is in no job. */

@@ -1,6 +1,7 @@
 #include "job/coding.h"
 
 #include "image/aspect.h"
+#include "image/desc.h"
 #include "io/jpeg/describe.h"
 #include "io/path.h"
 
@@ -87,6 +88,11 @@ void px_frame_decode(PxFrame *frame, const PxSetup *setup, bool always) {
     PxOutputSet moved = 0;
     for (uint32_t i = 0; i < setup->output_count; i++) {
         frame->outputs[i].input = frame->packet.frame;
+        if (px_set_has(frame->forwarded, i) && !frame->packet.jpeg) {
+            frame->outputs[i].pixels = frame->packet.frame;
+            frame->outputs[i].pixels.desc = px_desc_resolve(&frame->packet.frame.desc);
+            frame->outputs[i].mapping = (pxl_mapping){.xx = 1, .yy = 1};
+        }
         moved |= px_move_is_set(&frame->outputs[i].move) ? 1U << i : 0;
     }
     take_metadata(frame, setup, frame->due & (moved | ~frame->forwarded));

@@ -2,6 +2,7 @@
 #include "job/coding.h"
 #include "job/job.h"
 #include "job/tuning.h"
+#include "job/uncopied.h"
 
 static pxl_status read_good_frame(pxl_job *job, PxFrame *frame) {
     do {
@@ -40,6 +41,7 @@ pxl_status pxl_job_plan(pxl_job *job) {
             return px_frame_status(job->samples);
         px_part_say_notes(pipelines, part);
     }
+    px_try_uncopied(&job->setup, job->samples);
     return PXL_OK;
 }
 

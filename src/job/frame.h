@@ -21,6 +21,10 @@ typedef struct PxFrameOutput {
     pxl_decoder *decoder;
     pxl_frame input; /* decoded, if the packet is a JPEG */
 
+    /* As in pxl_route. */
+    const char *copy_reason;
+    bool uncopied;
+
     PxMove move; /* if it is set, the output forwards `moved` in place of the source's JPEG */
     PxLossless lossless;
     pxl_packet moved;
@@ -60,7 +64,7 @@ typedef struct PxFrame {
     PxOutputSet unwatched; /* live views that nobody watches; their stages may still be due */
     bool has_motion;       /* a motion stage fires, or did on the last frame that it saw */
     PxOutputSet refused;   /* optional ones whose stages failed on it, as `reason` says */
-    PxOutputSet forwarded; /* these take a JPEG that no pipeline has had */
+    PxOutputSet forwarded; /* these take the source's JPEG or pixels, with no pipeline */
     PxOutputSet measured;  /* these have measures */
     PxOutputSet submitted; /* the stages of these have yet to end */
     PxOutputSet triggered; /* `when` lets it through to these */

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/maths.h"
 #include "io/jpeg/describe.h"
+#include "job/uncopied.h"
 #include "plan/move.h"
 #include "plan/planner.h"
 
@@ -37,7 +38,9 @@ static pxl_status plan_decode(PxIntake *intake, const pxl_packet *packet, uint32
     const char *stages = intake->updates->current->text[output];
     const pxl_pipeline_options options = px_output_options(setup, output);
     pxl_decode_request *request = &intake->requests[output];
-    if (*stages == '\0' && px_output_forwards(&setup->outputs[output], packet)) {
+    if (px_goes_uncopied(setup, intake->updates->current, output, packet,
+                         &intake->copy_reasons[output]) ||
+        (*stages == '\0' && px_output_forwards(&setup->outputs[output], packet))) {
         intake->forwarded |= 1U << output;
     } else if (setup->outputs[output].options.lossless) {
         PX_TRY(px_intake_plan_move(intake, packet, output, &intake->moves[output],
@@ -138,6 +141,7 @@ void px_intake_route(PxIntake *intake, PxFrame *frame) {
     frame->forwarded = intake->forwarded;
     for (uint32_t i = 0; i < intake->setup->output_count; i++) {
         frame->outputs[i].request = intake->requests[i];
+        frame->outputs[i].copy_reason = intake->copy_reasons[i];
         frame->outputs[i].move = intake->moves[i];
         frame->outputs[i].mapping = intake->mappings[i];
     }

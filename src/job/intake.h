@@ -22,6 +22,7 @@ typedef struct PxIntake {
     PxOutputSet forwarded;
     PxOutputSet skippable; /* optional outputs whose stages can do without a frame */
     pxl_decode_request requests[PXL_MAX_OUTPUTS];
+    const char *copy_reasons[PXL_MAX_OUTPUTS];
     PxMove moves[PXL_MAX_OUTPUTS]; /* of lossless outputs, as are the mappings */
     pxl_mapping mappings[PXL_MAX_OUTPUTS];
 } PxIntake;

@@ -6,6 +6,7 @@
 #include "engine/files.h"
 #include "io/read/inputs.h"
 #include "job/no_signal.h"
+#include "job/uncopied.h"
 #include "job/workers.h"
 
 static pxl_status check_output(const pxl_job_output *output) {
@@ -50,6 +51,7 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *given) {
     if (options.events_file)
         PX_TRY(pxl_job_check_path(job, options.events_file));
     PX_TRY(px_journal_open(&job->events.journal, &job->setup));
+    px_reserve_for_uncopied(&job->setup, &job->stages);
     px_updates_init(&job->updates, &job->setup, &job->stages);
     px_intake_init(&job->intake, &job->setup, &job->updates, job->delivery.queues);
     px_pipelines_init(&job->pipelines, &job->setup, &job->stages);

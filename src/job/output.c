@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/pace.h"
+#include "io/write/borrow.h"
 #include "io/write/files.h"
 #include "job/no_signal.h"
 
@@ -29,6 +30,7 @@ pxl_status px_output_open(PxOutput *output, const pxl_job_output *options, PxEve
     PX_TRY(px_sink_open(options->name, &output->options.sink, owner, &output->sink));
     output->info = *pxl_sink_get_info(output->sink);
     output->keeps_shape = px_sink_keeps_shape(output->sink);
+    output->can_import = px_sink_can_import(output->sink);
     (void)stat(options->name, &output->earlier);
     return PXL_OK;
 }

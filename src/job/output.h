@@ -12,6 +12,7 @@ typedef struct PxOutput {
     struct PxNoSignal *stand_in; /* NULL without `no_signal` */
     pxl_sink_info info;
     bool keeps_shape; /* the frames within one of its files must have one size and format */
+    bool can_import;  /* its device could read the buffers of the job's camera */
     PxLateCounts late;
     int64_t period_ns;   /* of max_rate; 0 for none */
     struct stat earlier; /* the file that had the name before the job; zero if none did */

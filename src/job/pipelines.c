@@ -129,7 +129,9 @@ pxl_route px_pipelines_route(const PxPipelines *pipelines, const PxFrame *frame,
                        .packet = &frame->packet,
                        .input = &frame->outputs[output].input,
                        .decode = frame->outputs[output].request,
-                       .forwarded = px_set_has(frame->forwarded, output)};
+                       .forwarded = px_set_has(frame->forwarded, output),
+                       .copy_reason = frame->outputs[output].copy_reason,
+                       .uncopied = frame->outputs[output].uncopied};
     if (px_move_is_set(&frame->outputs[output].move))
         route.lossless = &frame->outputs[output].moved.frame.desc;
     for (const PxPart *part = pipelines->parts; part < pipelines->parts + pipelines->count; part++)

@@ -41,6 +41,12 @@ pxl_status px_describe_handover(PxGraph *graph, PxPicture *picture, pxl_desc *ha
  * takes memory from the graph, and is 0 if that runs out. */
 uint64_t px_graph_work(PxGraph *graph);
 
+/* Whether the stages, and the conversion after them, give the input's own bytes and measure
+ * nothing.
+ */
+bool px_changes_nothing(const char *stages, const pxl_desc *input,
+                        const pxl_pipeline_options *options);
+
 /* Converts the picture to something that `accept` allows. */
 pxl_status px_fit_to_consumer(PxGraph *graph, PxPicture *picture, const pxl_accept *accept);
 

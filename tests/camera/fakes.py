@@ -51,6 +51,11 @@ def noise(count, seed=1):
     return random.Random(seed).getrandbits(8 * count).to_bytes(count, "little")
 
 
+def numbered(*numbers, size=64 * 48 * 2):
+    """Without a frame of its own, the driver fills each with its number."""
+    return b"".join(bytes([number]) * size for number in numbers)
+
+
 def rows(data, length, stride, count, start=0):
     """`count` rows of `length` bytes, without their padding."""
     return b"".join(data[start + y * stride:][:length] for y in range(count))

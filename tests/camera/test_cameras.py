@@ -347,7 +347,7 @@ class NxpDriver(FakeDriverTest):
     def test_numbers_and_times_without_the_driver(self):
         self.device(driver="mxc", field=4)
         start, wall_start = time.monotonic(), time.time()
-        result = self.capture("--set horizontal_flip=on", frames=4)
+        result = self.capture("--in-input 0 --set horizontal_flip=on", frames=4)
         self.assertEqual([frame["sequence"] for frame in result.frames], [0, 1, 2, 3])
         for frame in result.frames:
             self.assertTrue(start - 1 < frame["timestamp"] < time.monotonic() + 1)

@@ -36,7 +36,8 @@ class VideoOutput(FakeDriverTest):
         self.device("video1", driver="output", modes="GREY:8x2@30,GREY:4x2@30", sink="shown.raw")
         pictures = b"P5 8 2 255 " + bytes(16) + b"P5 4 2 255 " + bytes(8)
         self.pixlane("run -i - -o /dev/video1", stdin=pictures)
-        self.assertEqual(self.driver_log()[:2], ["format GREY 8x2", "format GREY 4x2"])
+        self.assertEqual([line for line in self.driver_log() if "format" in line],
+                         ["format GREY 8x2", "format GREY 4x2"])
 
     def test_refusals(self):
         self.device()
@@ -128,6 +129,8 @@ class Framebuffer(FakeDriverTest):
 
     def test_refusals_leave_the_screen_alone(self):
         for layout, words in (({"bits": 8}, "fbset -depth 32"),
+                              ({"bits": 16, "red": "11/5", "green": "5/6", "blue": "0/5",
+                                "nonstd": 0x59565955}, "fbset -nonstd 0"),
                               ({"bits": 8, "gray": 1, "size": "20x13"}, "no memory for its 20x13")):
             self.assertIn(words, self.show(20, 10, status=1, **layout).stderr)
             self.assertEqual(set(self.read("screen")), {0xaa})

@@ -85,7 +85,9 @@ class Install(BuildTest):
         }
         self.pixlane("run -i test:scene --frames 3 -o scene.y4m")
         examples = harness.SOURCE_DIR / "docs/examples"
-        self.assertCountEqual([path.name for path in examples.glob("*.c")], runs)
+        self.assertCountEqual([path.name for path in examples.glob("*.c")], [*runs, "dmabuf.c"])
+        # That one needs devices, so tests/camera runs it.
+        self.compile_with_pkg_config(prefix, ["cc", "-std=c11"], examples / "dmabuf.c")
         for name, (arguments, ending) in runs.items():
             program = self.compile_with_pkg_config(prefix, ["cc", "-std=c11"], examples / name)
             self.assertIn(ending, self.call(program, *arguments).stdout)

@@ -1,14 +1,32 @@
 /* Finding cameras, and asking for their inputs and modes. */
 #include "io/device/camera.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/maths.h"
+#include "io/path.h"
 
 /* The kernel numbers video nodes up to 255. The other bound ends a faulty driver's list. */
 enum { NODE_NUMBERS = 256, LONGEST_LIST = 256 };
+
+/* All the nodes of one driver may have the same name and bus. This tells them apart. */
+static void read_node_name(pxl_camera_info *info) {
+    char path[64];
+    uint8_t text[sizeof info->node + 1] = {0};
+    (void)snprintf(path, sizeof path, "/sys/class/video4linux/%.16s/name",
+                   px_base_name(info->path));
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return;
+    if (read(fd, text, sizeof info->node) > 0)
+        text[strcspn((const char *)text, "\n")] = '\0';
+    (void)close(fd);
+    px_driver_text(info->node, sizeof info->node, text);
+}
 
 size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity) {
     capacity = cameras ? capacity : 0;
@@ -19,8 +37,10 @@ size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity) {
         PxDeviceNode node;
         (void)px_device_node_open(&node, path, PX_CAPTURE);
         px_device_node_close(&node);
-        if (!node.absent && count++ < capacity)
+        if (!node.absent && count++ < capacity) {
             cameras[count - 1] = node.info;
+            read_node_name(&cameras[count - 1]);
+        }
     }
     return count;
 }
@@ -39,6 +59,7 @@ pxl_status pxl_camera_open(const char *path, pxl_camera **camera) {
         free(opened);
         return px_fail_in(status, path);
     }
+    read_node_name(&opened->node.info);
     *camera = opened;
     return PXL_OK;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "io/device/layout.h"
+#include "io/device/timings.h"
 
 /* A control's value, kept for setting it again after a reconnection. */
 typedef struct PxSetting {
@@ -38,6 +39,7 @@ void px_controls_restore(pxl_camera *camera);
 typedef struct PxGrant {
     PxLayout layout;
     pxl_ratio rate;
+    PxTimings timings;
 } PxGrant;
 
 /* Selects the input, standard, format, size and rate that come nearest to `options`. */

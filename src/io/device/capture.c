@@ -1,7 +1,6 @@
 /* A camera as a source's reader: frames lent in place, losses counted, and reconnection. */
 #include <errno.h>
 #include <poll.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,7 +8,7 @@
 #include "base/hash.h"
 #include "base/maths.h"
 #include "io/device/camera.h"
-#include "io/device/queue.h"
+#include "io/device/lending.h"
 #include "io/jpeg/describe.h"
 #include "io/reader.h"
 
@@ -17,9 +16,6 @@
 #define DEFAULT_TIMEOUT (5000 * MILLISECOND)
 #define RETRY_PAUSE (250 * MILLISECOND)
 #define IDLE_PAUSE (2 * MILLISECOND) /* in place of a poll that does not wait */
-
-/* A driver fills one buffer and has the next ready; a third covers the time to requeue. */
-enum { DRIVER_BUFFERS = 3 };
 
 typedef struct Capture {
     PxReader reader;
@@ -35,11 +31,7 @@ typedef struct Capture {
     uint64_t next_sequence;
     bool saw_damage; /* during this read */
     uint64_t outage; /* a hash of the reason last reported; 0 while all is well */
-    /* Other threads give buffers back, so the lock guards these. */
-    pthread_mutex_t lock;
-    PxQueue queue;
-    uint32_t borrowable;      /* buffers that sinks may keep, beside those that the caller holds */
-    PxDeviceBuffer *detached; /* lent before a disconnection, or as copies */
+    PxLender lender;
 } Capture;
 
 /* A buffer that the driver has filled. */
@@ -50,30 +42,8 @@ typedef struct Filled {
 } Filled;
 
 static void disconnect(Capture *capture) {
-    pthread_mutex_lock(&capture->lock);
-    PxQueue *queue = &capture->queue;
-    for (uint32_t i = 0; i < queue->count; i++) {
-        PxDeviceBuffer *buffer = queue->buffers[i];
-        if (buffer->holders == 0)
-            continue;
-        px_device_buffer_detach(buffer);
-        buffer->next = capture->detached;
-        capture->detached = buffer;
-        queue->buffers[i] = NULL;
-    }
-    px_queue_close(queue);
-    pthread_mutex_unlock(&capture->lock);
+    px_lender_disconnect(&capture->lender);
     px_device_node_close(&capture->camera.node);
-}
-
-static pxl_status open_queue(Capture *capture) {
-    pthread_mutex_lock(&capture->lock);
-    px_queue_close(&capture->queue);
-    const pxl_status status =
-        px_queue_open(&capture->queue, &capture->camera.node, &capture->grant.layout,
-                      capture->options->max_held + capture->borrowable + DRIVER_BUFFERS);
-    pthread_mutex_unlock(&capture->lock);
-    return status;
 }
 
 static pxl_status configure(Capture *capture) {
@@ -85,11 +55,14 @@ static pxl_status configure(Capture *capture) {
     px_controls_restore(camera);
     for (uint32_t i = 0; i < options->camera.control_count && !capture->ever_connected; i++)
         PX_TRY(px_control_set(camera, options->camera.controls[i]));
-    /* A control may change the format, as a flip does the Bayer order. */
-    PX_TRY(px_layout_get(&camera->node, layout));
+    /* A control may change the format, as a flip does the Bayer order. mx6s-csi forgets its own. */
+    PxLayout now;
+    PX_TRY(px_layout_get(&camera->node, &now));
+    if (now.fourcc != 0)
+        *layout = now;
     layout->padding = PX_PADDING_OF(options);
     layout->desc.shift = options->shift;
-    return open_queue(capture);
+    return px_lender_open(&capture->lender, &camera->node, layout);
 }
 
 static pxl_status connect_camera(Capture *capture) {
@@ -106,54 +79,6 @@ static pxl_status connect_camera(Capture *capture) {
     capture->ever_connected = true;
     capture->counting = false;
     return PXL_OK;
-}
-
-/* Queues every buffer that is not lent, and starts the stream. That waits for the first read, so
- * that no frame grows old while the caller prepares. */
-static pxl_status feed_driver(Capture *capture) {
-    PxQueue *queue = &capture->queue;
-    int error = 0;
-    pthread_mutex_lock(&capture->lock);
-    for (uint32_t i = 0; i < queue->count && !error; i++) {
-        if (!queue->buffers[i]->queued && queue->buffers[i]->holders == 0)
-            error = px_queue_put(queue, queue->buffers[i], NULL);
-    }
-    pthread_mutex_unlock(&capture->lock);
-    if (error)
-        return px_device_fail(error, "queue a buffer");
-    return queue->streaming ? PXL_OK : px_queue_start(queue);
-}
-
-static void give_back(Capture *capture, PxDeviceBuffer *buffer) {
-    pthread_mutex_lock(&capture->lock);
-    const bool unused = --buffer->holders == 0;
-    if (unused && buffer->detached) {
-        PxDeviceBuffer **link = &capture->detached;
-        while (*link != buffer)
-            link = &(*link)->next;
-        *link = buffer->next;
-        px_device_buffer_free(buffer);
-    } else if (unused) {
-        (void)px_queue_put(&capture->queue, buffer, NULL); /* the next read meets any failure */
-    }
-    pthread_mutex_unlock(&capture->lock);
-}
-
-/* Where the driver granted no more buffers than the caller may hold, its last one is lent as a
- * copy: with none left it would seem silent. Called with the lock held. */
-static PxDeviceBuffer *lend(Capture *capture, PxDeviceBuffer *buffer) {
-    PxQueue *queue = &capture->queue;
-    const bool last = queue->count <= capture->options->max_held && px_queue_depth(queue) == 0;
-    PxDeviceBuffer *copy = last ? px_device_buffer_copy(buffer) : NULL;
-    if (!copy) {
-        buffer->holders = 1;
-        return buffer;
-    }
-    (void)px_queue_put(queue, buffer, NULL); /* the next read meets any failure */
-    copy->holders = 1;
-    copy->next = capture->detached;
-    capture->detached = copy;
-    return copy;
 }
 
 /* Follows the driver's numbers, where it has any, and counts the gaps. */
@@ -221,7 +146,7 @@ static const char *unpack(Capture *capture, Filled *filled) {
 
 static void discard(Capture *capture, Filled *filled, const char *why) {
     px_source_drop(capture->source, 1, why);
-    give_back(capture, filled->buffer);
+    px_lender_give_back(&capture->lender, filled->buffer);
     filled->buffer = NULL;
 }
 
@@ -237,16 +162,10 @@ static bool is_stale(const Capture *capture, const Filled *filled, uint32_t unfi
  * queued at the start, so a flood of damaged frames cannot hold it. */
 static pxl_status take_ready(Capture *capture, bool waited, Filled *good) {
     const bool latest = capture->options->camera.latest;
-    pthread_mutex_lock(&capture->lock);
-    uint32_t unfilled = px_queue_depth(&capture->queue);
-    pthread_mutex_unlock(&capture->lock);
+    uint32_t unfilled = px_lender_depth(&capture->lender);
     for (; unfilled > 0 && (latest || !good->buffer); unfilled--) {
         Filled filled;
-        pthread_mutex_lock(&capture->lock);
-        const int error = px_queue_take(&capture->queue, &filled.buffer, &filled.payload);
-        if (!error)
-            filled.buffer = lend(capture, filled.buffer);
-        pthread_mutex_unlock(&capture->lock);
+        const int error = px_lender_take(&capture->lender, &filled.buffer, &filled.payload);
         if (error == EAGAIN || (error && good->buffer))
             break;
         if (error)
@@ -272,19 +191,30 @@ static pxl_status fail_timeout(bool damaged, int64_t timeout_ns) {
                    damaged ? "only damaged frames" : "no frame", (double)timeout_ns / 1e9);
 }
 
+/* A new signal needs a new stream, whether or not the caller asked to reconnect. */
+static pxl_status follow_signal(Capture *capture) {
+    if (!px_timings_changed(&capture->camera.node, &capture->grant.timings))
+        return PXL_OK;
+    disconnect(capture);
+    PX_TRY(connect_camera(capture));
+    return px_lender_feed(&capture->lender);
+}
+
 static pxl_status wait_for_frame(Capture *capture, pxl_packet *packet) {
     const int64_t asked = capture->options->timeout_ns;
     const int64_t timeout = asked > 0 ? asked : DEFAULT_TIMEOUT;
     if (px_source_rejected_all_for(capture->source, timeout)) /* damage that only decoding shows */
         return fail_timeout(true, timeout);
     capture->saw_damage = false;
-    PX_TRY(feed_driver(capture));
+    /* The stream starts only now, so that no frame grows old while the caller prepares. */
+    PX_TRY(px_lender_feed(&capture->lender));
     const int64_t start = px_now_ns();
     for (bool waited = false;; waited = true) {
         /* The clock is read before the buffers are tried. Otherwise a process that was suspended in
          * between would take the camera for silent. */
         const int64_t left = timeout - (px_now_ns() - start);
         const uint64_t sequence = capture->next_sequence;
+        PX_TRY(follow_signal(capture));
         Filled good = {0};
         PX_TRY(take_ready(capture, waited, &good));
         if (good.buffer) {
@@ -298,7 +228,8 @@ static pxl_status wait_for_frame(Capture *capture, pxl_packet *packet) {
         if (waited && sequence == capture->next_sequence)
             status = px_source_wait(capture->source, -1, 0, IDLE_PAUSE);
         if (status == PXL_OK || status == PXL_ERROR_TIMEOUT)
-            status = px_source_wait(capture->source, capture->camera.node.fd, POLLIN, left);
+            status =
+                px_source_wait(capture->source, capture->camera.node.fd, POLLIN | POLLPRI, left);
         if (status != PXL_OK && status != PXL_ERROR_TIMEOUT)
             return status;
     }
@@ -340,66 +271,28 @@ static pxl_status next_frame(PxReader *reader, pxl_packet *packet) {
 }
 
 static void release_frame(PxReader *reader, const pxl_packet *packet) {
-    give_back((Capture *)reader, packet->frame.owner);
+    px_lender_give_back(&((Capture *)reader)->lender, packet->frame.owner);
 }
 
 static void reserve_buffers(PxReader *reader, uint32_t count) {
     Capture *capture = (Capture *)reader;
-    if (capture->next_sequence > 0 || capture->queue.streaming)
+    PxLender *lender = &capture->lender;
+    if (capture->next_sequence > 0 || lender->queue.streaming)
         return;
-    capture->borrowable += count;
-    if (capture->queue.count > 0 && open_queue(capture) != PXL_OK)
+    lender->borrowable += count;
+    if (lender->queue.count > 0 &&
+        px_lender_open(lender, &capture->camera.node, &capture->grant.layout) != PXL_OK)
         disconnect(capture); /* the first read connects again, and meets the failure */
 }
 
-static bool holds(const PxDeviceBuffer *buffer, const pxl_frame *frame) {
-    return buffer->holders > 0 &&
-           (uintptr_t)frame->data[0] - (uintptr_t)buffer->memory[0] < buffer->length[0];
-}
-
-/* Called with the lock held. */
-static pxl_status share_buffer(Capture *capture, pxl_frame *frame, void **kept) {
-    const PxQueue *queue = &capture->queue;
-    PxDeviceBuffer *buffer = capture->detached;
-    while (buffer && !holds(buffer, frame))
-        buffer = buffer->next;
-    for (uint32_t i = 0; i < queue->count && !buffer; i++)
-        buffer = holds(queue->buffers[i], frame) ? queue->buffers[i] : NULL;
-    if (!buffer)
-        return px_fail(PXL_ERROR_USAGE, "the frame is not in a buffer that the camera has lent");
-    if (buffer->memory[1])
-        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera has a buffer for each plane");
-    if (kept && !buffer->detached &&
-        queue->count < capture->options->max_held + capture->borrowable + DRIVER_BUFFERS - 1)
-        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera has only %u buffers", queue->count);
-    if (buffer->detached && buffer->exported < 0)
-        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera has lent a copy of its buffer");
-    if (px_queue_export(queue, buffer))
-        return px_fail(PXL_ERROR_UNAVAILABLE, "the camera's driver does not export its buffers");
-    frame->dmabuf = (pxl_dmabuf){
-        .memory = buffer->memory[0], .bytes = buffer->length[0], .fd = buffer->exported};
-    if (kept) {
-        buffer->holders++;
-        *kept = buffer;
-    }
-    return PXL_OK;
-}
-
 static pxl_status share_frame(PxReader *reader, pxl_frame *frame, void **kept) {
-    Capture *capture = (Capture *)reader;
-    pthread_mutex_lock(&capture->lock);
-    const pxl_status status = share_buffer(capture, frame, kept);
-    pthread_mutex_unlock(&capture->lock);
-    return status;
+    return px_lender_share(&((Capture *)reader)->lender, frame, kept);
 }
 
 static void close_capture(PxReader *reader) {
     Capture *capture = (Capture *)reader;
-    while (capture->detached)
-        give_back(capture, capture->detached);
-    px_queue_close(&capture->queue);
+    px_lender_free(&capture->lender);
     px_device_node_close(&capture->camera.node);
-    pthread_mutex_destroy(&capture->lock);
     free(capture);
 }
 
@@ -413,17 +306,19 @@ pxl_status px_camera_open(pxl_source *source, const char *name, PxReader **reade
     Capture *capture = malloc(sizeof *capture);
     if (!capture)
         return px_out_of_memory();
-    *capture = (Capture){.reader = {.kind = "camera",
-                                    .live = true,
-                                    .next = next_frame,
-                                    .release = release_frame,
-                                    .close = close_capture,
-                                    .share = share_frame,
-                                    .reserve = reserve_buffers},
-                         .source = source,
-                         .options = px_source_options(source),
-                         .path = name,
-                         .lock = PTHREAD_MUTEX_INITIALIZER};
+    *capture =
+        (Capture){.reader = {.kind = "camera",
+                             .live = true,
+                             .next = next_frame,
+                             .release = release_frame,
+                             .close = close_capture,
+                             .share = share_frame,
+                             .reserve = reserve_buffers,
+                             .granted = &capture->grant.layout.desc},
+                  .source = source,
+                  .options = px_source_options(source),
+                  .path = name,
+                  .lender = {PTHREAD_MUTEX_INITIALIZER, px_source_options(source)->max_held}};
     const pxl_status status = connect_camera(capture);
     /* Only a camera that is not there yet is waited for: anything else is a mistake to mend. */
     if (status != PXL_OK && !(worth_retrying(capture, status) && capture->camera.node.absent)) {

@@ -194,6 +194,13 @@ static void remember(pxl_camera *camera, PxSetting setting) {
     }
 }
 
+/* mxc_v4l2 flips in its converter, which input 1 goes past. */
+static bool is_idle_flip(const PxDeviceNode *node, PxSetting setting) {
+    uint32_t input = 0;
+    return node->nxp && (setting.id == V4L2_CID_HFLIP || setting.id == V4L2_CID_VFLIP) &&
+           setting.value != 0 && px_ioctl(node->fd, VIDIOC_G_INPUT, &input) == 0 && input == 1;
+}
+
 pxl_status px_control_set(pxl_camera *camera, const char *setting) {
     const PxDeviceNode *node = &camera->node;
     if (node->fd < 0)
@@ -214,6 +221,10 @@ pxl_status px_control_set(pxl_camera *camera, const char *setting) {
         describe(node, &walk, &control);
         return px_fail(PXL_ERROR_USAGE, "%s takes %s, not '%s'", name, control.values, text);
     }
+    if (is_idle_flip(node, wanted))
+        return px_fail(PXL_ERROR_USAGE,
+                       "%s has no effect on this driver's input 1; use the stage flip=%c", name,
+                       name[0]);
     const int error = apply(node, wanted);
     if (error && (walk.query.flags & V4L2_CTRL_FLAG_INACTIVE))
         return px_fail(PXL_ERROR_USAGE, "%s is overruled; first turn its automatic control off",

@@ -11,6 +11,7 @@
 
 enum { VIDEO_MAJOR = 81, FRAMEBUFFER_MAJOR = 29 };
 enum { CAP_METADATA = 0x00800000 | 0x08000000 }; /* capture and output, since Linux 4.12 */
+enum { CAP_IO_MC = 0x20000000 };                 /* since Linux 5.8 */
 
 static bool is_numbered(const char *path, const char *stem) {
     const size_t length = strlen(stem);
@@ -115,7 +116,8 @@ static pxl_status identify(PxDeviceNode *node, PxDirection direction) {
 
     uint32_t abilities =
         found.capabilities & V4L2_CAP_DEVICE_CAPS ? found.device_caps : found.capabilities;
-    if (strcmp(info->driver, "v4l2 loopback") == 0) /* it can call itself a codec */
+    node->loopback = strcmp(info->driver, "v4l2 loopback") == 0;
+    if (node->loopback) /* it can call itself a codec */
         abilities &= ~(uint32_t)V4L2_CAP_VIDEO_M2M;
     const char *what = unsuitable(abilities, single | multi);
     if (what) {
@@ -130,6 +132,9 @@ static pxl_status identify(PxDeviceNode *node, PxDirection direction) {
     else
         node->type = capture ? V4L2_BUF_TYPE_VIDEO_CAPTURE : V4L2_BUF_TYPE_VIDEO_OUTPUT;
     node->nxp = strcmp(info->driver, "mxc_v4l2") == 0;
+    node->sized_by_mode = node->nxp || strcmp(info->driver, "mx6s-csi") == 0;
+    node->lists_any_format = abilities & CAP_IO_MC;
+    node->in_media_graph = node->lists_any_format || strncmp(info->driver, "imx-", 4) == 0;
     return PXL_OK;
 }
 

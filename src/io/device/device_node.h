@@ -14,8 +14,12 @@ typedef struct PxDeviceNode {
     int fd;        /* -1 while closed */
     uint32_t type; /* of its buffers */
     bool multi_planar;
-    bool absent; /* it failed to open because there is no such file */
-    bool nxp;    /* NXP's mxc_v4l2, which predates most of the V4L2 rules */
+    bool absent;         /* it failed to open because there is no such file */
+    bool nxp;            /* NXP's mxc_v4l2, which predates most of the V4L2 rules */
+    bool sized_by_mode;  /* that or NXP's mx6s-csi: only `capturemode` chooses the sensor's size */
+    bool in_media_graph; /* its format must match what media-ctl has set up */
+    bool lists_any_format; /* such a node that offers formats whatever the sensor sends */
+    bool loopback; /* v4l2loopback, which neither waits nor keeps track of who has a buffer */
     pxl_camera_info info;
 } PxDeviceNode;
 

@@ -41,6 +41,10 @@ static pxl_status choose_format(Framebuffer *display, uint32_t visual) {
     const uint32_t bits = screen->bits_per_pixel;
     pxl_format *format = &display->writer.accept.formats[0];
     display->writer.accept.range = PXL_RANGE_FULL;
+    /* NXP's mxcfb keeps a YUV layout there, and still describes its pixels as RGB. */
+    if (screen->nonstd != 0)
+        return px_fail(PXL_ERROR_IO,
+                       "its pixels have a layout of the driver's own; try 'fbset -nonstd 0'");
     if (bits == 8 && screen->grayscale == 1) {
         *format = PXL_FORMAT_GRAY;
         return PXL_OK;

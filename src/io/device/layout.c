@@ -103,6 +103,15 @@ static void read_colour(PxLayout *layout, uint32_t colourspace, Tags tags) {
         layout->desc.matrix = PXL_MATRIX_709;
 }
 
+/* imx-media rounds the width up to whole bursts, and gives the picture's own as a rectangle. */
+static void trim_padding(const PxDeviceNode *node, PxLayout *layout) {
+    struct v4l2_selection picture = {.type = V4L2_BUF_TYPE_VIDEO_CAPTURE,
+                                     .target = V4L2_SEL_TGT_COMPOSE};
+    if (px_ioctl(node->fd, VIDIOC_G_SELECTION, &picture) == 0 && picture.r.left == 0 &&
+        (uint32_t)picture.r.height == layout->desc.height && picture.r.width > 0)
+        layout->desc.width = PX_MIN(layout->desc.width, (uint32_t)picture.r.width);
+}
+
 static void read_format(const PxDeviceNode *node, const struct v4l2_format *format,
                         PxLayout *layout) {
     const struct v4l2_pix_format *single = &format->fmt.pix;
@@ -133,6 +142,8 @@ static void read_format(const PxDeviceNode *node, const struct v4l2_format *form
         memcpy(&tags, format->fmt.raw_data + WORD_TAGS, sizeof tags);
     }
     read_colour(layout, colourspace, tags);
+    if (node->in_media_graph && !V4L2_TYPE_IS_OUTPUT(node->type))
+        trim_padding(node, layout);
 }
 
 pxl_status px_layout_get(const PxDeviceNode *node, PxLayout *layout) {
@@ -171,6 +182,7 @@ pxl_status px_layout_set(const PxDeviceNode *node, PxLayout *layout) {
         format.fmt.pix_mp.plane_fmt[0].bytesperline = (uint16_t)layout->stride[0];
     } else {
         format.fmt.pix.bytesperline = layout->stride[0];
+        format.fmt.pix.sizeimage = node->nxp ? layout->bytes[0] : 0;
     }
     if (V4L2_TYPE_IS_OUTPUT(node->type))
         describe_output(node, layout, &format);

@@ -23,7 +23,8 @@ void px_describe_fourcc(uint32_t fourcc, pxl_camera_mode *mode);
 uint32_t px_node_fourcc(const PxDeviceNode *node, uint32_t index);
 
 pxl_status px_layout_get(const PxDeviceNode *node, PxLayout *layout);
-/* Asks for the fourcc, size and first stride of `layout`, and writes back what was granted. */
+/* Asks for the fourcc, size and first stride of `layout`, and writes back what was granted.
+ * mxc_v4l2 is asked for its bytes too. */
 pxl_status px_layout_set(const PxDeviceNode *node, PxLayout *layout);
 
 pxl_field px_field_from_v4l2(uint32_t field, uint32_t height);

@@ -110,6 +110,10 @@ static pxl_status choose(const PxDeviceNode *node, const pxl_source_options *opt
         choice.cost = size_distance(choice.width, choice.height, &wanted->desc) << 8 |
                       (uint64_t)slow << 7 | format_rank(mode) << 1 |
                       (walk.fourcc != wanted->fourcc);
+        /* Of all that such a node lists, the one in use is the only one known to suit the sensor.
+         */
+        if (node->lists_any_format && walk.fourcc != wanted->fourcc)
+            choice.cost |= UINT64_C(1) << 62;
         if (choice.cost < best->cost)
             *best = choice;
     }
@@ -137,10 +141,13 @@ static int set_parameters(const PxDeviceNode *node, pxl_ratio rate, uint32_t cap
     return px_ioctl(node->fd, VIDIOC_S_PARM, &parameters);
 }
 
-/* mxc_v4l2's own format starts as 288x352, whatever the sensor does. */
+/* The driver's own format says nothing of the sensor's: mxc_v4l2 starts with 288x352, and mx6s-csi
+ * with none. That one crashes if it is asked for the sizes of no format. */
 static void nxp_current_size(const PxDeviceNode *node, pxl_desc *desc) {
-    struct v4l2_frmsizeenum size = {.index = get_parameters(node).capturemode};
-    if (px_ioctl(node->fd, VIDIOC_ENUM_FRAMESIZES, &size) == 0 && size.discrete.width > 0) {
+    struct v4l2_frmsizeenum size = {.index = get_parameters(node).capturemode,
+                                    .pixel_format = px_node_fourcc(node, 0)};
+    if (size.pixel_format != 0 && px_ioctl(node->fd, VIDIOC_ENUM_FRAMESIZES, &size) == 0 &&
+        size.discrete.width > 0) {
         desc->width = size.discrete.width;
         desc->height = size.discrete.height;
     }
@@ -149,7 +156,7 @@ static void nxp_current_size(const PxDeviceNode *node, pxl_desc *desc) {
 /* The sensor's size is its place in the list, sent with a rate: a whole number, never 0. */
 static pxl_status nxp_select_mode(const PxDeviceNode *node, const pxl_source_options *options,
                                   const Choice *choice) {
-    if (!options->camera.select_input) {
+    if (node->nxp && !options->camera.select_input) {
         const bool rgb = pxl_format_get(choice->format)->family == PXL_FAMILY_RGB;
         if (rgb && PX_MAX(choice->width, choice->height) > NXP_CONVERTER_SIDE)
             return px_fail(PXL_ERROR_IO,
@@ -166,7 +173,8 @@ static pxl_status nxp_select_mode(const PxDeviceNode *node, const pxl_source_opt
         if (rates[i] > 0)
             error = set_parameters(node, (pxl_ratio){rates[i], 1}, choice->size_index);
     }
-    return error ? px_device_fail(error, "set the sensor's mode") : PXL_OK;
+    /* A sensor that does not know the request takes its size from the format. */
+    return error && error != ENOTTY ? px_device_fail(error, "set the sensor's mode") : PXL_OK;
 }
 
 static pxl_status check_grant(const pxl_source_options *options, const PxLayout *layout) {
@@ -186,34 +194,41 @@ pxl_status px_negotiate(const PxDeviceNode *node, const pxl_source_options *opti
     if (options->camera.select_input)
         PX_TRY(select_input(node, options->camera.input));
     PX_TRY(select_standard(node, options->camera.standard));
+    PX_TRY(px_timings_follow(node, &grant->timings));
 
     PxLayout wanted;
     PX_TRY(px_layout_get(node, &wanted));
     if (options->width > 0) {
         wanted.desc.width = options->width;
         wanted.desc.height = options->height;
-    } else if (node->nxp) {
+    } else if (node->sized_by_mode) {
         nxp_current_size(node, &wanted.desc);
-    } else if (wanted.desc.width == 0) {
-        wanted.desc = (pxl_desc){.width = 640, .height = 480};
     }
+    if (wanted.desc.width == 0)
+        wanted.desc = (pxl_desc){.width = 640, .height = 480};
     Choice choice;
     PX_TRY(choose(node, options, &wanted, &choice));
-    if (node->nxp)
+    if (node->sized_by_mode)
         PX_TRY(nxp_select_mode(node, options, &choice));
 
     PxLayout *layout = &grant->layout;
     *layout = (PxLayout){.fourcc = choice.fourcc,
-                         .desc = {.width = choice.width, .height = choice.height},
+                         .desc = {choice.format, choice.width, choice.height},
                          .stride = {(uint32_t)options->stride}};
+    /* mxc_v4l2 keeps a wider stride, but makes room for it only if it is asked to. */
+    size_t bytes = 0;
+    if (node->nxp && options->stride != 0 &&
+        pxl_frame_wrap(NULL, &layout->desc, NULL, options->stride, 0, &bytes) == PXL_OK)
+        layout->bytes[0] = (uint32_t)bytes;
     PX_TRY(px_layout_set(node, layout));
     PX_TRY(check_grant(options, layout));
 
     /* A refusal is no error here: the caller compares the granted rate with the one asked for. */
-    if (!node->nxp && per_second(options->rate) > 0)
+    if (!node->sized_by_mode && per_second(options->rate) > 0)
         (void)set_parameters(node, options->rate, 0);
     const struct v4l2_fract interval = get_parameters(node).timeperframe;
-    grant->rate = (pxl_ratio){interval.denominator, interval.numerator};
+    grant->rate = interval.numerator ? (pxl_ratio){interval.denominator, interval.numerator}
+                                     : grant->timings.rate;
     return PXL_OK;
 }
 
@@ -235,10 +250,11 @@ bool px_describe_grant(const pxl_source_options *options, const PxGrant *grant, 
         (void)snprintf(item, sizeof item, "%.4g fps", asked_fps);
         px_list_append(missed, sizeof missed, item);
     }
-    (void)snprintf(text, size, "capturing %ux%u %s%s%s%s%s", desc->width, desc->height,
+    (void)snprintf(text, size, "capturing %ux%u %s%s%s%s%s%s", desc->width, desc->height,
                    format_name(desc->format), rate, missed[0] ? "; the camera did not grant " : "",
                    missed,
-                   grant->layout.foreign_matrix ? "; its colour matrix is taken as 709" : "");
+                   grant->layout.foreign_matrix ? "; its colour matrix is taken as 709" : "",
+                   grant->timings.no_signal ? "; the input has no signal" : "");
     const bool chosen = options->width == 0 || (!options->mjpeg && !options->format);
-    return chosen || missed[0] || grant->layout.foreign_matrix;
+    return chosen || missed[0] || grant->layout.foreign_matrix || grant->timings.no_signal;
 }

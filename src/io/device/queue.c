@@ -1,5 +1,6 @@
 /* A buffer's timestamp is part of the requests' numbers, and kernels before 5.6 know only the
- * 32-bit form. Newer toolchains default to the other. No time_t leaves this file. */
+ * 32-bit form, so that is tried first. Newer toolchains default to the other. No time_t leaves this
+ * file. */
 #undef _TIME_BITS
 
 #include "io/device/queue.h"
@@ -21,6 +22,31 @@ typedef struct Message {
     struct v4l2_buffer buffer;
     struct v4l2_plane planes[VIDEO_MAX_PLANES];
 } Message;
+
+/* A buffer with a 64-bit timestamp. */
+typedef struct WideBuffer {
+    uint8_t head[offsetof(struct v4l2_buffer, timestamp)];
+    int64_t seconds, microseconds;
+    uint8_t tail[sizeof(struct v4l2_buffer) - offsetof(struct v4l2_buffer, timecode)];
+} WideBuffer;
+
+/* px_ioctl for a request about a buffer. A 32-bit kernel that was built without COMPAT_32BIT_TIME
+ * knows only the wide form. mxc_v4l2 gives EINVAL for a request that it does not know. */
+static int ask(const PxDeviceNode *node, unsigned long request, struct v4l2_buffer *buffer) {
+    const int error = px_ioctl(node->fd, request, buffer);
+    if (sizeof *buffer == sizeof(WideBuffer) || error != (node->nxp ? EINVAL : ENOTTY))
+        return error;
+    uint8_t *tail = (uint8_t *)buffer + offsetof(struct v4l2_buffer, timecode);
+    WideBuffer wide = {.seconds = buffer->timestamp.tv_sec,
+                       .microseconds = buffer->timestamp.tv_usec};
+    memcpy(wide.head, buffer, sizeof wide.head);
+    memcpy(wide.tail, tail, sizeof wide.tail);
+    const int wide_error = px_ioctl(node->fd, _IOWR('V', _IOC_NR(request), WideBuffer), &wide);
+    memcpy(buffer, wide.head, sizeof wide.head);
+    memcpy(tail, wide.tail, sizeof wide.tail);
+    buffer->timestamp = (struct timeval){(time_t)wide.seconds, (suseconds_t)wide.microseconds};
+    return wide_error;
+}
 
 static uint32_t memory_of(const PxQueue *queue) {
     return queue->importing ? V4L2_MEMORY_DMABUF : V4L2_MEMORY_MMAP;
@@ -51,7 +77,9 @@ static pxl_status map_buffer(const PxQueue *queue, PxDeviceBuffer *buffer) {
     const PxDeviceNode *node = queue->node;
     Message message;
     address(queue, buffer->index, &message);
-    PX_TRY(px_device_node_ask(node, VIDIOC_QUERYBUF, &message.buffer, "find a buffer"));
+    const int error = ask(node, VIDIOC_QUERYBUF, &message.buffer);
+    if (error)
+        return px_device_fail(error, "find a buffer");
     for (uint32_t plane = 0; plane < queue->planes; plane++) {
         const struct v4l2_plane *part = &message.planes[plane];
         const size_t length = node->multi_planar ? part->length : message.buffer.length;
@@ -127,8 +155,8 @@ pxl_status px_queue_try_import(const PxDeviceNode *node, const PxLayout *layout,
     PX_TRY(px_layout_check_import(layout, frame));
     PxQueue queue;
     pxl_status status = px_queue_open_importing(&queue, node, 2);
-    if (status != PXL_OK) {
-        status = px_fail(status, "the driver does not import buffers");
+    if (status != PXL_OK || queue.count == 0) {
+        status = px_fail(PXL_ERROR_IO, "the driver does not import buffers");
     } else {
         queue.buffers[0]->borrowed.dmabuf = frame->dmabuf;
         const int error =
@@ -143,7 +171,11 @@ pxl_status px_queue_try_import(const PxDeviceNode *node, const PxLayout *layout,
 
 pxl_status px_queue_start(PxQueue *queue) {
     uint32_t type = queue->node->type;
-    PX_TRY(px_device_node_ask(queue->node, VIDIOC_STREAMON, &type, "start the stream"));
+    const int error = px_ioctl(queue->node->fd, VIDIOC_STREAMON, &type);
+    /* Such a node gives either number if its format is not the sensor's. */
+    if (error)
+        return px_device_fail(error == EINVAL && queue->node->in_media_graph ? EPIPE : error,
+                              "start the stream");
     queue->streaming = true;
     return PXL_OK;
 }
@@ -183,7 +215,7 @@ int px_queue_put(PxQueue *queue, PxDeviceBuffer *buffer, const PxPayload *payloa
         message.buffer.m.fd = dmabuf->fd;
         message.buffer.length = (uint32_t)dmabuf->bytes;
     }
-    const int error = px_ioctl(queue->node->fd, VIDIOC_QBUF, &message.buffer);
+    const int error = ask(queue->node, VIDIOC_QBUF, &message.buffer);
     buffer->queued = error == 0;
     if (error)
         px_give_back(&buffer->borrowed);
@@ -194,7 +226,7 @@ int px_queue_take(PxQueue *queue, PxDeviceBuffer **buffer, PxPayload *payload) {
     Message message;
     address(queue, 0, &message);
     const struct v4l2_buffer *taken = &message.buffer;
-    const int error = px_ioctl(queue->node->fd, VIDIOC_DQBUF, &message.buffer);
+    const int error = ask(queue->node, VIDIOC_DQBUF, &message.buffer);
     if (error)
         return error;
     if (taken->index >= queue->count || !queue->buffers[taken->index]->queued)
@@ -240,7 +272,8 @@ uint32_t px_queue_depth(const PxQueue *queue) {
 
 static void *copy_plane(const PxDeviceBuffer *buffer, uint32_t plane) {
     const size_t length = buffer->length[plane];
-    void *copy = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    void *copy = mmap(NULL, length, PROT_READ | PROT_WRITE,
+                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
     return copy == MAP_FAILED ? NULL : memcpy(copy, buffer->memory[plane], length);
 }
 

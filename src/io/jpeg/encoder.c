@@ -104,7 +104,10 @@ pxl_status pxl_encoder_run(pxl_encoder *encoder, const pxl_frame *frame, pxl_pac
         !px_jpeg_shows_as_is(&frame->desc))
         return px_fail(PXL_ERROR_USAGE, "JPEG holds upright gray, i420, i422 or i444 in 601 full "
                                         "range; give the pipeline a sink's accept");
-    PX_TRY(encode_guarded(encoder, frame));
+    PX_TRY(pxl_frame_begin_access(frame, false));
+    const pxl_status status = encode_guarded(encoder, frame);
+    pxl_frame_end_access(frame, false);
+    PX_TRY(status);
     packet->frame = (pxl_frame){
         .desc = frame->desc,
         .timestamp_ns = frame->timestamp_ns,

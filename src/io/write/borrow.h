@@ -27,14 +27,17 @@ void px_give_back(PxBorrowed *borrowed);
 /* The sink's side. A zeroed one has seen no frame. */
 typedef struct PxImports {
     bool reserved;      /* the camera has buffers to spare for this sink */
-    pxl_frame tried;    /* a frame of the layout that `refusal` is about */
+    pxl_frame tried;    /* a frame of the layout that was last tried */
     char refusal[160];  /* why such frames are copied; empty if they are not */
     PxBorrowed offered; /* during a write */
 } PxImports;
 
-/* Has the sink's source, if that is a camera which has not begun, get buffers for the writer. */
-void px_reserve_imports(pxl_sink *sink, const PxWriter *writer);
+/* Whether the sink's source is a camera, and its writer one that imports. */
+bool px_sink_can_import(pxl_sink *sink);
+/* If so, has the camera get buffers for the writer. Without this nothing is lent. */
+void px_sink_reserve_imports(pxl_sink *sink);
 /* NULL if the writer would be lent this frame, or else why not. It lasts until the next write. */
-const char *px_try_import(pxl_sink *sink, PxWriter *writer, const pxl_packet *packet);
-/* The writer's `write`, with the frame's buffer on offer if it can be. */
-pxl_status px_write_or_lend(pxl_sink *sink, PxWriter *writer, const pxl_packet *packet);
+const char *px_sink_try_import(pxl_sink *sink, const pxl_packet *packet);
+/* The writer's `write`, with the frame's buffer on offer if it can be, and with the cache calls for
+ * a frame in the caller's DMA-BUF. */
+pxl_status px_write_or_lend(pxl_sink *sink, const pxl_packet *packet);

@@ -119,6 +119,10 @@ PxImports *px_sink_imports(pxl_sink *sink) {
     return &sink->imports;
 }
 
+PxWriter *px_sink_writer(pxl_sink *sink) {
+    return sink->writer;
+}
+
 void px_sink_note(const pxl_sink *sink, const char *format, ...) {
     char text[PX_REASON_BYTES];
     va_list arguments;
@@ -300,7 +304,7 @@ pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSin
 pxl_status pxl_sink_open(const char *name, const pxl_sink_options *options, pxl_sink **sink) {
     PX_REQUIRE(name && sink);
     PX_TRY(px_sink_open(name, options, (PxSinkOwner){0}, sink));
-    px_reserve_imports(*sink, (*sink)->writer);
+    px_sink_reserve_imports(*sink);
     return PXL_OK;
 }
 
@@ -408,7 +412,7 @@ pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetad
     }
     if (sink->writer && !sink->options.dry_run) {
         sink->writer->metadata = metadata;
-        status = px_write_or_lend(sink, sink->writer, &ready);
+        status = px_write_or_lend(sink, &ready);
     }
     sink->failed = status != PXL_OK && !px_is_refusal(status);
     return status != PXL_OK && sink->is_device ? px_fail_in(status, sink->name) : status;

@@ -28,6 +28,7 @@ typedef int Request;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static Fake fakes[8];
+static int heap; /* its descriptor, or 0 */
 enum { FAKES = sizeof fakes / sizeof fakes[0] };
 
 const char *fake_word(const Fake *fake, const char *key, const char *fallback) {
@@ -106,7 +107,29 @@ static int open_fake(const char *name, int *fd) {
     return 0;
 }
 
+/* /sys/class/video4linux/videoN/name */
+static int open_name(const char *node) {
+    char variable[32];
+    (void)snprintf(variable, sizeof variable, "FAKE_%.*s", (int)strcspn(node, "/"), node);
+    const char *words = getenv(variable);
+    const char *name = words ? strstr(words, "node=") : NULL;
+    errno = ENOENT;
+    if (!name)
+        return -1;
+    const int fd = (int)syscall(SYS_memfd_create, "fake-name", 0);
+    for (name += strlen("node="); *name != '\0' && *name != ' '; name++)
+        (void)dprintf(fd, "%c", *name == '+' ? ' ' : *name);
+    (void)dprintf(fd, "\n");
+    (void)lseek(fd, 0, SEEK_SET);
+    return fd;
+}
+
 EXPORT int open(const char *path, int flags, ...) {
+    static const char nodes[] = "/sys/class/video4linux/";
+    if (strncmp(path, nodes, strlen(nodes)) == 0)
+        return open_name(path + strlen(nodes));
+    if (strncmp(path, "/dev/dma_heap/", 14) == 0)
+        return heap = (int)syscall(SYS_memfd_create, "fake-heap", 0);
     if (strncmp(path, "/dev/video", 10) == 0 || strncmp(path, "/dev/fb", 7) == 0) {
         int fd = -1;
         pthread_mutex_lock(&lock);
@@ -128,6 +151,10 @@ EXPORT int close(int fd) {
         fake_log(fake, "closed after %u dequeue calls", fake->open.dequeue_calls);
         fake->fd = 0;
     }
+    if (fake_dmabuf(fd))
+        fake_dmabuf_close(fake_dmabuf(fd));
+    if (fd == heap)
+        heap = 0;
     pthread_mutex_unlock(&lock);
     return (int)syscall(SYS_close, fd);
 }
@@ -146,6 +173,7 @@ static int framebuffer_ioctl(const Fake *fake, uint32_t request, void *argument)
                                        .yoffset = fake_number(fake, "pan", 1, 0),
                                        .bits_per_pixel = fake_number(fake, "bits", 0, 0),
                                        .grayscale = fake_number(fake, "gray", 0, 0),
+                                       .nonstd = fake_number(fake, "nonstd", 0, 0),
                                        .red = bitfield(fake, "red"),
                                        .green = bitfield(fake, "green"),
                                        .blue = bitfield(fake, "blue"),
@@ -164,7 +192,9 @@ static int framebuffer_ioctl(const Fake *fake, uint32_t request, void *argument)
 static int video_ioctl(Fake *fake, uint32_t request, void *argument) {
     if (fake->open.unplugged)
         return ENODEV;
-    int error = fake_setup_ioctl(fake, request, argument);
+    int error = fake_hdmi_ioctl(fake, request, argument);
+    if (error == ENOTTY)
+        error = fake_setup_ioctl(fake, request, argument);
     if (error == ENOTTY)
         error = fake_control_ioctl(fake, request, argument);
     if (error == ENOTTY)
@@ -183,6 +213,10 @@ EXPORT int ioctl(int fd, Request request, ...) {
         return finish(framebuffer_ioctl(fake, (uint32_t)request, argument));
     if (fake)
         return finish(video_ioctl(fake, (uint32_t)request, argument));
+    if (fake_dmabuf(fd))
+        return finish(fake_dmabuf_ioctl(fake_dmabuf(fd), (uint32_t)request, argument));
+    if (heap > 0 && fd == heap)
+        return finish(fake_heap_ioctl((uint32_t)request, argument));
     pthread_mutex_unlock(&lock);
     return (int)syscall(SYS_ioctl, fd, request, argument);
 }
@@ -195,7 +229,7 @@ EXPORT int poll(struct pollfd *watched, nfds_t count, int milliseconds) {
         Fake *fake = by_descriptor(watched[i].fd);
         if (fake) {
             device = &watched[i];
-            events = fake_wait(fake);
+            events = fake_wait(fake, watched[i].events);
             device->fd = -device->fd; /* hidden from the kernel */
         }
     }

@@ -11,7 +11,7 @@ static bool driver_is(const Fake *fake, const char *name) {
     return strcmp(fake_word(fake, "driver", "uvc"), name) == 0;
 }
 
-static void use_mode(Fake *fake, FakeMode mode, uint32_t least_stride) {
+void fake_use_mode(Fake *fake, FakeMode mode, uint32_t least_stride) {
     uint32_t stride = fake_number(fake, "stride", 0, mode.width * 2);
     if (fake->imx_media)
         stride = (stride + 15) / 16 * 16;
@@ -28,7 +28,11 @@ void fake_reset(Fake *fake) {
     fake->mxc = driver_is(fake, "mxc");
     fake->imx_media = driver_is(fake, "imx-media");
     fake->multi_planar = driver_is(fake, "isi");
-    fake->output = driver_is(fake, "output");
+    fake->mx6s = driver_is(fake, "mx6s");
+    fake->hdmi = driver_is(fake, "hdmi");
+    fake->output = driver_is(fake, "output") || driver_is(fake, "loopback-output");
+    fake->loopback = driver_is(fake, "loopback") || driver_is(fake, "loopback-output");
+    fake->cable_out |= fake->played == 0 && !fake_number(fake, "cable", 0, 1);
     const char *text = fake_word(fake, fake->replugged ? "replug" : "modes", "YUYV:64x48@30");
     for (char *end = NULL; *text != '\0'; text = end + (*end == ',')) {
         FakeMode *mode = &fake->open.modes[fake->open.mode_count++];
@@ -41,15 +45,23 @@ void fake_reset(Fake *fake) {
         mode->fps = (uint32_t)strtoul(end + 1, &end, 10);
     }
     fake->open.sequence = fake_number(fake, "sequence", 0, 0);
+    const FakeMode first =
+        fake->open.modes[fake->timings ? fake->timings - 1 : fake_number(fake, "sensor", 0, 0)];
     /* mxc_v4l2 starts with a format of its own, and here with a stride left by someone else. */
-    use_mode(fake, fake->mxc ? (FakeMode){V4L2_PIX_FMT_YUV420, 288, 352, 30} : fake->open.modes[0],
-             4096);
+    fake_use_mode(fake, fake->mxc ? (FakeMode){V4L2_PIX_FMT_YUV420, 288, 352, 30} : first, 4096);
+}
+
+static const char *driver_name(const Fake *fake) {
+    if (fake->mxc || fake->mx6s)
+        return fake->mxc ? "mxc_v4l2" : "mx6s-csi";
+    if (fake->imx_media)
+        return "imx-capture";
+    return fake->loopback ? "v4l2 loopback" : fake_word(fake, "driver", "uvcvideo");
 }
 
 static void identify(const Fake *fake, struct v4l2_capability *found) {
     *found = (struct v4l2_capability){.capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING};
-    (void)snprintf((char *)found->driver, sizeof found->driver, "%.15s",
-                   fake->mxc ? "mxc_v4l2" : fake_word(fake, "driver", "uvcvideo"));
+    (void)snprintf((char *)found->driver, sizeof found->driver, "%.15s", driver_name(fake));
     if (fake->mxc)
         return;
     memcpy(found->card, "Fake \"%s\" camera\n, and no end...", sizeof found->card);
@@ -58,7 +70,8 @@ static void identify(const Fake *fake, struct v4l2_capability *found) {
         fake->multi_planar ? V4L2_CAP_VIDEO_CAPTURE_MPLANE : V4L2_CAP_VIDEO_CAPTURE;
     if (fake->output || driver_is(fake, "metadata"))
         found->device_caps = fake->output ? V4L2_CAP_VIDEO_OUTPUT : V4L2_CAP_META_CAPTURE;
-    found->device_caps |= V4L2_CAP_STREAMING;
+    found->device_caps |=
+        V4L2_CAP_STREAMING | (fake_word(fake, "sensor", NULL) ? V4L2_CAP_IO_MC : 0);
 }
 
 static int list_format(const Fake *fake, struct v4l2_fmtdesc *listed) {
@@ -75,6 +88,8 @@ static int list_format(const Fake *fake, struct v4l2_fmtdesc *listed) {
 
 static int list_size(const Fake *fake, struct v4l2_frmsizeenum *size) {
     uint32_t index = size->index;
+    if (fake->mx6s && size->pixel_format == 0)
+        abort(); /* the kernel follows a null pointer */
     for (uint32_t i = 0; i < fake->open.mode_count && !fake->imx_media; i++) {
         const FakeMode *mode = &fake->open.modes[i];
         if ((fake->mxc || mode->fourcc == size->pixel_format) && index-- == 0) {
@@ -138,7 +153,26 @@ static int get_format(const Fake *fake, struct v4l2_format *format) {
                                                    .priv = fake->mxc ? 0 : V4L2_PIX_FMT_PRIV_MAGIC,
                                                    .ycbcr_enc = encoding,
                                                    .quantization = quantisation};
+    if (fake_number(fake, "compose", 0, 0))
+        format->fmt.pix.width = (mode->width + 7) / 8 * 8;
     return 0;
+}
+
+/* mx6s-csi stores neither the format nor the stride, and has no size until it is given one. */
+static int recall_format(const Fake *fake, struct v4l2_format *format) {
+    const int error = get_format(fake, format);
+    if (fake->mx6s && !fake->open.format_set)
+        format->fmt.pix = (struct v4l2_pix_format){0};
+    else if (fake->mx6s)
+        format->fmt.pix.pixelformat = format->fmt.pix.bytesperline = 0;
+    return error;
+}
+
+static int get_selection(const Fake *fake, struct v4l2_selection *selection) {
+    if (!fake_number(fake, "compose", 0, 0))
+        return ENOTTY;
+    selection->r = (struct v4l2_rect){0, 0, fake->open.current.width, fake->open.current.height};
+    return selection->target == V4L2_SEL_TGT_COMPOSE ? 0 : EINVAL;
 }
 
 static int set_format(Fake *fake, struct v4l2_format *format) {
@@ -152,12 +186,22 @@ static int set_format(Fake *fake, struct v4l2_format *format) {
         mode.height = fake->open.modes[fake->open.capture_mode].height;
         if (mode.width > 1024 && fake->open.input == 0)
             return EINVAL;
+    } else if (fake->mx6s) {
+        /* It takes any size, and tells the sensor nothing. */
+        if (mode.fourcc != fake->open.modes[0].fourcc || mode.width == 0)
+            return EINVAL;
+    } else if (fake->hdmi) {
+        mode = fake->open.current;
     } else {
         const FakeMode *found = fake->imx_media ? NULL : find_mode(fake, mode);
         mode = found ? *found : fake->open.modes[0];
     }
     fake_log(fake, "format %.4s %ux%u", (const char *)&mode.fourcc, mode.width, mode.height);
-    use_mode(fake, mode, asked->bytesperline);
+    fake_use_mode(fake, mode, asked->bytesperline);
+    /* mxc_v4l2 keeps a wider stride, but makes room for it only if it is asked to. */
+    if (fake->mxc && asked->bytesperline > mode.width * 2)
+        fake->open.image_bytes = asked->sizeimage ? asked->sizeimage : mode.width * 2 * mode.height;
+    fake->open.format_set = true;
     return get_format(fake, format);
 }
 
@@ -165,7 +209,12 @@ static int set_parameters(Fake *fake, const struct v4l2_captureparm *asked) {
     if (asked->timeperframe.numerator == 0 && fake->mxc)
         abort(); /* the kernel divides by it */
     const uint32_t fps = asked->timeperframe.denominator / asked->timeperframe.numerator;
-    if (fake->mxc) {
+    if (fake->output) {
+        fake_log(fake, "rate %u/%u", asked->timeperframe.denominator,
+                 asked->timeperframe.numerator);
+        return fake->loopback ? 0 : EINVAL;
+    }
+    if (fake->mxc || fake->mx6s) {
         if (asked->capturemode >= fake->open.mode_count || (fps != 15 && fps != 30) ||
             fps > fake->open.modes[asked->capturemode].fps)
             return EINVAL;
@@ -194,7 +243,9 @@ int fake_setup_ioctl(Fake *fake, uint32_t request, void *argument) {
     case VIDIOC_ENUM_FRAMEINTERVALS:
         return list_rate(fake, argument);
     case VIDIOC_G_FMT:
-        return get_format(fake, argument);
+        return recall_format(fake, argument);
+    case VIDIOC_G_SELECTION:
+        return get_selection(fake, argument);
     case VIDIOC_S_FMT:
         return set_format(fake, argument);
     case VIDIOC_G_PARM:

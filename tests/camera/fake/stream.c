@@ -12,9 +12,17 @@
 
 #include "fake.h"
 
-enum { PAGE = 65536, SPARE_BYTES = 100, MISSED_IN_BURST = 20 };
+enum { PAGE = 65536, SPARE_BYTES = 100, MISSED_IN_BURST = 20, LOOPBACK_BUFFERS = 2 };
 
 static int allocate(Fake *fake, struct v4l2_requestbuffers *request) {
+    fake->open.importing = request->memory == V4L2_MEMORY_DMABUF;
+    if (fake->open.importing &&
+        (fake->loopback || strcmp(fake_word(fake, "import", ""), "none") == 0))
+        return EINVAL;
+    if (fake->loopback && request->count > LOOPBACK_BUFFERS)
+        request->count = LOOPBACK_BUFFERS;
+    if (request->count > 0 && request->count < fake_number(fake, "least", 0, 0))
+        request->count = fake_number(fake, "least", 0, 0);
     if (request->count > fake_number(fake, "memory", 0, FAKE_BUFFERS))
         return fake->mxc ? ENOBUFS : ENOMEM;
     fake->open.buffer_count = request->count;
@@ -52,6 +60,10 @@ static void paint(const Fake *fake, const FakeBuffer *buffer) {
 /* Fills the next buffer. Without one the frame is lost, as in a real driver. */
 static void capture(Fake *fake, uint32_t bytes, uint32_t flags, time_t age_seconds) {
     const uint32_t sequence = fake->open.sequence++;
+    if (fake->loopback) { /* its writer goes round the ring, whoever has the buffers */
+        paint(fake, &(FakeBuffer){sequence % LOOPBACK_BUFFERS, .sequence = sequence});
+        return;
+    }
     if (fake->open.filled == fake->open.queued)
         return;
     struct timespec now;
@@ -97,6 +109,12 @@ static void play(Fake *fake) {
     case 'u': /* unplugged; the next open fails */
         fake->open.unplugged = fake->replugged = true;
         break;
+    case 'm': /* the HDMI signal changes to the next mode */
+    case 'c': /* its cable is pulled out, or put back */
+        fake->signal += letter == 'm';
+        fake->cable_out ^= letter == 'c';
+        fake->open.has_event = fake->open.subscribed;
+        break;
     case 'b': /* two frames came while the program was busy */
         capture(fake, whole, 0, 0);
         capture(fake, whole, 0, 0);
@@ -110,13 +128,31 @@ static void play(Fake *fake) {
     }
 }
 
-short fake_wait(Fake *fake) {
+static short wait_for_bridge(Fake *fake, short wanted) {
+    if (fake->cable_out && next_letter(fake) == 'c')
+        play(fake);
+    while (fake->open.filled == 0 && fake_hdmi_is_locked(fake) && !fake->open.has_event)
+        play(fake);
+    return (short)((fake->open.filled ? POLLIN : 0) |
+                   (fake->open.has_event ? wanted & POLLPRI : 0));
+}
+
+short fake_wait(Fake *fake, short wanted) {
+    if (wanted == POLLPRI)
+        return fake->open.has_event ? POLLPRI : 0;
+    if (fake->loopback) {
+        if (!fake->output && fake->open.ring_read == fake->open.sequence)
+            play(fake);
+        return fake->output ? POLLOUT : POLLIN;
+    }
     if (fake->open.unplugged || !fake->open.streaming || fake->open.queued == 0)
         return POLLERR;
     if (fake->output) {
         fake->open.filled += fake->open.filled == 0 && next_letter(fake) != 'q';
         return fake->open.filled ? POLLOUT : 0;
     }
+    if (fake->hdmi)
+        return wait_for_bridge(fake, wanted);
     while (fake->open.filled == 0 && !fake->open.silent && !fake->open.unplugged)
         play(fake);
     if (fake->open.unplugged)
@@ -137,19 +173,79 @@ static int locate(const Fake *fake, struct v4l2_buffer *buffer) {
     return 0;
 }
 
+static void record(const Fake *fake, const uint8_t *memory, size_t bytes) {
+    FILE *file = fopen(fake_word(fake, "sink", "/dev/null"), "ab");
+    if (!file || fwrite(memory, 1, bytes, file) != bytes || fclose(file))
+        abort();
+}
+
 static void show(const Fake *fake, const struct v4l2_buffer *buffer) {
     uint8_t *memory = map(fake, buffer->index);
-    FILE *file = fopen(fake_word(fake, "sink", "/dev/null"), "ab");
-    if (!file || fwrite(memory, 1, buffer->bytesused, file) != buffer->bytesused || fclose(file))
-        abort();
+    record(fake, memory, buffer->bytesused);
     (void)munmap(memory, fake->open.buffer_bytes);
+    if (fake->loopback)
+        fake_log(fake, "frame at %lld",
+                 (long long)buffer->timestamp.tv_sec * 1000000 + buffer->timestamp.tv_usec);
+}
+
+/* An imported buffer is read as late as can be: when the device lets go of it. */
+static void finish_import(const Fake *fake, const FakeBuffer *buffer) {
+    if (!buffer->imported || !fake->open.streaming)
+        return;
+    const FakeDmabuf *dmabuf = fake_dmabuf(buffer->imported);
+    if (!dmabuf || dmabuf->device[0] != buffer->watched)
+        abort(); /* it was given back to the camera too soon */
+    record(fake, dmabuf->device, buffer->bytes);
+    fake_log(fake, "imported");
+}
+
+static int import(Fake *fake, const struct v4l2_buffer *buffer) {
+    const FakeDmabuf *dmabuf = fake_dmabuf(buffer->m.fd);
+    if (!dmabuf || buffer->length > dmabuf->bytes || buffer->length < fake->open.image_bytes ||
+        buffer->bytesused > buffer->length)
+        return EINVAL;
+    /* A word counts as 0. */
+    if (fake->open.imports++ >= fake_number(fake, "import", 0, UINT32_MAX))
+        return EFAULT;
+    fake->open.queue[fake->open.queued++] = (FakeBuffer){
+        buffer->index, buffer->bytesused, .imported = buffer->m.fd, .watched = dmabuf->device[0]};
+    return 0;
+}
+
+static int export(const Fake *fake, struct v4l2_exportbuffer *request) {
+    if (fake->mxc || fake->mx6s || fake->loopback || !fake_number(fake, "export", 0, 1))
+        return ENOTTY;
+    request->fd =
+        fake_dmabuf_export(fake->fd, place(fake, request->index), fake->open.buffer_bytes);
+    fake_log(fake, "exported %u", request->index);
+    return 0;
+}
+
+/* v4l2loopback gives a reader the writer's next place, and a writer its last, queued or not. */
+static int turn_ring(Fake *fake, struct v4l2_buffer *buffer) {
+    if (!fake->output && fake->open.ring_read == fake->open.sequence)
+        return EAGAIN;
+    buffer->sequence = fake->output ? fake->open.ring_read : fake->open.ring_read++;
+    buffer->index = buffer->sequence % LOOPBACK_BUFFERS;
+    buffer->bytesused = fake->open.image_bytes;
+    return 0;
 }
 
 static int enqueue(Fake *fake, const struct v4l2_buffer *buffer) {
+    if ((buffer->memory == V4L2_MEMORY_DMABUF) != fake->open.importing)
+        return EINVAL;
+    if (fake->loopback && fake->output) {
+        show(fake, buffer);
+        fake->open.ring_read = buffer->index;
+    }
+    if (fake->loopback)
+        return 0;
     for (uint32_t i = 0; i < fake->open.queued; i++) {
         if (fake->open.queue[i].index == buffer->index)
             abort(); /* queued twice */
     }
+    if (fake->open.importing)
+        return import(fake, buffer);
     if (fake->output)
         show(fake, buffer);
     fake->open.queue[fake->open.queued++] = (FakeBuffer){buffer->index};
@@ -160,12 +256,15 @@ static int dequeue(Fake *fake, struct v4l2_buffer *buffer) {
     fake->open.dequeue_calls++;
     if (!fake->open.streaming)
         return EINVAL;
+    if (fake->loopback)
+        return turn_ring(fake, buffer);
     const char letter = next_letter(fake);
     if (fake->open.filled == 0 && (letter == 'b' || letter == 'B'))
         play(fake);
     if (fake->open.filled == 0)
         return EAGAIN;
     const FakeBuffer done = fake->open.queue[0];
+    finish_import(fake, &done);
     fake->open.filled--;
     memmove(fake->open.queue, fake->open.queue + 1, --fake->open.queued * sizeof done);
     buffer->index = done.index;
@@ -184,8 +283,18 @@ static int dequeue(Fake *fake, struct v4l2_buffer *buffer) {
     return 0;
 }
 
-int fake_stream_ioctl(Fake *fake, uint32_t request, void *argument) {
+/* Whether the node's format is the one that the sensor sends. */
+static bool suits_sensor(const Fake *fake) {
+    const FakeMode *sent =
+        &fake->open.modes[fake->mx6s ? fake->open.capture_mode : fake_number(fake, "sensor", 0, 0)];
+    return (!fake->mx6s && !fake_word(fake, "sensor", NULL)) ||
+           (sent->fourcc == fake->open.current.fourcc && sent->width == fake->open.current.width);
+}
+
+static int stream_ioctl(Fake *fake, uint32_t request, void *argument) {
     switch (request) {
+    case VIDIOC_EXPBUF:
+        return export(fake, argument);
     case VIDIOC_REQBUFS:
         return allocate(fake, argument);
     case VIDIOC_QUERYBUF:
@@ -197,15 +306,50 @@ int fake_stream_ioctl(Fake *fake, uint32_t request, void *argument) {
     case VIDIOC_STREAMON:
         if (fake_number(fake, "unlinked", 0, 0))
             return EPIPE;
+        if (!suits_sensor(fake))
+            return EINVAL;
         if (!fake->output)
             fake_log(fake, "streaming with %u buffers", fake->open.buffer_count);
         fake->open.streaming = !fake->mxc || fake->open.queued >= 2;
         return fake->open.streaming ? 0 : EINVAL;
     case VIDIOC_STREAMOFF:
+        for (uint32_t i = 0; i < fake->open.queued; i++)
+            finish_import(fake, &fake->open.queue[i]);
         fake->open.streaming = false;
         fake->open.queued = fake->open.filled = 0;
         return 0;
     default:
         return ENOTTY;
     }
+}
+
+/* With a 64-bit time, a 32-bit ARM kernel's buffer has its timestamp at byte 24, and 80 bytes. */
+int fake_stream_ioctl(Fake *fake, uint32_t request, void *argument) {
+    enum {
+        HEAD = 20,
+        TIME = 24,
+        TAIL = 40,
+        WIDE_BYTES = 80,
+        SIZE_BITS = _IOC_SIZEMASK << _IOC_SIZESHIFT
+    };
+    const uint32_t narrow = (request & ~(uint32_t)SIZE_BITS) | (VIDIOC_QBUF & SIZE_BITS);
+    struct v4l2_buffer buffer;
+    if (sizeof buffer.timestamp == 16 || fake_number(fake, "time", 0, 32) != 64 ||
+        (narrow != VIDIOC_QUERYBUF && narrow != VIDIOC_QBUF && narrow != VIDIOC_DQBUF))
+        return stream_ioctl(fake, request, argument);
+    if (_IOC_SIZE(request) != WIDE_BYTES)
+        return ENOTTY;
+    uint8_t *wide = argument;
+    int64_t time[2];
+    const size_t tail_bytes = sizeof buffer - offsetof(struct v4l2_buffer, timecode);
+    memcpy(&buffer, wide, HEAD);
+    memcpy(time, wide + TIME, sizeof time);
+    memcpy((uint8_t *)&buffer + sizeof buffer - tail_bytes, wide + TAIL, tail_bytes);
+    buffer.timestamp = (struct timeval){(time_t)time[0], (suseconds_t)time[1]};
+    const int error = stream_ioctl(fake, narrow, &buffer);
+    memcpy(wide, &buffer, HEAD);
+    memcpy(wide + TIME, (int64_t[]){buffer.timestamp.tv_sec, buffer.timestamp.tv_usec},
+           sizeof time);
+    memcpy(wide + TAIL, (uint8_t *)&buffer + sizeof buffer - tail_bytes, tail_bytes);
+    return error;
 }
