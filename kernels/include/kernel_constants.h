@@ -169,6 +169,10 @@ enum { PX_HISTOGRAM_WIDTH = 0, PX_HISTOGRAM_HEIGHT = 1 };
 /* The values of changes, for code that would rather not read its table. */
 enum { PX_CHANGES_THRESHOLD = 0, PX_CHANGES_WIDTH = 1 };
 enum { PX_CHANGES_THRESHOLDS = 0 }; /* the table: one for each column, 255 past the width */
+/* The values of background. The pull is minus the frame's share of the average, in Q15: 16 bits
+ * hold -1, but not 1. */
+enum { PX_BACKGROUND_THRESHOLD = 0, PX_BACKGROUND_PULL = 1 };
+enum { PX_AVERAGE_BITS = 7 }; /* of the average's fraction, so that a difference fits 16 bits */
 
 enum { PX_FLOAT_CHANNELS = 0 }; /* the shape of to_floats */
 /* Its tables: 256 floats for each channel; each term for PX_TERM_LANES elements in a row. */

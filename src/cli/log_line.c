@@ -17,10 +17,24 @@ static void json_stats(Json *json, const pxl_measures *measures) {
     json_close(json);
 }
 
+static void json_box(Json *json, const char *key, const pxl_box *box) {
+    if (box->width == 0) {
+        json_string(json, key, NULL);
+        return;
+    }
+    json_object(json, key);
+    json_integer(json, "x", box->x);
+    json_integer(json, "y", box->y);
+    json_integer(json, "width", box->width);
+    json_integer(json, "height", box->height);
+    json_close(json);
+}
+
 static void json_motion(Json *json, const pxl_measures *measures) {
     json_object(json, "motion");
     json_number(json, "changed", measures->changed);
     json_bool(json, "fired", measures->motion);
+    json_box(json, "box", &measures->box);
     json_close(json);
 }
 

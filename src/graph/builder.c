@@ -24,6 +24,10 @@ void *px_hook_state(PxGraph *graph) {
     return graph->memory->hooks[graph->stage_index].now;
 }
 
+void *px_measuring_state(PxGraph *graph) {
+    return (uint8_t *)px_hook_state(graph) + PX_HOOK_BYTES;
+}
+
 void px_graph_note(PxGraph *graph, const char *format, ...) {
     enum { NOTE_BYTES = 256 };
     char *note = graph->note_count < PX_MAX_NOTES ? px_graph_alloc(graph, 1, NOTE_BYTES) : NULL;

@@ -11,6 +11,8 @@ void *px_graph_alloc(PxGraph *graph, uint64_t count, uint64_t size);
 void px_graph_remember(PxGraph *graph);
 /* The bytes that the current stage's hooks keep between frames; zeroed at first. */
 void *px_hook_state(PxGraph *graph);
+/* As many again, for a stage that measures: an isp that it implies takes the others. */
+void *px_measuring_state(PxGraph *graph);
 void px_graph_note(PxGraph *graph, const char *format, ...) PX_PRINTF(2, 3);
 
 PxPlane *px_add_plane(PxGraph *graph, PxRole role, uint32_t row_bytes, uint32_t height);

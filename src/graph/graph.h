@@ -5,12 +5,12 @@
 #include "graph/node.h"
 #include "graph/state.h"
 
-enum { PX_MAX_NOTES = 8 };
+enum { PX_MAX_NOTES = 8, PX_HOOK_BYTES = 32 };
 
 /* The few bytes that a stage's hooks keep between frames. */
 typedef struct PxHookState {
-    _Alignas(8) uint8_t now[32];
-    uint8_t before[32]; /* the frame in hand, which the CPU may have to do again */
+    _Alignas(8) uint8_t now[2 * PX_HOOK_BYTES]; /* for its pixels, then for its measures */
+    uint8_t before[2 * PX_HOOK_BYTES]; /* the frame in hand, which the CPU may have to do again */
 } PxHookState;
 
 /* What outlives a plan: it is kept when parameters change or another back end takes over. */

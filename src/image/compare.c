@@ -25,6 +25,7 @@ uint64_t px_hash_results(uint64_t hash, const pxl_frame *output, const pxl_measu
     const double fractions[] = {found->changed, found->mean};
     hash = px_hash(hash, summary, sizeof summary);
     hash = px_hash(hash, fractions, sizeof fractions);
+    hash = px_hash(hash, &found->box, sizeof found->box);
     return found->has_stats ? px_hash(hash, found->histogram, sizeof found->histogram) : hash;
 }
 

@@ -514,15 +514,21 @@ void pxl_mapping_apply(pxl_mapping mapping, double *x, double *y);
 bool pxl_pipeline_to_input(const pxl_pipeline *pipeline, double *x, double *y);
 bool pxl_pipeline_to_output(const pxl_pipeline *pipeline, double *x, double *y);
 
+/* A rectangle of pixels, by its top left one. */
+typedef struct pxl_box {
+    uint32_t x, y, width, height;
+} pxl_box;
+
 /* What `stats` and `motion` stages found in the latest frame; the last of each in a chain. */
 typedef struct pxl_measures {
     bool has_stats, has_motion;
-    bool motion;    /* `changed` reached the stage's minimum */
-    double changed; /* the fraction of pixels that changed, 0 to 1 */
+    bool motion;    /* the stage fired */
+    double changed; /* the fraction of the watched pixels that changed, 0 to 1 */
     double mean;
     uint32_t min, max;
     uint64_t histogram[256];
-    uint64_t reserved[16];
+    pxl_box box; /* bounds the changed pixels, in the frame that the stage gets; zeros if none */
+    uint64_t reserved[14];
 } pxl_measures;
 
 /* Lives as long as the pipeline; each run overwrites it. */

@@ -37,6 +37,7 @@ static pxl_status add_measures(PxFrame *frame, uint32_t output, const pxl_measur
         all->has_motion = true;
         all->motion = found->motion;
         all->changed = found->changed;
+        all->box = found->box;
     }
     if (found->has_stats) {
         all->has_stats = true;

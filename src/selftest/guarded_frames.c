@@ -6,6 +6,7 @@
 
 #include "base/hash.h"
 #include "image/compare.h"
+#include "pipeline/pipeline.h"
 
 enum {
     REGIONS = 2 * PXL_MAX_PLANES,
@@ -108,7 +109,9 @@ pxl_status px_guarded_run(const PxGuardedMemory *memory, pxl_pipeline *pipeline,
     const int64_t july_2020_ns = INT64_C(1593561600000000000);
     PxRandom content = {seed};
     *hash = PX_HASH_START;
-    for (uint32_t sequence = 0; sequence < 2; sequence++) {
+    /* It takes a third frame to see what the second made of a state. */
+    const uint32_t frames = px_engine_graph(pipeline->engine)->states ? 3 : 2;
+    for (uint32_t sequence = 0; sequence < frames; sequence++) {
         Guarded in = place(memory, 0, pxl_pipeline_input(pipeline), random);
         Guarded out = place(memory, PXL_MAX_PLANES, pxl_pipeline_output(pipeline), random);
         paint(&in.frame, &content);

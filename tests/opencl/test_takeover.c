@@ -168,10 +168,11 @@ START_TEST(spot_checks_catch_wrong_frames_within_a_hundred) {
 END_TEST
 
 START_TEST(spot_checks_leave_a_sound_device_and_its_bytes_alone) {
-    static const char *const jobs[][2] = {{"isp:wb=auto,gain=1,text=%T,flip=v,format=i420",
-                                           "isp:wb=auto,gain=2,text=%S,flip=v,format=i420"},
-                                          {"format=gray,motion=9,rotate=90,normalize,stats",
-                                           "format=gray,motion=99,rotate=90,normalize,stats"}};
+    static const char *const jobs[][2] = {
+        {"isp:wb=auto,gain=1,text=%T,flip=v,format=i420",
+         "isp:wb=auto,gain=2,text=%S,flip=v,format=i420"},
+        {"format=gray,motion=9:background=4,rotate=90,normalize,stats",
+         "format=gray,motion=99:background=9,rotate=90,normalize,stats"}};
     const char *const *job = jobs[_i];
     const pxl_desc desc = desc_of(_i ? PXL_FORMAT_YUYV : PXL_FORMAT_RGGB8, 48, 40);
     NEED_STANDIN(counts);

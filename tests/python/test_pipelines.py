@@ -82,6 +82,13 @@ class Pipelines(PackageTest):
         for options in dict(stages="rezise"), dict(format="yuvy"), dict(backend="gpu"):
             self.assertRaises(pixlane.UsageError, pixlane.Pipeline, **options)
 
+    def test_motion_has_a_box(self):
+        pipeline, gray = pixlane.Pipeline("motion:background=50"), np.zeros((20, 90), np.uint8)
+        self.assertEqual(pipeline.run(gray).measures.motion, (0, False, None))
+        gray[3:8, 60:69] = 99
+        self.assertEqual(pipeline.run(gray).measures.motion,
+                         (0.025, True, pixlane.Box(x=60, y=3, width=9, height=5)))
+
     def test_measures(self):
         pipeline, gray = pixlane.Pipeline("stats"), noise(20, 30)
         first = pipeline.run(gray).measures

@@ -1,4 +1,5 @@
-pixlane_test_options(test_measures.c THREADED)
+pixlane_test_options(test_measures.c test_motion.c THREADED)
 pixlane_test_options(test_peers.py NATIVE)
 pixlane_test_options(test_opencl.c NATIVE UNSANITISED)
 pixlane_test_options(test_requests.py NATIVE)
+pixlane_test_options(test_scenes.py NATIVE UNSANITISED)

@@ -10,9 +10,9 @@ static pxl_status create(void *stages) {
 }
 
 START_TEST(any_allocation_may_fail) {
-    static char chains[][64] = {"deinterlace=blend,median,erode=7", "text=%T:size=20",
-                                "stats,motion", "tensor=f32:layout=nhwc:mean=0.1/0.2/0.3",
-                                "tensor=i8:std=2"};
+    static char chains[][64] = {
+        "deinterlace=blend,median,erode=7",        "text=%T:size=20", "stats,motion",
+        "tensor=f32:layout=nhwc:mean=0.1/0.2/0.3", "tensor=i8:std=2", "motion:background=9"};
     for (size_t i = 0; i < PX_COUNT(chains); i++)
         REQUIRE(fail_each_allocation(create, chains[i]) > 2, "%s", chains[i]);
 }

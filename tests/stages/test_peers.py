@@ -83,12 +83,26 @@ class Peers(harness.ProgramTest):
         self.assertAlmostEqual(line["stats"]["mean"], frames[1].mean(), places=3)
         self.assertAlmostEqual(line["motion"]["changed"], (cv2.absdiff(*frames) > 40).mean(), 5)
 
+    def test_a_background_and_its_box_equal_opencv(self):
+        frames = np.stack([self.picture() // 4 + 120] * 12)
+        for index, frame in enumerate(frames[1:]):
+            frame[3:9, 2 + index:12 + index] -= 100
+        self.through(frames, "gray", "motion=20:background=8", "--log", "log.jsonl", "-o", "-")
+        log = (self.folder / "log.jsonl").read_text().splitlines()
+        background = frames[0].astype(np.float32)
+        for frame, line in zip(frames[1:], log[1:], strict=True):
+            changed = np.uint8(cv2.absdiff(frame, cv2.convertScaleAbs(background)) > 20)
+            cv2.accumulateWeighted(frame, background, 1 / 8)
+            found = json.loads(line)["motion"]
+            self.assertAlmostEqual(found["changed"], changed.mean())
+            self.assertEqual(tuple(found["box"].values()), cv2.boundingRect(changed))
+
 
 class Manual(harness.ProgramTest):
     def test_the_examples_run(self):
         page = (harness.SOURCE_DIR / "docs/analysis.md").read_text()
         examples = re.findall(r"^    pixlane (run .*)$", page, re.MULTILINE)
-        self.assertEqual(len(examples), 5)
+        self.assertEqual(len(examples), 6)
         for example in examples:
             self.pixlane(example)
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()),

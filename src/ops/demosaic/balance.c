@@ -17,7 +17,7 @@ typedef struct Light {
     bool known;
     double red, blue;
 } Light;
-_Static_assert(sizeof(Light) <= sizeof(PxHookState){0}.now, "the light fits a hook's state");
+_Static_assert(sizeof(Light) <= PX_HOOK_BYTES, "the light fits a hook's state");
 
 typedef struct PxMeter {
     Light *light;

@@ -12,7 +12,7 @@ from ._errors import (DataError, DeviceError, Error, FileError, LimitError, Note
 from ._formats import formats
 from ._frame import Frame
 from ._pipeline import Pipeline
-from ._results import Mapping, Measures, Motion, Plan, Stats
+from ._results import Box, Mapping, Measures, Motion, Plan, Stats
 from ._source import Source, read
 from ._tuning import Candidate, Device, Probe, SizeTiming, Sweep, Tuning, probe, tune
 
@@ -20,7 +20,7 @@ __version__: str = _c.text(_c.lib.pxl_version())
 
 __all__ = [
     "apply", "formats", "probe", "read", "tune", "Frame", "Pipeline", "Source",
-    "Mapping", "Measures", "Motion", "Plan", "Stats",
+    "Box", "Mapping", "Measures", "Motion", "Plan", "Stats",
     "Candidate", "Device", "Probe", "SizeTiming", "Sweep", "Tuning",
     "Error", "DataError", "DeviceError", "FileError", "LimitError", "OutOfMemory", "Timeout",
     "UnavailableError", "UsageError", "Note",

@@ -86,10 +86,14 @@ class pxl_mapping(Structure):
     _fields_ = _fields(("xx xy x0 yx yy y0", c_double))
 
 
+class pxl_box(Structure):
+    _fields_ = _fields(("x y width height", c_uint32))
+
+
 class pxl_measures(Structure):
     _fields_ = _fields(("has_stats has_motion motion", c_bool), ("changed mean", c_double),
-                       ("min max", c_uint32), ("histogram", c_uint64 * 256),
-                       ("reserved", c_uint64 * 16))
+                       ("min max", c_uint32), ("histogram", c_uint64 * 256), ("box", pxl_box),
+                       ("reserved", c_uint64 * 14))
 
 
 class pxl_decode_request(Structure):

@@ -17,7 +17,7 @@ from . import _c
 from ._errors import Note, UnavailableError, UsageError
 from ._formats import Array, layout_of_size
 from ._frame import Frame, Tags, template_of
-from ._results import Mapping, Measures, Motion, Plan, Stats
+from ._results import Box, Mapping, Measures, Motion, Plan, Stats
 
 _opencl_user: Optional[int] = None  # the first process of this family that ran on a device
 _lost_to_driver: list[_c.pxl_frame] = []  # a hung driver may yet wake and touch these
@@ -123,7 +123,10 @@ class Planned(_c.Owned):
         found = self._measures
         stats = Stats(found.mean, found.min, found.max, np.frombuffer(
             found.histogram, np.int64).copy()) if found.has_stats else None
-        return Measures(stats, Motion(found.changed, found.motion) if found.has_motion else None)
+        if not found.has_motion:
+            return Measures(stats)
+        box = Box(found.box.x, found.box.y, found.box.width, found.box.height)
+        return Measures(stats, Motion(found.changed, found.motion, box if box.width else None))
 
     def plan(self) -> Plan:
         plan, layout = _c.pxl_plan(), self.output.layout

@@ -31,11 +31,21 @@ class Stats(NamedTuple):
     histogram: NDArray[np.int64]
 
 
+class Box(NamedTuple):
+    """A rectangle of pixels, by its top left one."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
 class Motion(NamedTuple):
-    """The fraction of pixels that changed, and whether that reached the stage's minimum."""
+    """The fraction of pixels that changed, the stage's verdict, and the bounds of any changes."""
 
     changed: float
     fired: bool
+    box: Optional[Box] = None
 
 
 class Measures(NamedTuple):

@@ -198,6 +198,18 @@ Mat cv_motion(const Mat &in, Buffers &b) {
     return Mat(1, 1, CV_64F, cv::countNonZero(b[1]));
 }
 
+Mat cv_background(const Mat &in, Buffers &b) {
+    const Mat picture = as_picture(in, 1);
+    if (b[0].empty())
+        picture.convertTo(b[0], CV_32F);
+    b[0].convertTo(b[1], CV_8U);
+    cv::absdiff(picture, b[1], b[1]);
+    cv::threshold(b[1], b[1], 20, 255, cv::THRESH_BINARY);
+    cv::accumulateWeighted(picture, b[0], 1.0 / 50);
+    const cv::Rect box = cv::boundingRect(b[1]);
+    return Mat(1, 1, CV_64F, box.empty() ? 0 : cv::countNonZero(b[1](box)));
+}
+
 Mat from_rgb565(const Mat &bytes) {
     Mat picture;
     cv::cvtColor(bytes.reshape(2, 1), picture, cv::COLOR_BGR5652BGR);
@@ -472,6 +484,14 @@ std::vector<Job> stage_jobs() {
         {"motion",
          {"gray", "motion=20"},
          {{"OpenCV", "absdiff, countNonZero", cv_motion}},
+         0,
+         0,
+         {},
+         {},
+         our_changed_pixels},
+        {"motion-background",
+         {"gray", "motion=20:background=50"},
+         {{"OpenCV", "accumulateWeighted, absdiff, threshold, boundingRect", cv_background}},
          0,
          0,
          {},
