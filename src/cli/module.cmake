@@ -9,3 +9,6 @@ if(PIXLANE_JPEG AND (PIXLANE_STATIC_JPEG OR PIXLANE_STATIC) AND NOT BUILD_SHARED
   target_include_directories(pixlane_cli SYSTEM PRIVATE
     ${PIXLANE_JPEG_INCLUDE} ${PIXLANE_JPEG_CONFIG_INCLUDE})
 endif()
+if(PIXLANE_HTTP_LIBRARIES MATCHES "\\.a$" AND NOT BUILD_SHARED_LIBS)
+  target_sources(pixlane_cli PRIVATE package/libevent_left_out.c)
+endif()

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "io/write/borrow.h"
 #include "plan/notice.h"
 
 #define REPEAT_NS (PX_NS_PER_SECOND / 4)
@@ -55,7 +56,13 @@ static pxl_status write_picture(PxNoSignal *stand_in) {
     pxl_packet packet = {stand_in->picture, .rate = stand_in->like.rate};
     packet.frame.sequence = stand_in->like.frame.sequence;
     packet.frame.timestamp_ns = px_now_ns();
-    return pxl_sink_write_packet(sink, &packet);
+    /* This is no buffer of the camera's, and must not count as one that the device turned down. */
+    PxImports *imports = px_sink_imports(sink);
+    const bool imports_frames = imports->reserved;
+    imports->reserved = false;
+    const pxl_status status = pxl_sink_write_packet(sink, &packet);
+    imports->reserved = imports_frames;
+    return status;
 }
 
 static void show(PxNoSignal *stand_in) {

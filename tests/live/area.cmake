@@ -1,3 +1,16 @@
+if(NOT PIXLANE_HTTP)
+  set(programs)
+  set_target_properties(live_test_library PROPERTIES EXCLUDE_FROM_ALL TRUE)
+endif()
+if(PIXLANE_V4L2)
+  pixlane_test_options(test_no_signal.py THREADED
+    ENVIRONMENT PIXLANE_FAKE_DRIVERS=$<TARGET_FILE:camera_fake>)
+else()
+  list(REMOVE_ITEM scripts test_no_signal.py)
+endif()
+pixlane_test_options(test_server.py test_library.c THREADED)
+pixlane_test_options(test_soak.py test_page.py NATIVE UNSANITISED COST 15)
+
 if(PIXLANE_HTTP AND NOT PIXLANE_FUZZING AND NOT PIXLANE_SANITISED AND NOT BUILD_SHARED_LIBS)
   # The program as -DPIXLANE_HTTP=OFF gives it, for the price of a link: with the stand-in ahead of
   # the library, neither the server nor libevent is drawn in.

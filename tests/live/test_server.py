@@ -9,23 +9,13 @@ import subprocess
 from pathlib import Path
 
 import harness
-from viewers import ANY_PORT, LiveTest, View, read_note, wait_until
+from viewers import ANY_PORT, LiveTest, View, read_note, receive_all, wait_until
 
 PIPE = "-i - --in-format gray --in-size 32x16"
 
 
 def flat(level):
     return bytes([level]) * 32 * 16
-
-
-def receive_all(client):
-    data = b""
-    try:
-        while more := client.recv(65536):
-            data += more
-    except ConnectionResetError:
-        pass
-    return data
 
 
 class Frames(LiveTest):
@@ -37,7 +27,7 @@ class Frames(LiveTest):
         lines = []
         for frame in frames:
             view.process.stdin.write(frame)
-            lines.append(read_note(view.process, r'\{"frame".*|\{"sequence".*')[0])
+            lines.append(read_note(view.process, r'\{.*"outputs".*')[0])
         return lines
 
     def test_a_frame_is_encoded_once_for_all_and_only_while_someone_watches(self):

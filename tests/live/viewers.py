@@ -1,6 +1,7 @@
 """A job with a live view on a free loopback port, and the clients that watch it."""
 
 import http.client
+import io
 import json
 import re
 import select
@@ -33,13 +34,40 @@ def read_note(process, pattern):
     return found
 
 
+def receive_all(client):
+    data = b""
+    try:
+        while more := client.recv(65536):
+            data += more
+    except ConnectionResetError:
+        pass
+    return data
+
+
+class Body(io.RawIOBase):
+    """Hands on what has arrived of an answer. Its own readline goes a byte at a time."""
+
+    def __init__(self, answer):
+        self.answer = answer
+
+    def readable(self):
+        return True
+
+    def readinto(self, buffer):
+        data = self.answer.read1(len(buffer))
+        buffer[:len(data)] = data
+        return len(data)
+
+
 class Viewer:
     """A client of /stream."""
 
     def __init__(self, view, receive_buffer=None):
         self.connection = view.connect(receive_buffer)
         self.connection.request("GET", "/stream")
-        self.answer = self.connection.getresponse()
+        self.socket = self.connection.sock.dup()
+        self.head = self.connection.getresponse()
+        self.answer = io.BufferedReader(Body(self.head))
         self.boundary = b""
 
     def read(self):
@@ -49,14 +77,15 @@ class Viewer:
         if self.answer.read(2) == b"--":
             assert self.answer.read() == b"\r\n"
             return None
-        headers = http.client.parse_headers(self.answer)
-        assert headers["Content-Type"] == "image/jpeg", headers
-        jpeg = self.answer.read(int(headers["Content-Length"]))
+        headers = dict(line.split() for line in iter(self.answer.readline, b"\r\n"))
+        assert headers[b"Content-Type:"] == b"image/jpeg", headers
+        jpeg = self.answer.read(int(headers[b"Content-Length:"]))
         assert self.answer.read(9) == b"\r\n--frame"
-        return Part(int(headers["X-Sequence"]), jpeg)
+        return Part(int(headers[b"X-Sequence:"]), jpeg)
 
     def close(self):
-        self.answer.close()
+        self.socket.close()
+        self.head.close()
         self.connection.close()
 
 

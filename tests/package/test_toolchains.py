@@ -28,6 +28,7 @@ class Toolchains(BuildTest):
         self.assertIn(" evhttp_new", self.call("nm", program).stdout)
         self.assertNotIn(" evhttp_", self.call("nm", without_http).stdout)
         self.assertEqual(self.needed_libraries(program), {"libc.so.6"})
+        self.assertNotIn("arc4random", self.call("nm", program).stdout)  # it needs glibc 2.36
         self.assertLessEqual(self.stripped_bytes(program), 900_000)
         self.assertLessEqual(self.stripped_bytes(without_http), 750_000)
 
