@@ -114,6 +114,7 @@ START_TEST(null_is_wrong_usage) {
                                    pxl_encoder_create(0, NULL),
                                    pxl_encoder_run(NULL, NULL, NULL),
                                    pxl_sink_type_parse(NULL, NULL),
+                                   pxl_bytes_parse(NULL, NULL),
                                    pxl_sink_open(NULL, NULL, NULL),
                                    pxl_sink_write(NULL, NULL),
                                    pxl_sink_write_packet(NULL, NULL),
@@ -147,6 +148,7 @@ START_TEST(calls_without_a_status_ignore_null) {
     pxl_source_get_info(NULL, NULL);
     pxl_sink_cancel(NULL);
     pxl_job_cancel(NULL);
+    pxl_job_trigger(NULL);
     pxl_job_get_info(NULL, NULL);
     ck_assert(!pxl_nearest_name(NULL, NULL, 1) && !pxl_plane_row_bytes(NULL, 0) &&
               !pxl_plane_rows(NULL, 0) && !pxl_frame_hash(NULL));
