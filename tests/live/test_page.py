@@ -39,7 +39,7 @@ class Page(LiveTest):
         self.addCleanup(browser.close)
         view = self.serve(JOB)
         browser.resize(360, 640, mobile=True)
-        browser.call("Page.navigate", url=view.url)
+        browser.call("Page.navigate", url=view.url.replace("//", "//name:word@"))  # as for a proxy
         self.await_text("Waiting for a picture")
 
         self.send(view, RED)  # one frame is enough: it does not wait for the next

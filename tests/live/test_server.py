@@ -52,8 +52,28 @@ class Frames(LiveTest):
 
     def test_stages_that_remember_see_every_frame_unwatched(self):
         view = self.serve(f"{PIPE} -p motion=20 -o {ANY_PORT} --when motion", output="m%d.pgm")
-        view.process.stdin.write(flat(0) * 3 + flat(200) * 3)
+        view.process.stdin.write(flat(0) * 3)
+        view.await_status(frames_in=3, motion=False)
+        view.process.stdin.write(flat(200) * 3)
+        view.await_status(frames_in=6, motion=True, frames=0)
         self.assertEqual([output["frames"] for output in view.finish()["outputs"]], [0, 1])
+
+    def test_a_reload_keeps_viewers_or_else_the_port(self):
+        def reload(options):
+            (self.folder / "job").write_text(f"-i test:bars --in-size 32x16 {options} -o {url}")
+            view.process.send_signal(signal.SIGHUP)
+
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            url = f"http://127.0.0.1:{free.getsockname()[1]}"
+        (self.folder / "job").write_text(f"-i test:bars --in-size 32x16 -p resize=16x8 -o {url}")
+        view = View(self.start("run --job job", bufsize=0))
+        viewer = self.watch(view)
+        viewer.read()
+        reload("-p resize=8x8")
+        view.await_status(width=8, viewers=1)
+        reload("--quality 50")
+        wait_until(lambda: viewer.read() is None)
+        self.assertEqual(View(view.process).ask("/snapshot").status, 200)
 
     def test_a_snapshot_is_the_next_frame_and_a_stream_ends_with_the_job(self):
         view = self.serve(PIPE)
