@@ -34,7 +34,8 @@ class NoSignal(FakeDriverTest, LiveTest):
         for optional in "", "--optional":
             self.screen()
             self.camera(script="gguE")
-            process = self.start(f"run {CAMERA} --reconnect {optional} --no-signal Gone -o /dev/fb0")
+            process = self.start(f"run {CAMERA} --reconnect {optional} --no-signal Gone "
+                                 "-o /dev/fb0")
             wait_until(lambda: self.read("screen") == expected)
             self.assertIsNone(process.poll())
             process.send_signal(signal.SIGTERM)

@@ -165,7 +165,7 @@ class Requests(LiveTest):
                 (b"GET /stream HTTP/1.1\r\n\r\n" + b"x" * 20000, rb"HTTP/1.1 200 .*|")):
             with view.open_socket() as client:
                 client.sendall(request)
-                self.assertRegex(receive_all(client), rb"(?s)\A(" + expected + rb")\Z", request[:40])
+                self.assertRegex(receive_all(client), rb"(?s)\A(%s)\Z" % expected, request[:40])
         view.await_status(viewers=0)
         view.process.stdin.write(flat(0))
         view.finish()

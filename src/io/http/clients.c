@@ -126,6 +126,8 @@ PxClient *px_client_take_request(PxServer *server, struct evhttp_request *reques
 }
 
 void px_clients_free(PxServer *server) {
-    while (server->clients)
-        free_client(server->clients);
+    for (PxClient *client = server->clients, *next; client; client = next) {
+        next = client->next;
+        free_client(client);
+    }
 }

@@ -93,8 +93,8 @@ struct PxServer {
     uint64_t fps_frames;
 };
 
-/* evhttp's callback for a new connection. */
-struct bufferevent *px_client_accept(struct event_base *base, void *server);
+/* evhttp's callback for a new connection. Its context is the server, as is that for a request. */
+struct bufferevent *px_client_accept(struct event_base *base, void *context);
 /* The client that made the request, which now waits for its answer; NULL if memory ran out. */
 PxClient *px_client_take_request(PxServer *server, struct evhttp_request *request);
 /* Starts the time that the client has in its present state. */
@@ -103,7 +103,7 @@ void px_client_set_deadline(PxClient *client);
 void px_clients_free(PxServer *server);
 
 /* evhttp's callback for a request. */
-void px_answer_request(struct evhttp_request *request, void *server);
+void px_answer_request(struct evhttp_request *request, void *context);
 void px_add_header(struct evhttp_request *request, const char *name, const char *value);
 /* Sends what the request's output buffer holds, as the whole answer. */
 void px_answer(PxClient *client, int code, const char *type);
