@@ -1,4 +1,4 @@
-# What cmake --install and CPack deliver.
+# What cmake --install delivers, and CPack with it.
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
@@ -34,17 +34,7 @@ install(TARGETS pixlane EXPORT pixlane INCLUDES DESTINATION ${CMAKE_INSTALL_INCL
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES ${PROJECT_SOURCE_DIR}/docs/pixlane.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC)
-# A library that is linked in takes its notice along. Debian has that in the archive's package.
-set(notices libjpeg:libjpeg62-turbo-dev libjpeg:libjpeg-turbo8-dev libevent_core:libevent-dev
-  libpng16:libpng-dev)
-foreach(notice IN LISTS notices)
-  string(REGEX MATCH "(.*):(.*)-dev" notice ${notice})
-  set(package ${CMAKE_MATCH_2})
-  if(needed MATCHES "([^;]*)/lib/[^;]*${CMAKE_MATCH_1}\\.a")
-    install(FILES ${CMAKE_MATCH_1}/share/doc/${package}-dev/copyright
-      TYPE DOC RENAME LICENSE.${package} OPTIONAL)
-  endif()
-endforeach()
+include(${CMAKE_CURRENT_LIST_DIR}/notices.cmake)
 install(EXPORT pixlane NAMESPACE pixlane:: FILE pixlane-config.cmake DESTINATION ${package_dir})
 # Every release keeps what earlier ones offered.
 write_basic_package_version_file(pixlane-config-version.cmake COMPATIBILITY AnyNewerVersion)
@@ -56,26 +46,5 @@ configure_file(${CMAKE_CURRENT_LIST_DIR}/pixlane.pc.in pixlane.pc @ONLY)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pixlane.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
-  set(CPACK_GENERATOR DEB TGZ)
-  set(CPACK_PACKAGE_CONTACT "The pixlane authors")
-  set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
-  set(CPACK_SYSTEM_NAME ${CMAKE_SYSTEM_PROCESSOR})
-  set(CPACK_STRIP_FILES ON)
-  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
-  set(CPACK_DEBIAN_PACKAGE_SECTION video)
-  set(CPACK_DEBIAN_PACKAGE_SUGGESTS ocl-icd-libopencl1)
-  if(NOT CMAKE_CROSSCOMPILING)
-    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  elseif(PIXLANE_DEBIAN_ARCH)
-    set(CPACK_DEBIAN_PACKAGE_ARCHITECTURE ${PIXLANE_DEBIAN_ARCH})
-    if(NOT PIXLANE_STATIC)
-      file(STRINGS /usr/${PIXLANE_TRIPLET}/include/features.h minor
-        REGEX "^#define[ \t]+__GLIBC_MINOR__")
-      string(REGEX MATCH "[0-9]+" minor "${minor}")
-      set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= 2.${minor})")
-    endif()
-  else()
-    set(CPACK_GENERATOR TGZ)
-  endif()
-  include(CPack)
+  include(${CMAKE_CURRENT_LIST_DIR}/packages.cmake)
 endif()

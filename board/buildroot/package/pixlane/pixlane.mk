@@ -1,4 +1,8 @@
-# Untried: this package has not been through Buildroot.
+################################################################################
+#
+# pixlane
+#
+################################################################################
 
 PIXLANE_VERSION = 0.1.0
 PIXLANE_SITE = $(BR2_EXTERNAL_PIXLANE_PATH)/../..
@@ -21,6 +25,14 @@ else
 PIXLANE_CONF_OPTS += -DPIXLANE_JPEG=OFF
 endif
 
+# The live view serves JPEG.
+ifeq ($(BR2_PACKAGE_LIBEVENT)$(BR2_PACKAGE_JPEG_TURBO),yy)
+PIXLANE_DEPENDENCIES += libevent
+PIXLANE_CONF_OPTS += -DPIXLANE_HTTP=ON
+else
+PIXLANE_CONF_OPTS += -DPIXLANE_HTTP=OFF
+endif
+
 ifeq ($(BR2_PACKAGE_LIBPNG),y)
 PIXLANE_DEPENDENCIES += libpng
 PIXLANE_CONF_OPTS += -DPIXLANE_PNG=ON
@@ -36,12 +48,19 @@ else
 PIXLANE_CONF_OPTS += -DPIXLANE_OPENCL=OFF
 endif
 
+ifeq ($(BR2_INIT_SYSTEMD),y)
+define PIXLANE_USERS
+	pixlane -1 pixlane -1 * - - video,render pixlane camera job
+endef
+endif
+
 # Buildroot enables every unit that no preset disables, and this one would take the camera.
 define PIXLANE_INSTALL_INIT_SYSTEMD
 	mkdir -p $(TARGET_DIR)/usr/lib/systemd/system-preset
 	echo 'disable pixlane.service' >$(TARGET_DIR)/usr/lib/systemd/system-preset/50-pixlane.preset
 	$(INSTALL) -D -m 0644 $(@D)/board/pixlane.service \
 		$(TARGET_DIR)/usr/lib/systemd/system/pixlane.service
+	$(INSTALL) -D -m 0644 $(@D)/board/pixlane.job $(TARGET_DIR)/etc/pixlane/job
 endef
 
 $(eval $(cmake-package))
