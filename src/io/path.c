@@ -41,7 +41,7 @@ bool px_names_live_view(const char *name) {
 
 bool px_looks_like_device(const char *path) {
     return px_starts_with(path, "/dev/video") || px_starts_with(path, "/dev/v4l/") ||
-           px_starts_with(path, "/dev/fb");
+           px_starts_with(path, "/dev/fb") || px_starts_with(path, "/dev/dri/");
 }
 
 const char *px_input_title(const char *name) {

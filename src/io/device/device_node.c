@@ -9,7 +9,7 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-enum { VIDEO_MAJOR = 81, FRAMEBUFFER_MAJOR = 29 };
+enum { VIDEO_MAJOR = 81, FRAMEBUFFER_MAJOR = 29, KMS_MAJOR = 226 };
 enum { CAP_METADATA = 0x00800000 | 0x08000000 }; /* capture and output, since Linux 4.12 */
 enum { CAP_IO_MC = 0x20000000 };                 /* since Linux 5.8 */
 
@@ -24,10 +24,14 @@ PxDeviceKind px_device_kind(const char *path) {
         const unsigned number = S_ISCHR(status.st_mode) ? major(status.st_rdev) : 0;
         if (number == VIDEO_MAJOR)
             return PX_DEVICE_VIDEO;
+        if (number == KMS_MAJOR)
+            return PX_DEVICE_KMS;
         return number == FRAMEBUFFER_MAJOR ? PX_DEVICE_FRAMEBUFFER : PX_DEVICE_NONE;
     }
     if (strncmp(path, "/dev/video", 10) == 0 || strncmp(path, "/dev/v4l/", 9) == 0)
         return PX_DEVICE_VIDEO;
+    if (strncmp(path, "/dev/dri/", 9) == 0)
+        return PX_DEVICE_KMS;
     return is_numbered(path, "/dev/fb") ? PX_DEVICE_FRAMEBUFFER : PX_DEVICE_NONE;
 }
 

@@ -23,7 +23,12 @@ typedef struct PxDeviceNode {
     pxl_camera_info info;
 } PxDeviceNode;
 
-typedef enum PxDeviceKind { PX_DEVICE_NONE, PX_DEVICE_VIDEO, PX_DEVICE_FRAMEBUFFER } PxDeviceKind;
+typedef enum PxDeviceKind {
+    PX_DEVICE_NONE,
+    PX_DEVICE_VIDEO,
+    PX_DEVICE_FRAMEBUFFER,
+    PX_DEVICE_KMS
+} PxDeviceKind;
 
 /* By the device's number, or by its name if it is absent. */
 PxDeviceKind px_device_kind(const char *path);

@@ -118,14 +118,18 @@ static void repack_row(const Framebuffer *display, uint8_t *to, const uint8_t *r
     }
 }
 
-static void start_size(Framebuffer *display, uint32_t width, uint32_t height) {
+void px_note_if_cut_off(const pxl_sink *sink, const pxl_desc *desc, uint32_t width,
+                        uint32_t height) {
+    if (desc->width > width || desc->height > height)
+        px_sink_note(sink, "the screen shows only the middle of %ux%u; add resize=%ux%u:fit=inside",
+                     desc->width, desc->height, width, height);
+}
+
+static void start_size(Framebuffer *display, const pxl_desc *desc) {
     const struct fb_var_screeninfo *screen = &display->screen;
-    display->width = width;
-    display->height = height;
-    if (width > screen->xres || height > screen->yres)
-        px_sink_note(display->sink,
-                     "the screen shows only the middle of %ux%u; add resize=%ux%u:fit=inside",
-                     width, height, screen->xres, screen->yres);
+    const uint32_t width = display->width = desc->width;
+    const uint32_t height = display->height = desc->height;
+    px_note_if_cut_off(display->sink, desc, screen->xres, screen->yres);
     static const uint8_t black[3];
     for (uint32_t y = 0; y < screen->yres && (width < screen->xres || height < screen->yres); y++)
         repack_row(display, display->visible + y * display->stride, black, 0, screen->xres);
@@ -139,7 +143,7 @@ static pxl_status show_frame(PxWriter *writer, const pxl_packet *packet) {
     const struct fb_var_screeninfo *screen = &display->screen;
     const pxl_frame *frame = &packet->frame;
     if (frame->desc.width != display->width || frame->desc.height != display->height)
-        start_size(display, frame->desc.width, frame->desc.height);
+        start_size(display, &frame->desc);
 
     const uint32_t width = PX_MIN(display->width, screen->xres);
     const uint32_t height = PX_MIN(display->height, screen->yres);

@@ -10,6 +10,7 @@
 #include "image/desc.h"
 #include "image/format.h"
 #include "io/device/framebuffer.h"
+#include "io/device/kms.h"
 #include "io/device/queue.h"
 #include "io/read/inputs.h"
 
@@ -262,16 +263,18 @@ bool px_names_output_device(const char *name) {
 
 pxl_status px_output_device_open(pxl_sink *sink, const char *name, PxWriter **writer) {
     const pxl_sink_options *options = px_sink_options(sink);
-    const bool framebuffer = px_device_kind(name) == PX_DEVICE_FRAMEBUFFER;
-    const bool jpeg = options->type == PXL_SINK_JPEG && !framebuffer;
+    const PxDeviceKind kind = px_device_kind(name);
+    const bool jpeg = options->type == PXL_SINK_JPEG && kind == PX_DEVICE_VIDEO;
     if (options->type != PXL_SINK_RAW && !jpeg)
         return px_fail(PXL_ERROR_USAGE, "this device takes no %s; leave --out-type out",
                        pxl_sink_type_name(options->type));
     if (px_is_padded(PX_PADDING_OF(options)))
         return px_fail(PXL_ERROR_USAGE,
                        "a device has its own padding; leave --out-stride and --out-rows out");
-    if (framebuffer)
+    if (kind == PX_DEVICE_FRAMEBUFFER)
         return px_framebuffer_open(sink, name, writer);
+    if (kind == PX_DEVICE_KMS)
+        return px_kms_open(sink, name, writer);
 
     Output *output = malloc(sizeof *output);
     if (!output)
