@@ -149,6 +149,11 @@ enum {
     PX_MOSAIC_HALVES = 15 /* 1 where d would need 16 bits */
 };
 
+enum { PX_DEFECT_THRESHOLD = 0, PX_DEFECT_WIDTH = 1, PX_DEFECT_HEIGHT = 2 }; /* the values */
+/* shading gives min(light * gain >> PX_SHADING_SHIFT, white). Both factors have 15 bits. */
+enum { PX_SHADING_WHITE = 0 }; /* the value */
+enum { PX_SHADING_SHIFT = 12 };
+
 /* The shapes of demosaic, which interpolates and then applies the matrix and the curve, if any. */
 enum { PX_DEMOSAIC_METHOD = 0, PX_DEMOSAIC_HAS_MATRIX = 1, PX_DEMOSAIC_HAS_CURVE = 2 };
 typedef enum PxDemosaicMethod { PX_BILINEAR = 0, PX_MALVAR = 1, PX_HALF = 2 } PxDemosaicMethod;

@@ -5,7 +5,7 @@
 static const double LN2 = 0.6931471805599453;
 static const double PI = 3.141592653589793;
 
-static double logarithm(double value) {
+double px_log(double value) {
     int32_t octaves = 0;
     for (; value > 1.5; octaves++)
         value /= 2;
@@ -19,9 +19,9 @@ static double logarithm(double value) {
     return 2 * z * series + octaves * LN2;
 }
 
-static double exponential(double value) {
-    int32_t octaves = px_round(value / LN2);
-    const double rest = value - octaves * LN2;
+double px_exp(double power) {
+    int32_t octaves = px_round(power / LN2);
+    const double rest = power - octaves * LN2;
     double series = 1;
     for (int32_t term = 13; term >= 1; term--)
         series = 1 + series * rest / term;
@@ -33,7 +33,7 @@ static double exponential(double value) {
 }
 
 double px_pow(double base, double exponent) {
-    return base > 0 ? exponential(exponent * logarithm(base)) : 0;
+    return base > 0 ? px_exp(exponent * px_log(base)) : 0;
 }
 
 /* Newton's method on 1 / sqrt(value), which needs no division. Halving and negating the exponent

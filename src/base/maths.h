@@ -67,6 +67,9 @@ static inline int32_t px_round(double value) {
     return px_floor(value + 0.5);
 }
 
+/* value > 0; and |power| < 700. Natural, and good to about 14 digits. */
+double px_log(double value);
+double px_exp(double power);
 /* base >= 0, exponent > 0. Good to about 13 digits. */
 double px_pow(double base, double exponent);
 /* value >= 0. Good to about 14 digits. */

@@ -519,7 +519,7 @@ typedef struct pxl_box {
     uint32_t x, y, width, height;
 } pxl_box;
 
-/* What `stats` and `motion` stages found in the latest frame; the last of each in a chain. */
+/* What `stats`, `motion` and `isp` found in the latest frame; the last of each in a chain. */
 typedef struct pxl_measures {
     bool has_stats, has_motion;
     bool motion;    /* the stage fired */
@@ -528,7 +528,8 @@ typedef struct pxl_measures {
     uint32_t min, max;
     uint64_t histogram[256];
     pxl_box box; /* bounds the changed pixels, in the frame that the stage gets; zeros if none */
-    uint64_t reserved[14];
+    double balance[3]; /* the gains of red, green and blue that `wb=auto` chose; else zeros */
+    uint64_t reserved[11];
 } pxl_measures;
 
 /* Lives as long as the pipeline; each run overwrites it. */
@@ -641,6 +642,15 @@ typedef struct pxl_ratio {
  * caused it. `text` lasts until it returns. */
 typedef void pxl_note_handler(void *context, const char *text);
 
+/* Where a camera's `auto_exposure` stood when a frame was read. The controls are as last set, in
+ * the driver's units; a sensor takes a few frames to follow them. */
+typedef struct pxl_exposure {
+    double level; /* the frame's mean, from black at 0 to white at 1 */
+    int32_t exposure, gain;
+    bool has_level, has_exposure, has_gain; /* only some JPEG frames are metered */
+    uint8_t reserved[5];
+} pxl_exposure;
+
 /* A frame, either as pixels or as JPEG. It owns nothing and may be copied. */
 typedef struct pxl_packet {
     pxl_frame frame;     /* of a JPEG: no planes, and the description of a full decode */
@@ -652,7 +662,8 @@ typedef struct pxl_packet {
     bool lone;        /* the only frame of its file */
     bool dependent;   /* no key frame: it needs the packets before it, so no file begins with it */
     uint64_t loan;    /* private to the source that lent it */
-    uint64_t reserved[7];
+    pxl_exposure exposure;
+    uint64_t reserved[4];
 } pxl_packet;
 
 /* Describes a JPEG that is in the caller's memory, leaving out whatever follows its end. */
@@ -676,7 +687,13 @@ typedef struct pxl_camera_options {
     uint32_t control_count;
     bool latest;    /* give the newest frame and drop those queued before it */
     bool reconnect; /* wait for a lost camera to come back */
-    uint64_t reserved[8];
+    /* Above 0 and below 1: drive the exposure, then the gain, towards this mean level. The camera's
+     * own automatic mode is off until the source is closed. One without such controls is refused.
+     */
+    double auto_exposure;
+    /* The sample of a mosaic that is level 0. If it is 0, a job takes the `black` of its stages. */
+    uint64_t black_level;
+    uint64_t reserved[6];
 } pxl_camera_options;
 
 typedef struct pxl_source_options {

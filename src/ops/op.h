@@ -35,6 +35,7 @@ typedef struct PxParam {
     double step; /* numbers are min + k * step; 0 for any real */
     /* The most that a PX_PARAM_FILE may hold. Any other kind that sets this takes @NAME as well. */
     size_t most_bytes;
+    bool is_black_level; /* of a mosaic; a camera's automatic exposure meters from it */
 } PxParam;
 
 typedef struct PxValue {

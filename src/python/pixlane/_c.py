@@ -93,7 +93,7 @@ class pxl_box(Structure):
 class pxl_measures(Structure):
     _fields_ = _fields(("has_stats has_motion motion", c_bool), ("changed mean", c_double),
                        ("min max", c_uint32), ("histogram", c_uint64 * 256), ("box", pxl_box),
-                       ("reserved", c_uint64 * 14))
+                       ("balance", c_double * 3), ("reserved", c_uint64 * 11))
 
 
 class pxl_decode_request(Structure):
@@ -112,10 +112,16 @@ class pxl_ratio(Structure):
     _fields_ = _fields(("numerator denominator", c_uint32))
 
 
+class pxl_exposure(Structure):
+    _fields_ = _fields(("level", c_double), ("exposure gain", ctypes.c_int32),
+                       ("has_level has_exposure has_gain", c_bool),
+                       ("reserved", ctypes.c_uint8 * 5))
+
+
 class pxl_packet(Structure):
     _fields_ = _fields(("frame", pxl_frame), ("jpeg", c_void_p), ("jpeg_bytes", c_size_t),
                        ("name", c_char_p), ("rate aspect", pxl_ratio), ("lone", c_bool),
-                       ("loan", c_uint64), ("reserved", c_uint64 * 7))
+                       ("loan", c_uint64), ("exposure", pxl_exposure), ("reserved", c_uint64 * 4))
 
 
 NoteHandler = ctypes.CFUNCTYPE(None, c_void_p, c_char_p)
@@ -125,7 +131,8 @@ Progress = ctypes.CFUNCTYPE(c_bool, c_void_p, c_char_p)
 class pxl_camera_options(Structure):
     _fields_ = _fields(("select_input", c_bool), ("input", c_uint32), ("standard", c_enum),
                        ("controls", POINTER(c_char_p)), ("control_count", c_uint32),
-                       ("latest reconnect", c_bool), ("reserved", c_uint64 * 8))
+                       ("latest reconnect", c_bool), ("auto_exposure", c_double),
+                       ("black_level", c_uint64), ("reserved", c_uint64 * 6))
 
 
 class pxl_source_options(Structure):
