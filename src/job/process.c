@@ -39,6 +39,8 @@ static pxl_status add_measures(PxFrame *frame, uint32_t output, const pxl_measur
         all->changed = found->changed;
         all->box = found->box;
     }
+    if (found->balance[0] > 0)
+        memcpy(all->balance, found->balance, sizeof all->balance);
     if (found->has_stats) {
         all->has_stats = true;
         all->mean = found->mean;

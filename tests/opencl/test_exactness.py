@@ -18,6 +18,7 @@ JOBS = [
     ("rggb12p", f"demosaic=half:black=77:wb=0.03/1.01/31.9:{MATRIX}:gamma=9.9,"
                 "format=i420:range=full"),
     ("rggb10p", "demosaic=bilinear:black=1021"),
+    ("rggb16", "demosaic:defects=65533:shading=FLAT"),
     ("gray", "blur=7,sharpen=14.99,gain=-31.99:offset=2047,sobel"),
     ("gray", "median=3,median=5,erode=3,resize=1920x700:filter=bilinear,gain=0.99"),
     ("yuyv", "format=rgb565"),
@@ -53,7 +54,10 @@ class Exactness(drivers.DriverTest):
         self.need("clang")
         self.oclgrind()
         on_floats = set()
+        flat = self.folder / "flat.pgm"
+        flat.write_bytes(b"P5 2 1 255 \xf0\x20")
         for pixels, stages in JOBS:
+            stages = stages.replace("FLAT", str(flat))
             for kernel in gc2000_jobs.kernels_of(harness.BUILD_DIR, "quads", pixels, stages):
                 names = kernel.name.split("+")
                 with self.subTest(stages=stages, kernel=kernel.name):

@@ -100,3 +100,13 @@ void require_refusal(const char *stages, pxl_desc input, const char *words) {
     require_failure(pxl_pipeline_create(stages, &input, NULL, &pipeline), PXL_ERROR_USAGE, words,
                     stages);
 }
+
+void save_mosaic(const pxl_frame *frame, const char *path) {
+    pxl_sink *sink = NULL;
+    REQUIRE_OK(pxl_sink_open(path, NULL, &sink));
+    pxl_frame plain =
+        run_chain("", frame, &(pxl_pipeline_options){.accept = pxl_sink_get_info(sink)->accept});
+    REQUIRE_OK(pxl_sink_write(sink, &plain));
+    frame_free(&plain);
+    REQUIRE_OK(pxl_sink_close(sink));
+}

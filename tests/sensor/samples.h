@@ -22,6 +22,9 @@ pxl_frame random_sensor_frame(Random *random, pxl_format format, uint32_t width,
 pxl_frame flat_mosaic(pxl_desc desc, const double rgb[3]);
 void paint_mosaic(const pxl_frame *frame, uint32_t left, uint32_t right, const double rgb[3]);
 
+/* Writes the samples as a PGM, as pixlane saves a mosaic. */
+void save_mosaic(const pxl_frame *frame, const char *path);
+
 /* Of an rgb24 frame. */
 static inline const uint8_t *pixel_at(const pxl_frame *frame, uint32_t x, uint32_t y) {
     return frame_row(frame, 0, y) + (size_t)3 * x;

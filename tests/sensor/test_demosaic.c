@@ -14,9 +14,15 @@ typedef struct Settings {
     uint32_t black;
     double gains[3], matrix[9];
     double gamma; /* 0 for sRGB */
+    double gain;
+    bool repairs;
+    uint32_t threshold;
+    const pxl_frame *flat; /* or NULL; in the input's format, and under 128 wide */
+    const char *flat_path;
+    double peak[4]; /* its brightest cell */
 } Settings;
 
-static const Settings PLAIN = {BILINEAR, 0, {1, 1, 1}, {1, 0, 0, 0, 1, 0, 0, 0, 1}, 1};
+static const Settings PLAIN = {BILINEAR, 0, {1, 1, 1}, {1, 0, 0, 0, 1, 0, 0, 0, 1}, 1, 1};
 
 static double clip(double light) {
     return fmin(fmax(light, 0), 1);
@@ -27,11 +33,34 @@ static uint32_t mirror(int32_t index, uint32_t size) {
     return (uint32_t)(within < (int32_t)size ? within : period - within);
 }
 
+static double repaired(const pxl_frame *in, const Settings *settings, uint32_t x, uint32_t y) {
+    const double white = white_of(in), own = fmin(sample_at(in, x, y), white);
+    if (!settings->repairs || in->desc.width < 4 || in->desc.height < 4)
+        return own;
+    double least = white, most = 0;
+    for (uint32_t i = 0; i < 9; i++) {
+        const uint32_t column = x + i % 3 * 2 - 2, row = y + i / 3 * 2 - 2; /* may wrap around */
+        if (i == 4 || column >= in->desc.width || row >= in->desc.height)
+            continue;
+        least = fmin(least, sample_at(in, column, row));
+        most = fmax(most, fmin(sample_at(in, column, row), white));
+    }
+    return own > most + settings->threshold    ? most
+           : own < least - settings->threshold ? least
+                                               : own;
+}
+
 static double light_at(const pxl_frame *in, const Settings *settings, int32_t x, int32_t y) {
     const uint32_t column = mirror(x, in->desc.width), row = mirror(y, in->desc.height);
-    const double light =
-        ((double)sample_at(in, column, row) - settings->black) / (white_of(in) - settings->black);
-    return clip(clip(light) * settings->gains[colour_at(in, column, row)]);
+    const double black = settings->black, gain = settings->gain;
+    double light = clip((repaired(in, settings, column, row) - black) / (white_of(in) - black));
+    light = clip(light * settings->gains[colour_at(in, column, row)] * fmax(gain, 1));
+    if (settings->flat) {
+        const double flat = repaired(settings->flat, settings, column, row) - black;
+        light = clip(
+            light * fmin((settings->peak[column % 2 + row % 2 * 2] - black) / fmax(flat, 1e-9), 8));
+    }
+    return light * fmin(gain, 1);
 }
 
 /* The weights in eighths, by distance down and across: for green at red or blue, for the colour
@@ -75,21 +104,27 @@ static double curve(const Settings *settings, double light) {
     return 255 * (light <= 0.0031308 ? 12.92 * light : 1.055 * pow(light, 1 / 2.4) - 0.055);
 }
 
-static pxl_frame run(const pxl_frame *in, const Settings *settings, char stages[256]) {
+static pxl_frame run(const pxl_frame *in, const Settings *settings, char stages[512]) {
     const double *gains = settings->gains, *m = settings->matrix;
     char gamma[16] = "srgb";
     if (settings->gamma > 0)
         (void)snprintf(gamma, sizeof gamma, "%g", settings->gamma);
-    (void)snprintf(stages, 256,
+    (void)snprintf(stages, 512,
                    "demosaic=%s:black=%u:wb=%g/%g/%g:ccm=%g/%g/%g/%g/%g/%g/%g/%g/%g:gamma=%s",
                    METHODS[settings->method], settings->black, gains[0], gains[1], gains[2], m[0],
                    m[1], m[2], m[3], m[4], m[5], m[6], m[7], m[8], gamma);
+    const bool plain = !settings->repairs && !settings->flat && fabs(settings->gain - 1) < 1e-9;
+    const size_t used = strlen(stages);
+    if (!plain)
+        (void)snprintf(stages + used, 512 - used, ":gain=%g%s%s", settings->gain,
+                       settings->repairs ? FORMATTED(":defects=%u", settings->threshold) : "",
+                       settings->flat ? FORMATTED(":shading=%s", settings->flat_path) : "");
     return run_chain_everywhere(stages, in);
 }
 
 /* Each level is within 1 of the rounded curve of some light within `slack` of the exact one. */
 static void check(const pxl_frame *in, const Settings *settings, double slack) {
-    char stages[256];
+    char stages[512];
     pxl_frame out = run(in, settings, stages);
     const uint32_t shift = settings->method == HALF;
     REQUIRE(out.desc.format == PXL_FORMAT_RGB24 && out.desc.width == in->desc.width >> shift &&
@@ -149,9 +184,54 @@ START_TEST(every_format_follows_the_formula) {
 }
 END_TEST
 
+/* Noise from a tenth of the range up, and a first cell that is brighter than any other. */
+static pxl_frame random_flat(Random *random, const pxl_frame *in, Settings *settings) {
+    pxl_frame flat = frame_new(in->desc);
+    frame_fill(&flat, 0);
+    const uint32_t black = settings->black, span = white_of(in) - black;
+    for (uint32_t i = 0; i < in->desc.width * in->desc.height; i++) {
+        const uint32_t x = i % in->desc.width, y = i / in->desc.width;
+        const bool first = x < 2 && y < 2;
+        set_sample(&flat, x, y,
+                   black + span * random_between(random, first ? 86 : 10, first ? 98 : 80) / 100);
+    }
+    for (uint32_t i = 0; i < 4; i++)
+        settings->peak[i] = repaired(&flat, settings, i % 2, i / 2);
+    save_mosaic(&flat, settings->flat_path);
+    return flat;
+}
+
+START_TEST(so_do_defects_shading_and_gain) {
+    static const uint32_t widths[] = {2, 4, 5, 16, 17, 18, 33, 64, 70, 127};
+    static const double gains[] = {1, 0, 0.3, 1.7, 4, 64};
+    const Path folder = temp_folder(), path = path_in(&folder, "flat.pgm");
+    Random random = {3};
+    for (uint32_t trial = 0; trial < (TEST_EMULATED ? 2 : 9) * BAYER_FORMATS; trial++) {
+        pxl_frame in =
+            random_sensor_frame(&random, sensor_format(GRAY_FORMATS + trial % BAYER_FORMATS),
+                                RANDOM_ITEM(&random, widths), random_between(&random, 2, 9));
+        Settings settings = random_settings(&random, white_of(&in));
+        settings.gain = RANDOM_ITEM(&random, gains);
+        settings.repairs = trial % 3 != 0;
+        settings.threshold =
+            random_between(&random, 0, white_of(&in)) >> random_between(&random, 1, 8);
+        pxl_frame flat = {0};
+        if (trial % 3 != 1 && white_of(&in) > settings.black + 100) {
+            settings.flat_path = path.text;
+            flat = random_flat(&random, &in, &settings);
+            settings.flat = &flat;
+        }
+        check(&in, &settings, 0.5 / 255);
+        if (settings.flat)
+            frame_free(&flat);
+        frame_free(&in);
+    }
+}
+END_TEST
+
 START_TEST(the_heaviest_matrices_do_not_overflow) {
     pxl_frame in = flat_mosaic(desc_of(PXL_FORMAT_RGGB16, 34, 4), (const double[]){1, 1, 1});
-    const Settings settings = {MALVAR, 0, {32, 32, 32}, {5, 5, 5, -5, -5, -5, 5, -5, 0.5}, 2.2};
+    const Settings settings = {MALVAR, 0, {32, 32, 32}, {5, 5, 5, -5, -5, -5, 5, -5, 0.5}, 2.2, 64};
     check(&in, &settings, 0);
     frame_free(&in);
 }
@@ -178,7 +258,7 @@ START_TEST(twelve_bits_reach_the_curve) {
         settings.gamma = gammas[i];
         check(&ramp, &settings, 0);
 
-        char stages[256];
+        char stages[512];
         pxl_frame out = run(&ramp, &settings, stages);
         ck_assert(pixel_at(&out, 0, 0)[0] == 0 && pixel_at(&out, 4095, 0)[0] == 255);
         for (uint32_t x = 1; x < 4096; x++)
@@ -258,6 +338,7 @@ Suite *make_suite(void) {
     Suite *suite = suite_create("demosaic");
     TCase *all = tcase_create("demosaic");
     tcase_add_test(all, every_format_follows_the_formula);
+    tcase_add_test(all, so_do_defects_shading_and_gain);
     tcase_add_test(all, the_heaviest_matrices_do_not_overflow);
     tcase_add_test(all, gains_lift_the_lowest_bit_of_sixteen);
     tcase_add_test(all, twelve_bits_reach_the_curve);

@@ -5,7 +5,7 @@ static const struct {
     pxl_format format;
     const char *stages;
 } CASES[] = {
-    {PXL_FORMAT_BGGR10P, "isp:black=16"},
+    {PXL_FORMAT_BGGR10P, "isp:black=16:defects=30:shading=flat:gain=1.3"},
     {PXL_FORMAT_GRBG8, "demosaic:ccm=1.6/-0.4/-0.2/-0.3/1.5/-0.2/-0.1/-0.5/1.6:gamma=0.5"},
     {PXL_FORMAT_GBRG12P, "demosaic=half:wb=2/1/1.5:ccm=5/5/5/-5/4/0/0/1/0"},
     {PXL_FORMAT_RGGB16, "demosaic=malvar:black=300"},
@@ -19,15 +19,20 @@ START_TEST(a_device_gives_the_same_bytes) {
     pxl_frame in = random_sensor_frame(&random, CASES[_i].format, 71, 37);
     const char *stages = CASES[_i].stages;
     pxl_pipeline *device = NULL;
-    const pxl_status status = pxl_pipeline_create(
-        stages, &in.desc, &(pxl_pipeline_options){.backend = PXL_BACKEND_OPENCL}, &device);
+    pxl_frame flat = frame_random(desc_of(PXL_FORMAT_RGB24, 9, 5), 1);
+    pxl_pipeline_options options = {.backend = PXL_BACKEND_OPENCL,
+                                    .supplied = &(pxl_supplied_file){"flat", &flat},
+                                    .supplied_count = 1};
+    const pxl_status status = pxl_pipeline_create(stages, &in.desc, &options, &device);
     if (status == PXL_ERROR_UNAVAILABLE) {
+        frame_free(&flat);
         frame_free(&in);
         SKIP_MISSING("an OpenCL device");
     }
     REQUIRE_OK(status);
-    pxl_pipeline *scalar =
-        pipeline_for(stages, in.desc, &(pxl_pipeline_options){.backend = PXL_BACKEND_SCALAR});
+    options.backend = PXL_BACKEND_SCALAR;
+    pxl_pipeline *scalar = pipeline_for(stages, in.desc, &options);
+    frame_free(&flat);
 
     /* The later frames move the white balance and the extremes. */
     for (uint32_t frame = 1; frame <= 3; frame++) {

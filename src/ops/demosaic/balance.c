@@ -2,6 +2,7 @@
  * caller's frame before any kernel runs, so it needs no pass of its own and no back end can
  * affect it. */
 #include "ops/demosaic/demosaic.h"
+#include "ops/op.h"
 
 enum {
     GRID_COLUMNS = 64,
@@ -21,8 +22,11 @@ _Static_assert(sizeof(Light) <= PX_HOOK_BYTES, "the light fits a hook's state");
 
 typedef struct PxMeter {
     Light *light;
+    pxl_measures *measures;
     pxl_mapping to_stored;
     uint32_t cells_across, cells_down; /* of the picture */
+    const uint8_t *shading;            /* as in PxMosaicLevels */
+    uint32_t shading_width, shading_phase;
     /* Of the input, in its own units. */
     uint32_t bits, shift, phase;
     bool big_endian;
@@ -30,9 +34,9 @@ typedef struct PxMeter {
 } PxMeter;
 
 /* Adds the 2x2 cell whose top-left sample is (x, y) of the input, if it says anything. Green counts
- * twice, so the others are doubled. */
+ * twice, so the others are doubled. `first` is the index of the cell's first shading gain. */
 static void add_cell(const PxMeter *meter, const pxl_frame *input, uint32_t x, uint32_t y,
-                     uint32_t sums[3]) {
+                     size_t first, uint32_t sums[3]) {
     int32_t cell[4]; /* red, green, green, blue */
     PX_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
@@ -50,9 +54,14 @@ static void add_cell(const PxMeter *meter, const pxl_frame *input, uint32_t x, u
     if (green <= 2 * meter->dark || PX_MAX(red, blue) > green * STRONGEST_CAST ||
         PX_MIN(red, blue) * STRONGEST_CAST < green)
         return;
-    sums[PX_R] += (uint32_t)red;
-    sums[PX_G] += (uint32_t)green;
-    sums[PX_B] += (uint32_t)blue;
+    for (uint32_t i = 0; i < 4 && meter->shading; i++) {
+        const size_t at = first + i % 2 + (size_t)(i / 2) * meter->shading_width;
+        int32_t *level = &cell[i ^ meter->shading_phase];
+        *level = *level * (int32_t)px_sample(meter->shading, at, 16, 0) >> PX_SHADING_SHIFT;
+    }
+    sums[PX_R] += 2 * (uint32_t)cell[0];
+    sums[PX_G] += (uint32_t)(cell[1] + cell[2]);
+    sums[PX_B] += 2 * (uint32_t)cell[3];
 }
 
 /* The sums stay below 2^31. Each row of the grid starts at another column, so that upright stripes
@@ -71,7 +80,8 @@ static void add_grid(const PxMeter *meter, const pxl_frame *input, uint32_t sums
         for (uint32_t i = 0, at = row * 11 % GRID_ROWS * step / GRID_ROWS; i < columns;
              i++, at += step)
             add_cell(meter, input, (uint32_t)(left + (int32_t)(at >> 8) * x_step),
-                     (uint32_t)(top + (int32_t)(at >> 8) * y_step), sums);
+                     (uint32_t)(top + (int32_t)(at >> 8) * y_step),
+                     2 * ((size_t)down * meter->shading_width + (at >> 8)), sums);
     }
 }
 
@@ -89,7 +99,11 @@ static void balance(PxNode *node, const pxl_frame *input) {
     /* No gain is below 1, or clipped highlights would take on a colour. */
     const double red = light->known ? light->red : 1, blue = light->known ? light->blue : 1;
     const double strongest = PX_MAX(PX_MAX(red, blue), 1);
-    px_set_mosaic_gains(node, (const double[]){strongest / red, strongest, strongest / blue});
+    double *gains = meter->measures->balance;
+    gains[PX_R] = strongest / red;
+    gains[PX_G] = strongest;
+    gains[PX_B] = strongest / blue;
+    px_set_mosaic_gains(node, gains);
 }
 
 void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *node) {
@@ -102,9 +116,13 @@ void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *
     const int32_t black = px_round((double)levels->black * white / px_white(&picture->desc));
     *meter = (PxMeter){
         .light = px_hook_state(graph),
+        .measures = &graph->memory->measures,
         .to_stored = pxl_mapping_invert(picture->from_stored),
         .cells_across = picture->desc.width / 2,
         .cells_down = picture->desc.height / 2,
+        .shading = levels->shading,
+        .shading_width = picture->desc.width,
+        .shading_phase = levels->phase,
         .bits = px_sample_bits(input->format),
         .shift = input->shift,
         .phase = px_format(input->format)->bayer_phase,
@@ -116,4 +134,5 @@ void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *
     };
     node->prepare = balance;
     graph->hooks_read_input = true;
+    graph->traits |= PX_MEASURES;
 }

@@ -5,31 +5,38 @@
 #include "image/mapping.h"
 #include "ops/op.h"
 
-enum { METHOD, BLACK, BALANCE, MATRIX, GAMMA, PARAM_COUNT };
+enum { METHOD, BLACK, BALANCE, MATRIX, GAMMA, DEFECTS, SHADING, GAIN, PARAM_COUNT };
 
 /* Three weights of 5 in Q12, on 15 bits of light, just fit a 32-bit sum. Below a gamma of 0.4 an
  * octave of the curve is no longer close to a parabola. */
-#define PARAMS(method, balance, gamma)                                                       \
-    {                                                                                        \
-        [METHOD] = {"method", "malvar is sharper; half makes one pixel of each 2x2", method, \
-                    .words = "bilinear|malvar|half"},                                        \
-        [BLACK] = {"black", "the sample that means no light, in the sensor's units", "0",    \
-                   .max = UINT16_MAX - 1, .step = 1},                                        \
-        [BALANCE] = {"wb",                                                                   \
-                     "white balance: a gain for each colour",                                \
-                     balance,                                                                \
-                     .words = "auto",                                                        \
-                     .form = "R/G/B",                                                        \
-                     .max = 32},                                                             \
-        [MATRIX] = {"ccm",                                                                   \
-                    "the colour matrix: nine numbers, row by row",                           \
-                    "1/0/0/0/1/0/0/0/1",                                                     \
-                    .form = "RR/RG/RB/GR/GG/GB/BR/BG/BB",                                    \
-                    .min = -5,                                                               \
-                    .max = 5},                                                               \
-        [GAMMA] = {"gamma",    "the curve: light to the power of 1/gamma",                   \
-                   gamma,      .words = "srgb",                                              \
-                   .min = 0.4, .max = 10},                                                   \
+#define PARAMS(method, balance, gamma)                                                             \
+    {                                                                                              \
+        [METHOD] = {"method", "malvar is sharper; half makes one pixel of each 2x2", method,       \
+                    .words = "bilinear|malvar|half"},                                              \
+        [BLACK] = {"black",   "the sample that means no light, in the sensor's units",             \
+                   "0",       .max = UINT16_MAX - 1,                                               \
+                   .step = 1, .is_black_level = true},                                             \
+        [BALANCE] = {"wb",                                                                         \
+                     "white balance: a gain for each colour",                                      \
+                     balance,                                                                      \
+                     .words = "auto",                                                              \
+                     .form = "R/G/B",                                                              \
+                     .max = 32},                                                                   \
+        [MATRIX] = {"ccm",                                                                         \
+                    "the colour matrix: nine numbers, row by row",                                 \
+                    "1/0/0/0/1/0/0/0/1",                                                           \
+                    .form = "RR/RG/RB/GR/GG/GB/BR/BG/BB",                                          \
+                    .min = -5,                                                                     \
+                    .max = 5},                                                                     \
+        [GAMMA] = {"gamma",    "the curve: light to the power of 1/gamma",                         \
+                   gamma,      .words = "srgb",                                                    \
+                   .min = 0.4, .max = 10},                                                         \
+        [DEFECTS] = {"defects",                                                                    \
+                     "replace a sample this far beyond all its neighbours, in the sensor's units", \
+                     "", .max = UINT16_MAX, .step = 1},                                            \
+        [SHADING] = {"shading", "a flat field to divide by: a mosaic, or a picture of any size",   \
+                     "", .kind = PX_PARAM_STILL},                                                  \
+        [GAIN] = {"gain", "digital gain, on linear light", "1", .max = 64},                        \
     }
 static const PxParam demosaic_params[] = PARAMS("bilinear", "1/1/1", "1");
 static const PxParam isp_params[] = PARAMS("malvar", "auto", "srgb");
@@ -101,30 +108,52 @@ static pxl_status check_picture(const PxPicture *picture, uint32_t black) {
     return PXL_OK;
 }
 
-static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
+/* The nodes from the picture's samples to light, in which white is `white`. */
+static pxl_status add_light(PxGraph *graph, const PxPicture *picture, const PxValue *values,
+                            int32_t white, PxView *light) {
     const uint32_t black = px_unsigned(&values[BLACK], 0);
     PX_TRY(check_picture(picture, black));
     PxMosaicLevels *levels = px_graph_alloc(graph, 1, sizeof *levels);
-    PxCurve *curve = px_graph_alloc(graph, 1, sizeof *curve);
-    if (!levels || !curve)
+    if (!levels)
         return px_out_of_memory();
-    const bool has_matrix = !is_identity(&values[MATRIX]);
-    const bool has_curve = px_abs(exponent_of(&values[GAMMA]) - 1) > 0;
-
+    /* A gain below 1 lowers white instead, or clipped highlights would take on a colour. */
+    const double gain = values[GAIN].number[0];
     *levels = (PxMosaicLevels){black, px_white(&picture->desc) - black,
-                               px_format(picture->desc.format)->bayer_phase};
-    PxNode *node = px_add_mosaic_levels(graph, picture, levels,
-                                        has_matrix || has_curve ? PX_LIGHT_WHITE : PX_PLAIN_WHITE);
+                               px_format(picture->desc.format)->bayer_phase, PX_MAX(gain, 1)};
+    const uint32_t threshold =
+        values[DEFECTS].present ? px_unsigned(&values[DEFECTS], 0) : UINT16_MAX;
+    if (values[SHADING].file)
+        PX_TRY(px_flat_field(graph, picture, values[SHADING].file, black, threshold,
+                             &levels->shading));
+    PxPicture samples = *picture;
+    if (values[DEFECTS].present)
+        px_repair_defects(graph, &samples, threshold);
+
+    PxNode *node = px_add_mosaic_levels(graph, &samples, levels, px_round(white * PX_MIN(gain, 1)));
     if (is_word(&values[BALANCE]))
         px_balance_automatically(graph, picture, node);
     else
         px_set_mosaic_gains(node, values[BALANCE].number);
+    *light =
+        levels->shading ? px_add_shading(graph, node, levels->shading) : px_view_of(node->out[0]);
+    return PXL_OK;
+}
+
+static pxl_status plan(PxGraph *graph, PxPicture *picture, const PxValue *values) {
+    const bool has_matrix = !is_identity(&values[MATRIX]);
+    const bool has_curve = px_abs(exponent_of(&values[GAMMA]) - 1) > 0;
+    PxView light = {0};
+    PX_TRY(add_light(graph, picture, values,
+                     has_matrix || has_curve ? PX_LIGHT_WHITE : PX_PLAIN_WHITE, &light));
+    PxCurve *curve = px_graph_alloc(graph, 1, sizeof *curve);
+    if (!curve)
+        return px_out_of_memory();
 
     const PxDemosaicMethod method = (PxDemosaicMethod)values[METHOD].word;
-    node = px_add_demosaic_node(graph, px_view_of(node->out[0]), method);
+    PxNode *node = px_add_demosaic_node(graph, light, method);
     node->shape[PX_DEMOSAIC_HAS_MATRIX] = has_matrix;
     node->shape[PX_DEMOSAIC_HAS_CURVE] = has_curve;
-    node->value[PX_DEMOSAIC_PHASE] = (int32_t)levels->phase;
+    node->value[PX_DEMOSAIC_PHASE] = px_format(picture->desc.format)->bayer_phase;
     set_matrix(node, values[MATRIX].number, 2 * (has_curve ? PX_LIGHT_WHITE : PX_PLAIN_WHITE));
     set_curve(node, curve, &values[GAMMA], has_matrix ? 1 : 2);
 
@@ -152,7 +181,8 @@ const PxOp px_isp_op = {
 
 pxl_status px_picture_develop(PxGraph *graph, PxPicture *picture) {
     /* These are isp's defaults. Word 0 is auto for the balance and srgb for the gamma. */
-    static const PxValue defaults[PARAM_COUNT] = {[METHOD] = {.word = PX_MALVAR}};
+    static const PxValue defaults[PARAM_COUNT] = {
+        [METHOD] = {.word = PX_MALVAR}, [GAIN] = {.number = {1}}};
     const char *stage = graph->stage;
     px_graph_note(graph,
                   "%s needs colour, so isp was applied to the %s mosaic; write isp or demosaic "

@@ -15,7 +15,9 @@ enum {
 typedef struct PxMosaicLevels {
     uint32_t black, span; /* white is their sum */
     uint32_t phase;
-    struct PxMeter *meter; /* for automatic white balance */
+    double gain;            /* of every colour, on top of its own */
+    const uint8_t *shading; /* the words of px_flat_field, or NULL */
+    struct PxMeter *meter;  /* for automatic white balance */
 } PxMosaicLevels;
 
 /* Maps black..white of the picture's samples to 0..`light`, once it has gains. */
@@ -25,6 +27,19 @@ PxNode *px_add_mosaic_levels(PxGraph *graph, const PxPicture *picture, PxMosaicL
 void px_set_mosaic_gains(PxNode *node, const double gains[3]);
 /* Adds a hook that sets the gains before each frame, from a sample of the input. */
 void px_balance_automatically(PxGraph *graph, const PxPicture *picture, PxNode *node);
+
+/* A narrower or lower mosaic has samples without neighbours, and is left as it is. */
+enum { PX_LEAST_REPAIRED_SIDE = 4 };
+/* Makes the samples words without defects. The picture is then only good for reading them. */
+void px_repair_defects(PxGraph *graph, PxPicture *samples, uint32_t threshold);
+
+/* The gain that undoes the shading in the still `path`, for each sample of the picture: rows of
+ * words without padding, with PX_SHADING_SHIFT fraction bits. `black` and the `threshold` of
+ * defects are in the picture's units. */
+pxl_status px_flat_field(PxGraph *graph, const PxPicture *picture, const char *path, uint32_t black,
+                         uint32_t threshold, const uint8_t **words);
+/* The light of a mosaic_levels node, times those gains. */
+PxView px_add_shading(PxGraph *graph, const PxNode *levels, const uint8_t *gains);
 
 /* A node that reads the words of mosaic_levels. Its constants and outputs are left to add. */
 PxNode *px_add_demosaic_node(PxGraph *graph, PxView light, PxDemosaicMethod method);

@@ -21,13 +21,13 @@ void px_set_mosaic_gains(PxNode *node, const double gains[3]) {
     const PxMosaicLevels *levels = node->context;
     int32_t *k = node->value;
     /* A gain of 2 clips the upper half of the samples, and what is left fits 15 bits. */
-    const double weakest = PX_MIN(PX_MIN(gains[PX_R], gains[PX_G]), gains[PX_B]);
+    const double weakest = PX_MIN(PX_MIN(gains[PX_R], gains[PX_G]), gains[PX_B]) * levels->gain;
     k[PX_MOSAIC_HALVES] = levels->span > INT16_MAX && weakest < 2;
     const int32_t span = (int32_t)levels->span >> k[PX_MOSAIC_HALVES];
     const double white = k[PX_MOSAIC_WHITE];
     for (uint32_t place = 0; place < 4; place++) {
         const uint32_t from_red = place ^ levels->phase;
-        const double gain = PX_MIN(gains[(from_red + 1) / 2] * white / span, white);
+        const double gain = PX_MIN(gains[(from_red + 1) / 2] * levels->gain * white / span, white);
         const int32_t whole = px_floor(gain);
         const int32_t limit = gain * span > white ? px_ceil(white / gain) : span;
         k[PX_MOSAIC_LIMIT + place] = PX_MIN(PX_MIN(limit, span), INT16_MAX);

@@ -123,10 +123,11 @@ class Planned(_c.Owned):
         found = self._measures
         stats = Stats(found.mean, found.min, found.max, np.frombuffer(
             found.histogram, np.int64).copy()) if found.has_stats else None
+        wb = tuple(found.balance) if found.balance[0] else None
         if not found.has_motion:
-            return Measures(stats)
+            return Measures(stats, wb=wb)
         box = Box(found.box.x, found.box.y, found.box.width, found.box.height)
-        return Measures(stats, Motion(found.changed, found.motion, box if box.width else None))
+        return Measures(stats, Motion(found.changed, found.motion, box if box.width else None), wb)
 
     def plan(self) -> Plan:
         plan, layout = _c.pxl_plan(), self.output.layout

@@ -53,6 +53,7 @@ class Measures(NamedTuple):
 
     stats: Optional[Stats] = None
     motion: Optional[Motion] = None
+    wb: Optional[tuple[float, ...]] = None  # the gains of red, green and blue, with wb=auto
 
 
 class Plan(NamedTuple):
