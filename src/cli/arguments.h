@@ -60,6 +60,7 @@ typedef struct Arguments {
     uint32_t in_standard; /* as pxl_standard */
     Texts controls;
     bool latest, reconnect;
+    double auto_exposure;
 
     /* There is always one. Without any -o, its path is NULL. */
     OutputArguments outputs[PXL_MAX_OUTPUTS];

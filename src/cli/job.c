@@ -62,7 +62,8 @@ static int source_options_of(const Arguments *args, pxl_source_options *options)
                    .controls = args->controls.items,
                    .control_count = args->controls.count,
                    .latest = args->latest,
-                   .reconnect = args->reconnect},
+                   .reconnect = args->reconnect,
+                   .auto_exposure = args->auto_exposure},
     };
     return parse_format(args->in_format, options);
 }
@@ -142,11 +143,10 @@ static void note_camera_options(const Arguments *args) {
     const struct {
         bool given;
         const char *name;
-    } only_for_cameras[] = {{args->controls.count, "--set"},
-                            {args->in_input, "--in-input"},
-                            {args->in_standard, "--in-standard"},
-                            {args->latest, "--latest"},
-                            {args->reconnect, "--reconnect"}};
+    } only_for_cameras[] = {
+        {args->controls.count, "--set"},      {args->in_input, "--in-input"},
+        {args->in_standard, "--in-standard"}, {args->auto_exposure > 0, "--auto-exposure"},
+        {args->latest, "--latest"},           {args->reconnect, "--reconnect"}};
     for (size_t i = 0; i < COUNT(only_for_cameras); i++)
         if (only_for_cameras[i].given)
             say_note("%s has no effect, because the input is no camera", only_for_cameras[i].name);

@@ -38,6 +38,27 @@ static void json_motion(Json *json, const pxl_measures *measures) {
     json_close(json);
 }
 
+/* With the first white balance that an output has. */
+static void json_exposure(Json *json, const pxl_exposure *exposure, const pxl_result *results,
+                          uint32_t count) {
+    if (exposure->has_level)
+        json_number(json, "level", exposure->level);
+    if (exposure->has_exposure)
+        json_integer(json, "exposure", exposure->exposure);
+    if (exposure->has_gain)
+        json_integer(json, "gain", exposure->gain);
+    for (uint32_t i = 0; i < count; i++) {
+        const pxl_measures *measures = results[i].measures;
+        if (!measures || measures->balance[0] <= 0)
+            continue;
+        json_array(json, "wb");
+        for (size_t colour = 0; colour < COUNT(measures->balance); colour++)
+            json_number(json, NULL, measures->balance[colour]);
+        json_close(json);
+        return;
+    }
+}
+
 /* For the frame as a whole: the first statistics, and the first motion that fired, if one did. */
 static void json_frame_measures(Json *json, const pxl_result *results, uint32_t count) {
     const pxl_measures *stats = NULL, *motion = NULL;
@@ -84,7 +105,8 @@ void print_log_line(FILE *file, const Log *log, const pxl_packet *input,
     const Arguments *args = log->args;
     uint32_t measuring = 0;
     for (uint32_t i = 0; i < args->output_count; i++)
-        measuring += results[i].measures != NULL;
+        measuring += results[i].measures &&
+                     (results[i].measures->has_stats || results[i].measures->has_motion);
 
     Json json = {file};
     json_object(&json, NULL);
@@ -93,6 +115,8 @@ void print_log_line(FILE *file, const Log *log, const pxl_packet *input,
     if (log->live && input->frame.wall_clock_ns)
         json_seconds(&json, "wall_clock", input->frame.wall_clock_ns);
     json_string(&json, "input", input->name);
+    if (args->auto_exposure > 0)
+        json_exposure(&json, &input->exposure, results, args->output_count);
     json_frame_measures(&json, results, args->output_count);
     json_array(&json, "outputs");
     for (uint32_t i = 0; i < args->output_count; i++)

@@ -68,6 +68,8 @@ const Option options[] = {
      GROUP_CAMERA, OF_JOB(WORD, in_standard)},
     {"--set", "CONTROL=VALUE", "set a control that 'pixlane info' names; may be repeated",
      GROUP_CAMERA, OF_JOB(TEXTS, controls)},
+    {"--auto-exposure", "LEVEL", "drive exposure and gain to this mean level, 0 to 1",
+     GROUP_CAMERA, OF_JOB(REAL, auto_exposure), 1, 1},
     {"--latest", NULL, "take the newest frame, never one that waited",
      GROUP_CAMERA, OF_JOB(FLAG, latest)},
     {"--timeout", "SECONDS", "fail after this long without a frame (default 5)",

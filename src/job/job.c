@@ -47,6 +47,8 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *given) {
     job->files = options.pipeline.file_store;
     PX_TRY(px_stages_read(&job->stages, &options.pipeline, options.first, options.outputs,
                           options.output_count));
+    if (options.source.camera.black_level == 0)
+        options.source.camera.black_level = job->stages.black_level;
     PX_TRY(px_setup_open(&job->setup, &options, &job->events));
     if (options.events_file)
         PX_TRY(pxl_job_check_path(job, options.events_file));

@@ -45,6 +45,10 @@ static pxl_status read_output(PxStages *stages, const pxl_pipeline_options *opti
             stages->detecting_motion |= 1U << output;
     if (!options->no_files)
         stamp_files(stages, &chain);
+    for (const PxStage *stage = chain.stage; stage < chain.stage + chain.count; stage++)
+        for (uint32_t i = 0; i < stage->op->param_count && stages->black_level == 0; i++)
+            if (stage->op->params[i].is_black_level)
+                stages->black_level = px_unsigned(&stage->values[i], 0);
     return px_hold_files(options, &chain, &stages->arena);
 }
 

@@ -9,6 +9,7 @@ typedef struct PxStages {
     const char *first, *own[PXL_MAX_OUTPUTS];
     const char *text[PXL_MAX_OUTPUTS]; /* an output's whole chain: `first`, then its own */
     uint32_t count[PXL_MAX_OUTPUTS];   /* of the stages in that */
+    uint32_t black_level;              /* the first that a stage gives for a mosaic, or 0 */
     PxOutputSet detecting_motion;      /* by what their operations declare */
     uint64_t file_stamp; /* a hash of the sizes and times of the files that they name */
 } PxStages;

@@ -1,7 +1,8 @@
 if(NOT PIXLANE_V4L2)
   set(programs)
   set(scripts)
-  set_target_properties(camera_test_capture camera_test_dmabuf PROPERTIES EXCLUDE_FROM_ALL TRUE)
+  set_target_properties(camera_test_capture camera_test_dmabuf camera_test_exposure
+    PROPERTIES EXCLUDE_FROM_ALL TRUE)
   return()
 endif()
 
@@ -10,6 +11,7 @@ set_source_files_properties(${fake_sources} PROPERTIES COMPILE_OPTIONS "${device
 add_library(camera_fake SHARED ${fake_sources})
 target_link_libraries(camera_fake PRIVATE -pthread)
 target_sources(camera_test_capture PRIVATE ${fake_sources})
+target_sources(camera_test_exposure PRIVATE ${fake_sources})
 target_sources(camera_test_dmabuf PRIVATE ${fake_sources})
 add_executable(camera_example ${PROJECT_SOURCE_DIR}/docs/examples/dmabuf.c)
 target_link_libraries(camera_example PRIVATE pixlane)

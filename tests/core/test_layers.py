@@ -14,7 +14,7 @@ NAMELESS += ["job", "cli"]
 # JSON keys and a family of formats, which are spelled as operations are.
 COINCIDENCES = {'cli/info_camera.c: "format"', 'cli/describe.c: "format"', 'cli/list.c: "tensor"',
                 'cli/log_line.c: "stats"', 'cli/log_line.c: "motion"', 'cli/log_line.c: "box"',
-                'cli/compare/report.c: "format"'}
+                'cli/log_line.c: "gain"', 'cli/compare/report.c: "format"'}
 
 
 def allowed_modules():

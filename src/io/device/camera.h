@@ -30,6 +30,10 @@ bool px_next_mode(const PxDeviceNode *node, PxModeWalk *walk);
 /* Fills in the mode's rates at one of its sizes, if the driver lists them. */
 void px_mode_rates(const PxDeviceNode *node, PxModeWalk *walk, uint32_t width, uint32_t height);
 
+/* False, with `value` as it was, if the camera has no such control. */
+bool px_control_read(const PxDeviceNode *node, uint32_t id, int32_t *value);
+/* Gives 0 or the error number. It is not remembered for a reconnection. */
+int px_control_write(const PxDeviceNode *node, PxSetting setting);
 /* pxl_camera_set, without the camera's name in the reason. */
 pxl_status px_control_set(pxl_camera *camera, const char *setting);
 /* Sets what was set before, as far as the camera takes it. */

@@ -8,6 +8,7 @@
 #include "base/hash.h"
 #include "base/maths.h"
 #include "io/device/camera.h"
+#include "io/device/exposure.h"
 #include "io/device/lending.h"
 #include "io/jpeg/describe.h"
 #include "io/reader.h"
@@ -24,9 +25,10 @@ typedef struct Capture {
     const char *path;
     pxl_camera camera;
     PxGrant grant;
-    char described[160]; /* the latest grant */
-    bool ever_connected; /* so the options' controls are among the camera's settings */
-    bool counting;       /* this stream has given a frame, whose number is `driver_sequence` */
+    PxAutoExposure *exposure; /* NULL unless it was asked for */
+    char described[160];      /* the latest grant */
+    bool ever_connected;      /* so the options' controls are among the camera's settings */
+    bool counting;            /* this stream has given a frame, whose number is `driver_sequence` */
     uint32_t driver_sequence;
     uint64_t next_sequence;
     bool saw_damage; /* during this read */
@@ -62,6 +64,8 @@ static pxl_status configure(Capture *capture) {
         *layout = now;
     layout->padding = PX_PADDING_OF(options);
     layout->desc.shift = options->shift;
+    if (options->camera.auto_exposure > 0)
+        PX_TRY(px_exposure_connect(&capture->exposure, capture->source, camera, &capture->grant));
     return px_lender_open(&capture->lender, &camera->node, layout);
 }
 
@@ -219,6 +223,8 @@ static pxl_status wait_for_frame(Capture *capture, pxl_packet *packet) {
         PX_TRY(take_ready(capture, waited, &good));
         if (good.buffer) {
             *packet = good.packet;
+            if (capture->exposure)
+                px_exposure_see(capture->exposure, packet, capture->lender.queue.count);
             return PXL_OK;
         }
         if (left <= 0)
@@ -292,6 +298,7 @@ static pxl_status share_frame(PxReader *reader, pxl_frame *frame, void **kept) {
 static void close_capture(PxReader *reader) {
     Capture *capture = (Capture *)reader;
     px_lender_free(&capture->lender);
+    px_exposure_close(capture->exposure);
     px_device_node_close(&capture->camera.node);
     free(capture);
 }

@@ -91,14 +91,22 @@ static int64_t last_item(const struct v4l2_queryctrl *query) {
     return PX_MIN(query->maximum, (int64_t)query->minimum + LONGEST_MENU);
 }
 
+bool px_control_read(const PxDeviceNode *node, uint32_t id, int32_t *value) {
+    struct v4l2_control control = {.id = id};
+    if (px_ioctl(node->fd, VIDIOC_G_CTRL, &control))
+        return false;
+    *value = control.value;
+    return true;
+}
+
 static void describe(const PxDeviceNode *node, const Walk *walk, pxl_camera_control *control) {
     const struct v4l2_queryctrl *query = &walk->query;
-    struct v4l2_control current = {.id = query->id};
-    (void)px_ioctl(node->fd, VIDIOC_G_CTRL, &current);
+    int32_t current = 0;
+    (void)px_control_read(node, query->id, &current);
     /* The public types have V4L2's numbers. */
     *control = (pxl_camera_control){.type = is_menu(query->type) ? PXL_CONTROL_MENU
                                                                  : (pxl_control_type)query->type,
-                                    .value = current.value,
+                                    .value = current,
                                     .fallback = query->default_value,
                                     .min = query->minimum,
                                     .max = query->maximum,
@@ -177,7 +185,7 @@ static bool parse_value(const PxDeviceNode *node, const Walk *walk, const char *
     return false;
 }
 
-static int apply(const PxDeviceNode *node, PxSetting setting) {
+int px_control_write(const PxDeviceNode *node, PxSetting setting) {
     struct v4l2_control control = {.id = setting.id, .value = setting.value};
     return px_ioctl(node->fd, VIDIOC_S_CTRL, &control);
 }
@@ -225,7 +233,7 @@ pxl_status px_control_set(pxl_camera *camera, const char *setting) {
         return px_fail(PXL_ERROR_USAGE,
                        "%s has no effect on this driver's input 1; use the stage flip=%c", name,
                        name[0]);
-    const int error = apply(node, wanted);
+    const int error = px_control_write(node, wanted);
     if (error && (walk.query.flags & V4L2_CTRL_FLAG_INACTIVE))
         return px_fail(PXL_ERROR_USAGE, "%s is overruled; first turn its automatic control off",
                        name);
@@ -238,7 +246,7 @@ pxl_status px_control_set(pxl_camera *camera, const char *setting) {
 
 void px_controls_restore(pxl_camera *camera) {
     for (uint32_t i = 0; i < camera->setting_count; i++)
-        (void)apply(&camera->node, camera->settings[i]);
+        (void)px_control_write(&camera->node, camera->settings[i]);
 }
 
 pxl_status pxl_camera_set(pxl_camera *camera, const char *setting) {

@@ -96,6 +96,8 @@ static pxl_status check_options(const pxl_source_options *options) {
         options->field > PXL_FIELD_SEQ_BOTTOM || options->every_ns < 0 || options->timeout_ns < 0 ||
         options->max_held > MOST_HELD)
         return px_fail(PXL_ERROR_USAGE, "a source option is out of range; zero the struct first");
+    if (!(options->camera.auto_exposure >= 0 && options->camera.auto_exposure < 1))
+        return px_fail(PXL_ERROR_USAGE, "--auto-exposure takes a level above 0 and below 1");
     if (options->width != 0 || options->height != 0)
         return px_check_size(options->width, options->height, options->max_pixels);
     return PXL_OK;

@@ -64,7 +64,8 @@ class Source:
                  field: Optional[str] = None, exif_rotate: bool = True, full_decode: bool = False,
                  input: Optional[int] = None, standard: Optional[str] = None,
                  controls: Optional[Mapping[str, ControlValue]] = None, latest: bool = False,
-                 timeout: float = 0, reconnect: bool = False) -> None:
+                 timeout: float = 0, reconnect: bool = False, auto_exposure: float = 0,
+                 black_level: int = 0) -> None:
         self.pipeline = pipeline_of(stages)
         listed = [name] if isinstance(name, (str, bytes, os.PathLike)) else name
         names = [_c.encoded_path(each, "the name") for each in listed]
@@ -93,7 +94,8 @@ class Source:
                 select_input=input is not None, input=_c.whole(input or 0, "input"),
                 standard=_c.code_of(standard, _c.STANDARDS, "standard"),
                 controls=(ctypes.c_char_p * len(settings))(*settings), control_count=len(settings),
-                latest=latest, reconnect=reconnect))
+                latest=latest, reconnect=reconnect, auto_exposure=auto_exposure,
+                black_level=_c.whole(black_level, "black_level")))
         options.mjpeg = str(format).lower() in ("mjpeg", "mjpg", "jpeg")
         if format is not None and not options.mjpeg:
             parsed, implied = parse_format(format)

@@ -103,6 +103,7 @@ static int open_fake(const char *name, int *fd) {
     else
         fake->fd = (int)syscall(SYS_memfd_create, "fake-video", 0);
     fake_reset(fake);
+    fake_sensor_reset(fake);
     *fd = fake->fd;
     return 0;
 }
@@ -195,6 +196,8 @@ static int video_ioctl(Fake *fake, uint32_t request, void *argument) {
     int error = fake_hdmi_ioctl(fake, request, argument);
     if (error == ENOTTY)
         error = fake_setup_ioctl(fake, request, argument);
+    if (error == ENOTTY)
+        error = fake_sensor_ioctl(fake, request, argument);
     if (error == ENOTTY)
         error = fake_control_ioctl(fake, request, argument);
     if (error == ENOTTY)

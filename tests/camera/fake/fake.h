@@ -15,6 +15,8 @@
  *   sequence  the first frame's number
  *   script    one letter for each frame, after which all are good; see play()
  *   replug    the modes once it has been unplugged
+ *   eager     1 to fill each buffer as soon as it is queued, so that frames wait
+ *   sensor    a sensor whose frames follow its controls; sensor.c has its words
  *   unlinked  1 if its media links are not set
  *   sensor    the index of the mode that a media-controller node is set up for
  *   compose   1 if imx-media pads its width, as it does since Linux 5.1
@@ -99,6 +101,11 @@ int fake_hdmi_ioctl(Fake *fake, uint32_t request, void *argument);
 int fake_dmabuf_ioctl(FakeDmabuf *dmabuf, uint32_t request, void *argument);
 int fake_heap_ioctl(uint32_t request, void *argument);
 int fake_stream_ioctl(Fake *fake, uint32_t request, void *argument);
+/* These do nothing for a device without the word `sensor`. */
+void fake_sensor_reset(const Fake *fake);
+int fake_sensor_ioctl(const Fake *fake, uint32_t request, void *argument);
+void fake_sensor_begin_frame(const Fake *fake);
+void fake_sensor_paint(const Fake *fake, uint8_t *pixels);
 /* The program waits. Gives poll's events. */
 short fake_wait(Fake *fake, short wanted);
 

@@ -54,12 +54,14 @@ static void paint(const Fake *fake, const FakeBuffer *buffer) {
         memset(pixels, (uint8_t)buffer->sequence, size);
     else if (fread(pixels, 1, size, file) != size || fclose(file))
         abort();
+    fake_sensor_paint(fake, pixels);
     (void)munmap(memory, fake->open.buffer_bytes);
 }
 
 /* Fills the next buffer. Without one the frame is lost, as in a real driver. */
 static void capture(Fake *fake, uint32_t bytes, uint32_t flags, time_t age_seconds) {
     const uint32_t sequence = fake->open.sequence++;
+    fake_sensor_begin_frame(fake);
     if (fake->loopback) { /* its writer goes round the ring, whoever has the buffers */
         paint(fake, &(FakeBuffer){sequence % LOOPBACK_BUFFERS, .sequence = sequence});
         return;
@@ -260,6 +262,8 @@ static int dequeue(Fake *fake, struct v4l2_buffer *buffer) {
         return turn_ring(fake, buffer);
     const char letter = next_letter(fake);
     if (fake->open.filled == 0 && (letter == 'b' || letter == 'B'))
+        play(fake);
+    while (fake_number(fake, "eager", 0, 0) && fake->open.filled < fake->open.queued)
         play(fake);
     if (fake->open.filled == 0)
         return EAGAIN;
