@@ -84,13 +84,14 @@ class Recipes(CommandTest):
         self.assertEqual(len(self.read("padded.nv12")), 608 * 352 * 3 // 2 * FRAMES)
 
     def test_motion(self):
+        fired = FRAMES - 3  # from the third frame that differs
         for runs in (1, 2):
             self.follow("Recording only what moves")
             events = json_lines(self.read("events/events.jsonl"))
             self.assertEqual([line["event"] for line in events],
-                             ["started", "motion-start", *["file-closed"] * (FRAMES - 1),
+                             ["started", "motion-start", *["file-closed"] * fired,
                               "motion-end", "stopped"] * runs)
-            self.assertEqual(len(list(self.folder.glob("events/*.jpg"))), (FRAMES - 1) * runs)
+            self.assertEqual(len(list(self.folder.glob("events/*.jpg"))), fired * runs)
 
     def test_rear_view(self):
         for name in ("guides.png", "rear.yaml"):

@@ -244,7 +244,7 @@ class Files(RecordingTest):
         (self.folder / "clips").mkdir()
         for job in jobs:
             self.pixlane(*shlex.split(job.replace("/dev/video0", "test:scene")),
-                         "--in-size", "320x240", "--frames", 5)
+                         "--in-size", "640x480", "--frames", 5)
         self.assertEqual([len(pictures(self.read(name))) for name in self.files()], [5, 5])
 
     def test_what_cannot_work_is_refused(self):
