@@ -15,7 +15,8 @@ static const char *obstacle(const PxSetup *setup, const PxStages *stages, uint32
 }
 
 void px_reserve_for_uncopied(const PxSetup *setup, const PxStages *stages) {
-    for (uint32_t i = 0; i < setup->output_count; i++) {
+    /* A borrowed camera is being read by another job. */
+    for (uint32_t i = 0; i < setup->output_count && !setup->borrows_source; i++) {
         const PxOutput *output = &setup->outputs[i];
         if (!output->can_import)
             continue;

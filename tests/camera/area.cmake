@@ -19,4 +19,4 @@ target_link_libraries(camera_example PRIVATE pixlane)
 pixlane_test_options(${scripts} ENVIRONMENT PIXLANE_FAKE_DRIVERS=$<TARGET_FILE:camera_fake>
   PIXLANE_DMABUF_EXAMPLE=$<TARGET_FILE:camera_example>)
 pixlane_test_options(test_cameras.py THREADED COST 20)
-pixlane_test_options(test_uncopied.py THREADED)
+pixlane_test_options(test_uncopied.py NATIVE THREADED)

@@ -3,10 +3,12 @@
 import time
 
 from fakes import FakeDriverTest, noise, numbered, rows
+from harness import native_only
 
 SENSOR = "YUYV:64x48@30,YUYV:32x24@30,YUYV:128x72@30,YUYV:256x192@15"
 
 
+@native_only
 class Mx6sCsi(FakeDriverTest):
     """The stand-in starts no stream at another size than the sensor's, and aborts if it is asked
     for the sizes of no format."""
@@ -28,6 +30,7 @@ class Mx6sCsi(FakeDriverTest):
         self.assertEqual([mode["width"] for mode in modes], [64, 32, 128, 256])
 
 
+@native_only
 class MxcV4l2(FakeDriverTest):
     def test_a_flip_is_refused_where_it_would_do_nothing(self):
         self.device(driver="mxc", modes="UYVY:64x48@30")
@@ -43,6 +46,7 @@ class MxcV4l2(FakeDriverTest):
         self.assertEqual(self.read("out.raw"), numbered(0, 1))
 
 
+@native_only
 class MediaController(FakeDriverTest):
     MODES = "YUYV:64x48@30,RG10:64x48@30,GREY:64x48@30"
 
@@ -72,6 +76,7 @@ class MediaController(FakeDriverTest):
         self.assertIn(b"ipu1_ic_prpenc capture", self.pixlane("list cameras").stdout.split(b"\n")[1])
 
 
+@native_only
 class HdmiBridge(FakeDriverTest):
     MODES = "UYVY:64x48@60,UYVY:128x72@50"
 
@@ -94,6 +99,7 @@ class HdmiBridge(FakeDriverTest):
         self.assertIn("no frame for 0.1 s", self.capture("--timeout 0.1", status=1).stderr)
 
 
+@native_only
 class Loopback(FakeDriverTest):
     def test_frames_that_are_held_survive_the_writer(self):
         for options in ("--batch 5", "--batch 2 --threads 4", "--latest"):

@@ -106,6 +106,15 @@ class Uncopied(FakeDriverTest):
             self.assertEqual(self.read("shown.raw"),
                              numbered(*range(5)) + numbered(*range(7), size=count))
 
+    def test_the_notice_of_a_lost_camera_is_copied_between_them(self):
+        self.devices({"script": "ggu", "replug": "YUYV:64x48@30"})
+        self.assertEqual(self.show("--reconnect --latest --no-signal LOST", frames=6)[1], 6)
+        shown = self.read("shown.raw")
+        frames = [shown[at:at + FRAME] for at in range(0, len(shown), FRAME)]
+        self.assertEqual(b"".join(frame for frame in frames if len(set(frame)) == 1),
+                         numbered(0, 1, 0, 1, 2, 3))
+        self.assertGreater(len(set(frames[-1])), 1)
+
     def test_bench_and_tune_have_nothing_to_do(self):
         self.devices()
         job = "-i /dev/video0 --timeout 300 -o /dev/video1"

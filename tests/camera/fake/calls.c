@@ -224,6 +224,12 @@ EXPORT int ioctl(int fd, Request request, ...) {
     return (int)syscall(SYS_ioctl, fd, request, argument);
 }
 
+#if defined(__GLIBC__) && __TIMESIZE == 32
+/* What code with a 64-bit time_t calls. */
+EXPORT int wide_ioctl(int fd, Request request, ...) __asm__("__ioctl_time64")
+    __attribute__((alias("ioctl"), nothrow, leaf));
+#endif
+
 EXPORT int poll(struct pollfd *watched, nfds_t count, int milliseconds) {
     struct pollfd *device = NULL;
     short events = 0;
