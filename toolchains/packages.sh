@@ -10,7 +10,7 @@ declare -A packages=(
     [test]="systemd
             check qemu-user g++ make git pkg-config file dpkg-dev musl-tools pocl-opencl-icd oclgrind
             ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil
-            python3-pip mypy chromium"
+            python3-pip mypy chromium gstreamer1.0-tools gstreamer1.0-plugins-bad"
     [lint]="check git clang-format clang-tidy shellcheck flake8 mypy python3-numpy"
     [bench]="g++ pkg-config qemu-user python3 ffmpeg time libyuv-dev libopencv-imgproc-dev
              libopencv-imgcodecs-dev libzimg-dev python3-numpy"

@@ -31,6 +31,8 @@ typedef struct OutputArguments {
     const char *start_number; /* a number or "next" */
     Split split;
     uint64_t keep_bytes;
+    const char *encoder;
+    uint32_t bitrate, gop;
     double hold_s, before_s, fps;
     bool optional, lossless, keep_metadata;
 } OutputArguments;

@@ -49,8 +49,8 @@ static void print_phases(const pxl_job *job, const pxl_job_timing *timing) {
     pxl_route route;
     for (uint32_t i = 0; pxl_job_route(job, i, &route); i++) {
         decodes |= route.packet->jpeg != NULL;
-        encodes |= route.sink->takes_jpeg;
-        reads |= !route.sink->takes_jpeg;
+        encodes |= route.sink->takes_jpeg && !route.sink->encoder;
+        reads |= !route.sink->takes_jpeg && !route.sink->encoder;
     }
     if (decodes)
         (void)printf("decode %.3f ms, ", timing->decode_ms);

@@ -5,6 +5,7 @@
 
 #include "cli/commands.h"
 #include "cli/describe.h"
+#include "cli/encoders.h"
 #include "cli/job.h"
 #include "cli/message.h"
 
@@ -130,7 +131,23 @@ static int switch_input(const Arguments *args, pxl_camera **camera) {
     return check(pxl_camera_open(args->inputs.items[0], camera), NULL);
 }
 
+static int describe_encoder(const Arguments *args) {
+    Json json = {stdout};
+    if (!args->json) {
+        print_encoders(args->inputs.items[0], NULL);
+        return EXIT_DONE;
+    }
+    json_object(&json, NULL);
+    json_array(&json, "encoders");
+    print_encoders(args->inputs.items[0], &json);
+    json_close(&json);
+    json_close(&json);
+    return EXIT_DONE;
+}
+
 int command_info(const Arguments *args) {
+    if (args->inputs.count == 1 && pxl_encoder_list(args->inputs.items[0], NULL, 0) > 0)
+        return describe_encoder(args);
     pxl_camera *camera = NULL;
     const pxl_status opened =
         args->inputs.count == 1 ? pxl_camera_open(args->inputs.items[0], &camera) : PXL_ERROR_USAGE;

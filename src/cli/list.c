@@ -1,8 +1,8 @@
-/* pixlane list stages|formats|cameras */
+/* pixlane list stages|formats|cameras|encoders */
 #include <string.h>
 
 #include "cli/commands.h"
-#include "cli/json.h"
+#include "cli/encoders.h"
 #include "cli/message.h"
 #include "pixlane.h"
 
@@ -115,11 +115,16 @@ static void list_cameras(Json *json) {
     }
 }
 
+static void list_encoders(Json *json) {
+    print_encoders(NULL, json);
+}
+
 int command_list(const Arguments *args) {
-    static const char *const topics[] = {"stages", "formats", "cameras"};
-    static void (*const listers[])(Json *) = {list_stages, list_formats, list_cameras};
+    static const char *const topics[] = {"stages", "formats", "cameras", "encoders"};
+    static void (*const listers[])(Json *) = {list_stages, list_formats, list_cameras,
+                                              list_encoders};
     if (!args->operand)
-        return fail(EXIT_USAGE, "list needs a topic: stages, formats or cameras");
+        return fail(EXIT_USAGE, "list needs a topic: stages, formats, cameras or encoders");
     for (size_t i = 0; i < COUNT(topics); i++) {
         if (strcmp(args->operand, topics[i]) != 0)
             continue;
@@ -136,5 +141,5 @@ int command_list(const Arguments *args) {
         return EXIT_DONE;
     }
     return fail_unknown("topic", args->operand, topics, COUNT(topics),
-                        "list stages, formats or cameras");
+                        "list stages, formats, cameras or encoders");
 }

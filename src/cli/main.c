@@ -31,8 +31,8 @@ const Command commands[] = {
      "board.png desktop.png --tolerance 1 -o diff.png\n"
      "board.raw desktop.y4m --in-format i420 --in-size 640x480",
      TAKES_TWO_INPUTS, command_compare},
-    {"list", "stages|formats|cameras", "what there is to choose from", "stages", TAKES_WORD,
-     command_list},
+    {"list", "stages|formats|cameras|encoders", "what there is to choose from", "stages",
+     TAKES_WORD, command_list},
     {"selftest", "", "every code path here against the scalar one", "--backend cpu", TAKES_NOTHING,
      command_selftest},
 };

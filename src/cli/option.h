@@ -15,6 +15,7 @@ typedef enum OptionKind {
     OPTION_LARGE,   /* uint64_t, up to INT64_MAX */
     OPTION_REAL,    /* double, above 0 if `min` is 1 */
     OPTION_BYTES,   /* uint64_t */
+    OPTION_BITRATE, /* uint32_t */
     OPTION_SPLIT,   /* Split; its seconds are as a REAL */
     OPTION_STRIDES, /* uint32_t[3] */
     OPTION_SIZE     /* Size */

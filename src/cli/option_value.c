@@ -62,6 +62,18 @@ static int store_split(const Option *option, const char *text, Split *field) {
     return store_real(option, seconds, &field->seconds);
 }
 
+/* As a size, but k and M are powers of 1000, as they are in a size before a B. */
+static int store_bitrate(const Option *option, const char *text, uint32_t *field) {
+    char size[32];
+    uint64_t bits = 0;
+    if ((size_t)snprintf(size, sizeof size, "%sB", text) >= sizeof size ||
+        pxl_bytes_parse(size, &bits) != PXL_OK || bits > option->max)
+        return fail(EXIT_USAGE, "%s takes bits a second, as in 500k or 4M, not '%s'", option->name,
+                    text);
+    *field = (uint32_t)bits;
+    return EXIT_DONE;
+}
+
 static int store_size(const Option *option, const char *text, Size *field) {
     const char *rest = text;
     uint64_t width = 0, height = 0;
@@ -96,7 +108,7 @@ static int store_strides(const Option *option, const char *text, uint32_t field[
 /* Gives the word's place, counted from 1. */
 static int store_word(const Option *option, const char *text, uint32_t *field) {
     char list[64];
-    const char *words[8];
+    const char *words[16];
     uint32_t count = 0;
     (void)snprintf(list, sizeof list, "%s", option->value);
     for (char *rest = list; rest && count < COUNT(words);) {
@@ -139,6 +151,8 @@ int option_store(const Option *option, const char *text, void *field) {
         return store_real(option, text, field);
     case OPTION_BYTES:
         return check(pxl_bytes_parse(text, field), option->name);
+    case OPTION_BITRATE:
+        return store_bitrate(option, text, field);
     case OPTION_SPLIT:
         return store_split(option, text, field);
     case OPTION_STRIDES:

@@ -81,6 +81,8 @@ static void print_part(FILE *file, const pxl_job_part *part) {
 }
 
 static void print_buffers(FILE *file, const pxl_route *route) {
+    if (route->sink->encoder && !(route->forwarded && route->packet->jpeg))
+        (void)fprintf(file, "  encoder  %s\n", route->sink->encoder);
     if (route->uncopied)
         (void)fputs("  buffers  the camera's own, uncopied\n", file);
     else if (route->copy_reason)
@@ -204,6 +206,7 @@ static int json_output(const Arguments *args, Json *json, const pxl_route *route
     json_object(json, NULL);
     json_string(json, "output", route->name);
     json_string(json, "type", pxl_sink_type_name(route->sink->type));
+    json_string(json, "encoder", route->sink->encoder);
     json_string(json, "stages", route->stages);
     const pxl_desc *sent = route->lossless ? route->lossless : &route->input->desc;
     json_desc(json, route->forwarded ? sent : pxl_pipeline_output(pipeline));

@@ -56,8 +56,8 @@ typedef enum pxl_status {
     PXL_ERROR_IO = 4,          /* a file, pipe or camera failed */
     PXL_ERROR_LIMIT = 5,       /* past a documented limit */
     PXL_ERROR_MEMORY = 6,      /* out of memory or threads */
-    PXL_ERROR_UNAVAILABLE = 7, /* the back end is not in this build or on this machine */
-    PXL_ERROR_DEVICE = 8,      /* the OpenCL device failed */
+    PXL_ERROR_UNAVAILABLE = 7, /* the back end or encoder is not in this build or machine */
+    PXL_ERROR_DEVICE = 8,      /* the OpenCL device or a hardware encoder failed */
     PXL_ERROR_TIMEOUT = 9,     /* nothing arrived in time */
     PXL_ERROR_CLOSED = 10,     /* the reader of a pipe went away */
     PXL_INTERRUPTED = 11       /* a signal or a cancellation ended a wait */
@@ -820,7 +820,8 @@ typedef enum pxl_sink_type {
     PXL_SINK_NPY,
     PXL_SINK_MULTIPART,
     PXL_SINK_PNG,
-    PXL_SINK_AVI /* MJPEG, timed by the frames' timestamps */
+    PXL_SINK_AVI, /* MJPEG, timed by the frames' timestamps */
+    PXL_SINK_H264 /* an Annex B byte stream, from a hardware encoder */
 } pxl_sink_type;
 
 /* NULL if `type` is none. */
@@ -856,7 +857,16 @@ typedef struct pxl_sink_options {
     /* Delete the oldest regular files that the name could have made, so that they total at most
      * this much, and to make room on a full disk. The newest always stays. */
     uint64_t keep_bytes;
-    uint64_t reserved[12];
+    /* A V4L2 mem2mem encoder's path, or "auto" for the first that suits. H.264 takes NULL as
+     * "auto"; JPEG then uses libjpeg-turbo. A raw sink with a path gets that device's first codec.
+     * A frame may stay in a hardware encoder until a later write, or until the sink is closed. */
+    union {
+        const char *encoder;
+        uint64_t room_for_encoder;
+    };
+    uint32_t bitrate; /* H.264: bits a second; default: the driver's */
+    uint32_t gop;     /* H.264: frames from one key frame to the next; default: the driver's */
+    uint64_t reserved[10];
 } pxl_sink_options;
 
 /* A size such as 500M or 1.5G. K, M, G and T, or KiB and so on, are powers of 1024; KB and so on
@@ -883,7 +893,11 @@ typedef struct pxl_sink_info {
     uint32_t quality;
     bool standard_output;
     bool uniform; /* all frames must have the format and size of the first */
-    uint64_t reserved[8];
+    union {
+        const char *encoder; /* the path of its hardware encoder, or NULL */
+        uint64_t room_for_encoder;
+    };
+    uint64_t reserved[7];
 } pxl_sink_info;
 
 /* Lives as long as the sink and never changes. */
@@ -976,6 +990,23 @@ bool pxl_camera_control_get(pxl_camera *camera, uint32_t index, pxl_camera_contr
  * or a menu item's name; a button needs only its NAME. A source sets it again after reconnecting.
  * An unknown name or a value out of range is PXL_ERROR_USAGE. */
 pxl_status pxl_camera_set(pxl_camera *camera, const char *setting);
+
+/* ---- Hardware encoders ---- */
+
+/* One codec of a V4L2 mem2mem encoder. */
+typedef struct pxl_encoder_info {
+    char path[256];
+    char name[32], driver[16], bus[32]; /* as the driver gives them; any may be empty */
+    char codec[8];                      /* "h264", "jpeg", or another FourCC in lower case */
+    pxl_format formats[16];             /* its YUV and gray, up to the first PXL_FORMAT_NONE */
+    uint32_t min_width, min_height, max_width, max_height; /* 0 if it does not say */
+    uint32_t max_bitrate, max_gop;                         /* 0 if it has no such setting */
+    uint64_t reserved[8];
+} pxl_encoder_info;
+
+/* Describes the first `capacity` codecs of the encoder at `path`, or with NULL of all encoders, and
+ * returns how many there are. */
+size_t pxl_encoder_list(const char *path, pxl_encoder_info *encoders, size_t capacity);
 
 /* ---- Probing and tuning ---- */
 

@@ -95,7 +95,8 @@ pxl_status px_sink_connect(pxl_sink *sink);
 bool px_sink_is_device(const pxl_sink *sink);
 /* Whether the frames within one of its files must have one size and format. */
 bool px_sink_keeps_shape(const pxl_sink *sink);
-/* For io/write/borrow.h. The writer is NULL for null:, and for a device that is not open. */
+/* For io/write/borrow.h. The writer is a hardware encoder's, if the sink has one. It is NULL for
+ * null:, and for a device that is not open. */
 struct PxImports *px_sink_imports(pxl_sink *sink);
 PxWriter *px_sink_writer(pxl_sink *sink);
 /* Whether it is an AVI, or has a lead-in, splits or keeps a size. */

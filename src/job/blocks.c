@@ -6,17 +6,19 @@
 #include "pipeline/pipeline.h"
 
 static void free_block(PxBlock *block) {
-    pxl_fast_frames_free(block->frames, block->count);
+    if (!block->borrows)
+        pxl_fast_frames_free(block->frames, block->count);
     px_arena_free(&block->geometry_memory);
     free(block);
 }
 
-static PxBlock *take_idle(PxBlockPool *pool, const pxl_desc *desc, bool for_device,
+static PxBlock *take_idle(PxBlockPool *pool, const pxl_desc *desc, bool for_device, bool borrows,
                           uint32_t count) {
     pthread_mutex_lock(&pool->lock);
     PxBlock **link = &pool->idle;
-    while (*link && ((*link)->count < count || (*link)->for_device != for_device ||
-                     !px_desc_same_shape(&(*link)->frames[0].desc, desc)))
+    while (*link &&
+           ((*link)->count < count || (*link)->for_device != for_device ||
+            (*link)->borrows != borrows || !px_desc_same_shape(&(*link)->frames[0].desc, desc)))
         link = &(*link)->next;
     PxBlock *block = *link;
     if (block)
@@ -26,15 +28,21 @@ static PxBlock *take_idle(PxBlockPool *pool, const pxl_desc *desc, bool for_devi
 }
 
 pxl_status px_block_take(PxBlockPool *pool, const pxl_pipeline *pipeline, uint32_t count,
-                         PxBlock **block) {
+                         pxl_sink *lender, PxBlock **block) {
     const pxl_desc *desc = pxl_pipeline_output(pipeline);
     const bool for_device = px_engine_device(pipeline->engine) != NULL;
-    PxBlock *taken = take_idle(pool, desc, for_device, count);
+    pxl_frame lent = {*desc};
+    /* A device is tuned for memory of its own choice. */
+    PxEncoderLoan *loan = lender && count == 1 && !for_device ? px_sink_lend(lender, &lent) : NULL;
+    PxBlock *taken = take_idle(pool, desc, for_device, loan != NULL, count);
     if (!taken) {
         taken = calloc(1, sizeof *taken + count * sizeof *taken->frames);
-        if (!taken)
+        if (!taken) {
+            px_encoder_repay(loan);
             return px_out_of_memory();
-        const pxl_status status = pxl_fast_frames_alloc(pipeline, desc, taken->frames, count);
+        }
+        const pxl_status status =
+            loan ? PXL_OK : pxl_fast_frames_alloc(pipeline, desc, taken->frames, count);
         if (status != PXL_OK) {
             free(taken);
             return status;
@@ -42,8 +50,12 @@ pxl_status px_block_take(PxBlockPool *pool, const pxl_pipeline *pipeline, uint32
         taken->pool = pool;
         taken->generation = pool->generation;
         taken->for_device = for_device;
+        taken->borrows = loan != NULL;
         taken->count = count;
     }
+    taken->loan = loan;
+    if (loan)
+        taken->frames[0] = lent;
     taken->references = 1;
     const PxGraph *graph = px_engine_graph(pipeline->engine);
     taken->geometry = graph->geometry;
@@ -65,6 +77,7 @@ PxBlock *px_block_retain(PxBlock *block) {
 void px_block_release(PxBlock *block) {
     if (!block || --block->references > 0)
         return;
+    px_encoder_repay(block->loan);
     px_arena_reset(&block->geometry_memory);
     PxBlockPool *pool = block->pool;
     pthread_mutex_lock(&pool->lock);

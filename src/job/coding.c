@@ -129,8 +129,10 @@ static pxl_status encode_for(PxFrameOutput *own, const PxOutput *output) {
     const PxGeometry *geometry = px_block_geometry(own->block);
     const pxl_mapping mapping = geometry ? px_geometry_without_warps(geometry) : own->mapping;
     packet->aspect = px_aspect_after(packet->aspect, orientation, &mapping, &own->pixels.desc);
-    /* An optional output encodes on its own thread, and only the frames that it writes. */
-    if (!output->info.takes_jpeg || (output->options.optional && !output->options.sink.dry_run))
+    /* An optional output encodes on its own thread, and only the frames that it writes. A hardware
+     * encoder gets its frames from the sink, in order. */
+    if (!px_output_encodes_on_cpu(output) ||
+        (output->options.optional && !output->options.sink.dry_run))
         return PXL_OK;
     if (!own->encoder)
         PX_TRY(pxl_encoder_create(output->info.quality, &own->encoder));

@@ -70,7 +70,7 @@ static pxl_status add_pipeline(const PxSetup *setup, const pxl_packet *packet,
         const double share = share_of(&setup->outputs[output], packet);
         cost->stages[output] = share * STAGE_BYTE * (double)px_graph_work(draft.graph);
         cost->whole += cost->stages[output];
-        if (setup->outputs[output].info.takes_jpeg)
+        if (px_output_encodes_on_cpu(&setup->outputs[output]))
             cost->whole += share * (ENCODE_SAMPLE * bytes_of(result) +
                                     ENCODE_BYTE * (double)packet->jpeg_bytes * pixels_of(result) /
                                         pixels_of(stored));

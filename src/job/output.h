@@ -32,6 +32,11 @@ bool px_output_deferred(const PxOutput *output);
 pxl_status px_output_close(PxOutput *output);
 void px_output_abandon(PxOutput *output);
 
+/* Whether libjpeg-turbo encodes its frames. */
+static inline bool px_output_encodes_on_cpu(const PxOutput *output) {
+    return output->info.takes_jpeg && !output->info.encoder;
+}
+
 bool px_output_forwards(const PxOutput *output, const pxl_packet *packet);
 /* Its name for messages. */
 const char *px_output_name(const PxOutput *output);

@@ -91,6 +91,14 @@ static pxl_status run_pipeline(pxl_pipeline *pipeline, const pxl_frame *inputs, 
     return status;
 }
 
+/* An encoder's buffers are uncached, so a frame that the processor will read again stays out. */
+static pxl_sink *lender_for(const PxSetup *setup, const PxPart *part) {
+    const PxOutputSet outputs = part->share.outputs;
+    return (outputs & (outputs - 1)) == 0 && !px_part_is_shared(part) && !setup->options.hashes
+               ? setup->outputs[px_set_first(outputs)].sink
+               : NULL;
+}
+
 /* Runs `first`, for which the part is planned, and the frames after it that fit the same plan.
  * Returns the frame after those. */
 static PxFrame *run_batch(PxProcessor *processor, PxPart *part, PxFrame *first,
@@ -110,7 +118,8 @@ static PxFrame *run_batch(PxProcessor *processor, PxPart *part, PxFrame *first,
     }
 
     PxBlock *block = NULL;
-    pxl_status status = px_block_take(&pipelines->blocks, part->pipeline, count, &block);
+    pxl_status status = px_block_take(&pipelines->blocks, part->pipeline, count,
+                                      lender_for(pipelines->setup, part), &block);
     if (status == PXL_OK)
         status = run_pipeline(part->pipeline, processor->inputs, block->frames, count, timing);
     uint32_t index = 0;
@@ -177,7 +186,7 @@ static PxTurns *turns_of(const PxPart *part) {
 /* The result is kept before it is made. A part that takes turns is not even submitted yet. */
 static void begin_part(PxPipelines *pipelines, const PxPart *part, PxFrame *frame, bool submits) {
     PxBlock *block = NULL;
-    pxl_status status = px_block_take(&pipelines->blocks, part->pipeline, 1, &block);
+    pxl_status status = px_block_take(&pipelines->blocks, part->pipeline, 1, NULL, &block);
     if (status == PXL_OK && submits)
         status = pxl_pipeline_submit(part->pipeline, input_of(part, frame), block->frames);
     if (check_part(pipelines, part, frame, status)) {

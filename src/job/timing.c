@@ -75,7 +75,7 @@ static void replay_sample(Timer *timer, PxFrame *frame) {
 static void read_results(const PxFrame *frame, const PxSetup *setup) {
     for (uint32_t i = 0; i < setup->output_count && frame->state == PX_FRAME_GOOD; i++)
         if (px_set_has(frame->triggered & ~frame->forwarded, i) &&
-            !setup->outputs[i].info.takes_jpeg)
+            !setup->outputs[i].info.takes_jpeg && !setup->outputs[i].info.encoder)
             px_read_every_byte(&frame->outputs[i].pixels);
 }
 

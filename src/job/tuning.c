@@ -59,7 +59,7 @@ static pxl_status tune_part(PxPipelines *pipelines, PxPart *part, const PxFrame 
     PxUnsaved unsaved = {0};
     pxl_frame handed = {0};
     pxl_status status = follows ? make_handover(pipelines, part, frame, &handed) : PXL_OK;
-    if (status == PXL_OK && sink->takes_jpeg && !px_part_is_shared(part))
+    if (status == PXL_OK && sink->takes_jpeg && !sink->encoder && !px_part_is_shared(part))
         status = pxl_encoder_create(sink->quality, &tuner.encoder);
     options.context = &tuner;
     options.consume = tuner.encoder ? encode : NULL;

@@ -61,12 +61,14 @@ static uint32_t useful_workers(const Crew *crew, const PxFrame *frame) {
     const pxl_desc *desc = &frame->packet.frame.desc;
     const uint64_t pixels = (uint64_t)desc->width * desc->height * setup->batch;
     bool coding = frame->packet.jpeg != NULL || setup->options.hashes;
-    for (uint32_t i = 0; i < setup->output_count; i++)
-        coding |= setup->outputs[i].info.takes_jpeg && !px_set_has(setup->optional, i);
+    uint32_t plain = 4; /* for reading, processing (of two frames on a GPU) and writing */
+    for (uint32_t i = 0; i < setup->output_count; i++) {
+        coding |= px_output_encodes_on_cpu(&setup->outputs[i]) && !px_set_has(setup->optional, i);
+        plain = setup->outputs[i].info.encoder ? PX_ENCODER_LOANS : plain;
+    }
     if (!setup->options.pipeline.threads && pixels < (coding ? 4096U : 65536U))
         return 1;
-    /* Without coding there are only reading, processing (of two frames on a GPU) and writing. */
-    uint32_t count = coding ? setup->most_workers : PX_MIN(setup->most_workers, 4U);
+    uint32_t count = coding ? setup->most_workers : PX_MIN(setup->most_workers, plain);
     if (setup->several_inputs)
         count = PX_MIN(count, (uint32_t)WORKERS_FOR_FILES);
     count = PX_MIN(count, 2 + (uint32_t)((16U << 20) / pixels) * 2);

@@ -1,6 +1,6 @@
 /* The camera API of a build without V4L2, in which no camera can be opened. */
 #include "base/status.h"
-#include "pixlane.h"
+#include "io/encoder.h"
 
 static pxl_status refuse(void) {
     return px_fail(PXL_ERROR_USAGE, "this build has no cameras; build with -DPIXLANE_V4L2=ON");
@@ -9,6 +9,21 @@ static pxl_status refuse(void) {
 size_t pxl_camera_list(pxl_camera_info *cameras, size_t capacity) {
     (void)cameras, (void)capacity;
     return 0;
+}
+
+size_t pxl_encoder_list(const char *path, pxl_encoder_info *encoders, size_t capacity) {
+    (void)path, (void)encoders, (void)capacity;
+    return 0;
+}
+
+pxl_status px_hardware_encoder_open(pxl_sink *sink, const char *name, PxEncoder **encoder) {
+    (void)sink, (void)name, (void)encoder;
+    return px_fail(PXL_ERROR_UNAVAILABLE,
+                   "this build has no hardware encoders; build with -DPIXLANE_V4L2=ON");
+}
+
+void px_encoder_repay(PxEncoderLoan *loan) {
+    (void)loan;
 }
 
 pxl_status pxl_camera_open(const char *path, pxl_camera **camera) {

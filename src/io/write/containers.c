@@ -195,10 +195,11 @@ static pxl_status write_npy(PxOutFile *output, const pxl_frame *frame, uint64_t 
 pxl_status px_container_write(PxOutFile *output, const pxl_sink_options *options,
                               const pxl_packet *packet, const PxMetadata *metadata,
                               uint64_t earlier) {
-    switch (options->type) {
-    case PXL_SINK_JPEG:
+    if (packet->jpeg && options->type != PXL_SINK_MULTIPART) { /* or what any encoder made */
         px_out_file_write(output, packet->jpeg, packet->jpeg_bytes);
-        break;
+        return px_out_file_end_frame(output);
+    }
+    switch (options->type) {
     case PXL_SINK_MULTIPART:
         px_out_file_print(output,
                           "--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %zu\r\n\r\n",

@@ -8,6 +8,7 @@
 #include "base/names.h"
 #include "image/desc.h"
 #include "image/padding.h"
+#include "io/encoder.h"
 #include "io/http/http.h"
 #include "io/jpeg/complete.h"
 #include "io/jpeg/describe.h"
@@ -27,8 +28,9 @@ struct pxl_sink {
     bool failed, told_of_tags;
     _Atomic bool cancelled, unwatched;
     PxSinkOwner owner;
-    pxl_encoder *encoder;
-    const PxMetadata *metadata; /* during a write */
+    PxEncoder *encoder; /* NULL if the writer takes pixels */
+    uint32_t event;     /* as last cued */
+    bool owes_packet;   /* the latest write to a hardware encoder has not had one written */
     PxBuffer repaired;
     PxImports imports;
     char name[];
@@ -45,11 +47,12 @@ static const struct {
     [PXL_SINK_MULTIPART] = {"multipart", ""},
     [PXL_SINK_PNG] = {"png", "png"},
     [PXL_SINK_AVI] = {"avi", "avi"},
+    [PXL_SINK_H264] = {"h264", "h264"},
 };
 
 /* Raw bytes under such a name would only mislead. */
 static const char foreign_extensions[] = "gif bmp tif tiff webp avif heic jxl pbm pam pdf dng "
-                                         "mp4 mov mkv webm h264 h265 ts npz";
+                                         "mp4 mov mkv webm h265 ts npz";
 
 const char *pxl_sink_type_name(pxl_sink_type type) {
     return (size_t)type < PX_COUNT(types) ? types[type].name : NULL;
@@ -65,8 +68,9 @@ pxl_status pxl_sink_type_parse(const char *name, pxl_sink_type *type) {
         }
         px_guess_offer(&guess, types[i].name);
     }
-    return px_fail(PXL_ERROR_USAGE, "unknown output type '%s'; %s", name,
-                   px_guess_advice(&guess, "use raw, jpeg, avi, png, pnm, y4m, npy or multipart"));
+    return px_fail(
+        PXL_ERROR_USAGE, "unknown output type '%s'; %s", name,
+        px_guess_advice(&guess, "use raw, jpeg, avi, h264, png, pnm, y4m, npy or multipart"));
 }
 
 const pxl_sink_options *px_sink_options(const pxl_sink *sink) {
@@ -120,7 +124,7 @@ PxImports *px_sink_imports(pxl_sink *sink) {
 }
 
 PxWriter *px_sink_writer(pxl_sink *sink) {
-    return sink->writer;
+    return sink->info.encoder ? &sink->encoder->writer : sink->writer;
 }
 
 void px_sink_note(const pxl_sink *sink, const char *format, ...) {
@@ -159,7 +163,7 @@ static pxl_status settle_options(pxl_sink *sink) {
     if (options->type == PXL_SINK_DEFAULT && px_has_extension(sink->name, foreign_extensions))
         return px_fail(PXL_ERROR_USAGE,
                        "this type of file cannot be written; use .jpg, .mjpg, .avi, "
-                       ".png, .ppm, .pgm, .y4m, .npy or .raw, or give --out-type");
+                       ".h264, .png, .ppm, .pgm, .y4m, .npy or .raw, or give --out-type");
     if (options->type == PXL_SINK_DEFAULT)
         options->type = PXL_SINK_RAW;
     if (!pxl_sink_type_name(options->type) || options->numbering > PXL_NUMBER_NEXT ||
@@ -167,8 +171,7 @@ static pxl_status settle_options(pxl_sink *sink) {
         return px_fail(PXL_ERROR_USAGE, "a sink option is out of range; zero the struct first");
     if (options->type == PXL_SINK_PNG)
         PX_TRY(px_png_require(PXL_ERROR_USAGE));
-    const bool jpeg = options->type == PXL_SINK_JPEG || options->type == PXL_SINK_MULTIPART ||
-                      options->type == PXL_SINK_AVI;
+    const bool jpeg = px_holds_jpeg(options->type);
     const uint32_t subsampling = options->subsampling;
     if (subsampling != 0 && subsampling != 420 && subsampling != 422 && subsampling != 444)
         return px_fail(PXL_ERROR_USAGE, "subsampling is 420, 422 or 444, not %u", subsampling);
@@ -187,7 +190,15 @@ static pxl_status settle_options(pxl_sink *sink) {
         .quality = jpeg && options->quality == 0 ? PX_JPEG_DEFAULT_QUALITY : options->quality,
         .standard_output = px_names_standard_output(sink->name),
     };
-    return jpeg ? pxl_encoder_create(options->quality, &sink->encoder) : PXL_OK;
+    return PXL_OK;
+}
+
+static pxl_status open_encoder(pxl_sink *sink) {
+    PX_TRY(px_encoder_open(sink, sink->name, &sink->encoder));
+    sink->options.encoder = sink->info.encoder = sink->encoder ? sink->encoder->path : NULL;
+    if (sink->info.encoder)
+        sink->info.accept = sink->encoder->writer.accept;
+    return PXL_OK;
 }
 
 static bool names_device(const char *name) {
@@ -232,6 +243,8 @@ static pxl_status set_up(pxl_sink *sink) {
     sink->is_device = px_names_live_view(sink->name) || names_device(sink->name);
     if (status == PXL_OK && sink->is_device && px_sink_records(sink))
         status = px_fail(PXL_ERROR_USAGE, "--before, --split, --keep and AVI are for files");
+    if (status == PXL_OK)
+        status = open_encoder(sink);
     if (status == PXL_OK && sink->is_device)
         status = open_device(sink);
     if (status == PXL_ERROR_IO && sink->is_device && sink->owner.optional)
@@ -241,7 +254,8 @@ static pxl_status set_up(pxl_sink *sink) {
     if (sink->is_device || strcmp(sink->name, "null:") == 0)
         return PXL_OK;
     PX_TRY(px_files_open(sink, sink->name, &sink->writer, &sink->info.uniform));
-    if (by_name && sink->options.type == PXL_SINK_RAW && looks_like_a_type(sink->name))
+    if (by_name && sink->options.type == PXL_SINK_RAW && !sink->encoder &&
+        looks_like_a_type(sink->name))
         px_sink_note(sink, "the extension names no type that pixlane writes, so the file is raw "
                            "pixels with no header; --out-type chooses another, or confirms raw");
     if (!sink->options.dated && px_seems_dated(sink->name))
@@ -250,7 +264,13 @@ static pxl_status set_up(pxl_sink *sink) {
     return PXL_OK;
 }
 
+static pxl_status flush_encoder(pxl_sink *sink, bool ends) {
+    sink->owes_packet = false;
+    return sink->info.encoder && !sink->failed ? sink->encoder->flush(sink->encoder, ends) : PXL_OK;
+}
+
 void px_sink_restart(pxl_sink *sink) {
+    (void)flush_encoder(sink, true);
     if (sink->writer && sink->is_device) {
         (void)sink->writer->close(sink->writer, false);
         sink->writer = NULL;
@@ -270,15 +290,17 @@ pxl_status px_sink_connect(pxl_sink *sink) {
 static pxl_status destroy(pxl_sink *sink, bool complete) {
     if (!sink)
         return PXL_OK;
+    const pxl_status drained = flush_encoder(sink, true);
     pxl_status status = PXL_OK;
     if (sink->writer)
-        status = sink->writer->close(sink->writer, complete && !sink->failed);
+        status = sink->writer->close(sink->writer, complete && !sink->failed && drained == PXL_OK);
     if (status != PXL_OK && sink->is_device)
         status = px_fail_in(status, sink->name);
-    pxl_encoder_destroy(sink->encoder);
+    if (sink->encoder)
+        (void)sink->encoder->writer.close(&sink->encoder->writer, complete);
     free(sink->repaired.data);
     free(sink);
-    return status;
+    return status == PXL_OK ? drained : status;
 }
 
 pxl_status px_sink_open(const char *name, const pxl_sink_options *options, PxSinkOwner owner,
@@ -352,7 +374,7 @@ static pxl_status check_pixels(const pxl_sink *sink, const pxl_frame *frame) {
 /* Readers take untagged YUV as 601 limited, and gray as full. */
 static void tell_of_lost_tags(pxl_sink *sink, const pxl_desc *given) {
     const pxl_sink_type type = sink->options.type;
-    if (sink->told_of_tags || !sink->writer || sink->is_device ||
+    if (sink->told_of_tags || !sink->writer || sink->is_device || sink->encoder ||
         (type != PXL_SINK_RAW && type != PXL_SINK_Y4M))
         return;
     const pxl_desc desc = px_desc_resolve(given);
@@ -384,41 +406,67 @@ static void tell_of_lost_white(pxl_sink *sink, const pxl_desc *given) {
                      white);
 }
 
-static pxl_status prepare(pxl_sink *sink, pxl_packet *packet) {
+static pxl_status check_packet(pxl_sink *sink, const pxl_packet *packet) {
     PX_TRY(px_check_reserved(packet, pxl_packet));
     if (sink->failed)
         return px_fail(PXL_ERROR_IO, "an earlier write failed");
-    if (packet->jpeg && !sink->info.takes_jpeg)
-        return px_fail(PXL_ERROR_USAGE, "it takes pixels; decode the JPEG first");
     if (packet->jpeg)
-        return px_jpeg_complete(packet, sink->metadata, &sink->repaired);
-    const pxl_frame frame = packet->frame;
-    PX_TRY(check_pixels(sink, &frame));
-    tell_of_lost_tags(sink, &frame.desc);
-    tell_of_lost_white(sink, &frame.desc);
-    if (!sink->info.takes_jpeg)
-        return PXL_OK;
-    PX_TRY(pxl_encoder_run(sink->encoder, &frame, packet));
-    return px_jpeg_complete(packet, sink->metadata, &sink->repaired);
+        return sink->info.takes_jpeg
+                   ? PXL_OK
+                   : px_fail(PXL_ERROR_USAGE, "it takes pixels; decode the JPEG first");
+    PX_TRY(check_pixels(sink, &packet->frame));
+    tell_of_lost_tags(sink, &packet->frame.desc);
+    tell_of_lost_white(sink, &packet->frame.desc);
+    return PXL_OK;
+}
+
+pxl_status px_sink_write_ready(pxl_sink *sink, const pxl_packet *packet,
+                               const PxMetadata *metadata) {
+    PxWriter *writer = sink->options.dry_run ? NULL : sink->writer;
+    pxl_packet ready = *packet;
+    pxl_status status =
+        sink->info.takes_jpeg ? px_jpeg_complete(&ready, metadata, &sink->repaired) : PXL_OK;
+    const bool needs_name = status != PXL_OK || sink->is_device;
+    if (status == PXL_OK && writer) {
+        writer->metadata = metadata;
+        status = ready.jpeg ? writer->write(writer, &ready) : px_write_or_lend(sink, &ready);
+    }
+    sink->failed = status != PXL_OK && !px_is_refusal(status);
+    if (status != PXL_OK)
+        return needs_name ? px_fail_in(status, px_output_title(sink->name)) : status;
+    /* A job counts one frame for each write that is not deferred. Any more are late. */
+    if (sink->info.encoder && !(writer && writer->deferred)) {
+        if (!sink->owes_packet && sink->owner.late)
+            sink->owner.late->written++;
+        sink->owes_packet = false;
+    }
+    return PXL_OK;
 }
 
 pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetadata *metadata) {
-    sink->metadata = metadata;
-    pxl_packet ready = *packet;
-    pxl_status status = prepare(sink, &ready);
-    if (status != PXL_OK) {
-        sink->failed |= !px_is_refusal(status);
+    const pxl_status status = check_packet(sink, packet);
+    if (status != PXL_OK)
         return px_fail_in(status, px_output_title(sink->name));
-    }
-    if (sink->writer && !sink->options.dry_run) {
-        sink->writer->metadata = metadata;
-        status = px_write_or_lend(sink, &ready);
-    }
-    sink->failed = status != PXL_OK && !px_is_refusal(status);
-    return status != PXL_OK && sink->is_device ? px_fail_in(status, sink->name) : status;
+    if (packet->jpeg)
+        PX_TRY(flush_encoder(sink, false));
+    sink->owes_packet = true;
+    if (packet->jpeg || !sink->encoder)
+        return px_sink_write_ready(sink, packet, metadata);
+    PxWriter *encoder = &sink->encoder->writer;
+    encoder->metadata = metadata;
+    encoder->awaits_key = sink->writer && sink->writer->awaits_key;
+    return sink->info.encoder ? px_write_or_lend(sink, packet) : encoder->write(encoder, packet);
+}
+
+PxEncoderLoan *px_sink_lend(pxl_sink *sink, pxl_frame *frame) {
+    return sink->info.encoder ? sink->encoder->lend(sink->encoder, frame) : NULL;
 }
 
 pxl_status px_sink_cue(pxl_sink *sink, uint32_t event) {
+    /* An event's last frames must not stay in the encoder until the next event. */
+    if (event != sink->event && sink->event != PX_NO_EVENT)
+        PX_TRY(flush_encoder(sink, px_sink_records(sink) && !sink->info.takes_jpeg));
+    sink->event = event;
     if (!sink->writer || !sink->writer->cue)
         return PXL_OK;
     const pxl_status status = sink->writer->cue(sink->writer, event);
@@ -427,7 +475,7 @@ pxl_status px_sink_cue(pxl_sink *sink, uint32_t event) {
 }
 
 bool px_sink_deferred(const pxl_sink *sink) {
-    return sink->writer && sink->writer->deferred;
+    return sink->info.encoder ? sink->owes_packet : sink->writer && sink->writer->deferred;
 }
 
 pxl_status pxl_sink_write_packet(pxl_sink *sink, const pxl_packet *packet) {
