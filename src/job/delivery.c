@@ -258,7 +258,10 @@ pxl_status px_delivery_finish(PxDelivery *delivery) {
             close_output(delivery, i);
         }
     }
-    if (delivery->info.frames == 0 && delivery->status == PXL_OK && !delivery->setup->reloading)
+    /* Being stopped early is no failure in a reload, or just after one. */
+    const PxSetup *setup = delivery->setup;
+    if (delivery->info.frames == 0 && delivery->status == PXL_OK && !setup->reloading &&
+        !(setup->cancelled && setup->options.resumes))
         explain_no_frame(delivery);
     pthread_mutex_lock(&delivery->lock);
     delivery->info.end = delivery->reader_left ? PXL_JOB_READER_LEFT : PXL_JOB_FINISHED;

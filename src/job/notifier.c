@@ -51,9 +51,17 @@ static bool send_text(const PxNotifier *notifier, const char *text) {
            errno != EAGAIN;
 }
 
+/* The flag is set first, because a reload may follow the message at once and must see it. If the
+ * message is not taken, the next frame tries again. */
+static void send_ready(PxNotifier *notifier) {
+    notifier->is_ready = true;
+    if (!send_text(notifier, "READY=1"))
+        notifier->is_ready = false;
+}
+
 void px_notify_ready(PxNotifier *notifier) {
     if (!notifier->is_ready)
-        notifier->is_ready = send_text(notifier, "READY=1");
+        send_ready(notifier);
 }
 
 void px_notify_progress(PxNotifier *notifier, bool is_tuning) {
@@ -77,7 +85,7 @@ void px_notify_reloading(const PxNotifier *notifier) {
 
 void px_notify_reloaded(PxNotifier *notifier) {
     if (notifier->is_ready)
-        notifier->is_ready = send_text(notifier, "READY=1");
+        send_ready(notifier);
 }
 
 void px_notify_stopping(const PxNotifier *notifier) {
