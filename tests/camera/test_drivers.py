@@ -53,11 +53,11 @@ class MediaController(FakeDriverTest):
     def test_the_format_that_it_is_set_up_for_is_kept(self):
         for driver in ("uvc", "isi"):
             for options in ("", "--in-size 64x48"):
-                self.device(driver=driver, modes=self.MODES, sensor=1)
+                self.device(driver=driver, modes=self.MODES, linked=1)
                 self.assertEqual(self.capture(options).first["format"], "rggb10")
 
     def test_another_format_gets_the_hint(self):
-        self.device(modes=self.MODES, sensor=1)
+        self.device(modes=self.MODES, linked=1)
         self.assertIn("media-ctl", self.capture("--in-format yuyv", status=1).stderr)
 
     def test_a_padded_width_is_cut_to_the_compose_rectangle(self):
@@ -73,7 +73,8 @@ class MediaController(FakeDriverTest):
         cameras = self.pixlane_json("list cameras --json")["cameras"]
         self.assertEqual([camera["node"] for camera in cameras],
                          ["ipu1_csi0 capture", "ipu1_ic_prpenc capture", ""])
-        self.assertIn(b"ipu1_ic_prpenc capture", self.pixlane("list cameras").stdout.split(b"\n")[1])
+        lines = self.pixlane("list cameras").stdout.splitlines()
+        self.assertIn(b"ipu1_ic_prpenc capture", lines[1])
 
 
 @native_only

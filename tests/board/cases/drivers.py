@@ -25,8 +25,8 @@ class Drivers(results.BoardTest):
             self.assertIn("another kind of file", found["device"])
 
     def test_both_kinds_of_output_take_the_cameras_buffers(self):
-        self.assertEqual([(o["uncopied"], o["copy_reason"]) for o in self.report("plan")["outputs"]],
-                         [(True, None)] * 2)
+        outputs = self.report("plan")["outputs"]
+        self.assertEqual([(o["uncopied"], o["copy_reason"]) for o in outputs], [(True, None)] * 2)
 
     def test_an_output_shows_them_until_the_camera_is_unplugged(self):
         messages = self.ended("sender", status=1)

@@ -18,7 +18,7 @@
  *   eager     1 to fill each buffer as soon as it is queued, so that frames wait
  *   sensor    a sensor whose frames follow its controls; sensor.c has its words
  *   unlinked  1 if its media links are not set
- *   sensor    the index of the mode that a media-controller node is set up for
+ *   linked    the index of the mode that a media-controller node is set up for
  *   compose   1 if imx-media pads its width, as it does since Linux 5.1
  *   cable     0 if an HDMI input has no signal at first
  *   time      64 for a kernel without the calls that take a 32-bit time

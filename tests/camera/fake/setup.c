@@ -46,7 +46,7 @@ void fake_reset(Fake *fake) {
     }
     fake->open.sequence = fake_number(fake, "sequence", 0, 0);
     const FakeMode first =
-        fake->open.modes[fake->timings ? fake->timings - 1 : fake_number(fake, "sensor", 0, 0)];
+        fake->open.modes[fake->timings ? fake->timings - 1 : fake_number(fake, "linked", 0, 0)];
     /* mxc_v4l2 starts with a format of its own, and here with a stride left by someone else. */
     fake_use_mode(fake, fake->mxc ? (FakeMode){V4L2_PIX_FMT_YUV420, 288, 352, 30} : first, 4096);
 }
@@ -71,7 +71,7 @@ static void identify(const Fake *fake, struct v4l2_capability *found) {
     if (fake->output || driver_is(fake, "metadata"))
         found->device_caps = fake->output ? V4L2_CAP_VIDEO_OUTPUT : V4L2_CAP_META_CAPTURE;
     found->device_caps |=
-        V4L2_CAP_STREAMING | (fake_word(fake, "sensor", NULL) ? V4L2_CAP_IO_MC : 0);
+        V4L2_CAP_STREAMING | (fake_word(fake, "linked", NULL) ? V4L2_CAP_IO_MC : 0);
 }
 
 static int list_format(const Fake *fake, struct v4l2_fmtdesc *listed) {

@@ -290,8 +290,8 @@ static int dequeue(Fake *fake, struct v4l2_buffer *buffer) {
 /* Whether the node's format is the one that the sensor sends. */
 static bool suits_sensor(const Fake *fake) {
     const FakeMode *sent =
-        &fake->open.modes[fake->mx6s ? fake->open.capture_mode : fake_number(fake, "sensor", 0, 0)];
-    return (!fake->mx6s && !fake_word(fake, "sensor", NULL)) ||
+        &fake->open.modes[fake->mx6s ? fake->open.capture_mode : fake_number(fake, "linked", 0, 0)];
+    return (!fake->mx6s && !fake_word(fake, "linked", NULL)) ||
            (sent->fourcc == fake->open.current.fourcc && sent->width == fake->open.current.width);
 }
 
