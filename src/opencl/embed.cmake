@@ -1,7 +1,8 @@
-# Writes FOLDER/*.cl to OUTPUT as the rows of a table of PxClFile. Headers are pasted in, and the
-# names of kernel_constants.h become numbers, so that a driver's compiler meets only plain literals.
-# Comments, indentation and blank lines are left out.
+# Writes FOLDER/*.cl to OUTPUT as a table of PxClFile, and the abbreviated text that files.c expands
+# into `sources`. Headers are pasted in, and the names of kernel_constants.h become numbers, so that a
+# driver's compiler meets only plain literals. Comments, indentation and blank lines are left out.
 cmake_minimum_required(VERSION 3.16)
+include(${CMAKE_CURRENT_LIST_DIR}/abbreviate.cmake)
 
 file(READ ${FOLDER}/include/kernel_constants.h header)
 string(REGEX MATCHALL "PX_[A-Z0-9_]+ = [0-9]+" definitions "${header}")
@@ -13,6 +14,7 @@ endforeach()
 
 file(GLOB paths ${FOLDER}/*.cl)
 set(rows "")
+set(sources "")
 foreach(path IN LISTS paths)
   file(READ ${path} text)
   while(text MATCHES "#include \"([^\"]+)\"")
@@ -58,9 +60,16 @@ foreach(path IN LISTS paths)
   endif()
 
   string(REGEX REPLACE " *\n[ \n]*" "\n" text "${text}")
+  if(text MATCHES "[^\n -~]|[@`\\]")
+    message(FATAL_ERROR "${path}: outside comments, use printable ASCII other than @, ` and \\")
+  endif()
   get_filename_component(name ${path} NAME_WE)
-  string(REGEX REPLACE "([\\\\\"?])" "\\\\\\1" text "${text}")
-  string(REPLACE "\n" "\\n" text "${text}")
-  string(APPEND rows "{\"${name}\", \"${text}\", ${values}, ${tables}${quads}},\n")
+  string(LENGTH "${sources}" offset)
+  string(APPEND rows "{\"${name}\", sources + ${offset}, ${values}, ${tables}${quads}},\n")
+  string(APPEND sources "${text}@")
 endforeach()
-file(WRITE ${OUTPUT} "${rows}")
+
+string(LENGTH "${sources}" bytes)
+abbreviate("${sources}" text)
+file(WRITE ${OUTPUT}
+  "${text}static char sources[${bytes}];\nstatic const PxClFile files[] = {\n${rows}};\n")

@@ -35,9 +35,9 @@ file(GLOB_RECURSE kernels CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*)
 add_custom_command(OUTPUT ${generated}/kernels.inc
   COMMAND ${CMAKE_COMMAND} -DFOLDER=${PROJECT_SOURCE_DIR}/kernels -DOUTPUT=${generated}/kernels.inc
           -P ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
-  DEPENDS ${kernels} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake
+  DEPENDS ${kernels} ${CMAKE_CURRENT_LIST_DIR}/embed.cmake ${CMAKE_CURRENT_LIST_DIR}/abbreviate.cmake
   COMMENT "Embedding the OpenCL kernels")
-# The prelude is longer than the 4,095 characters that C promises for a string.
+# The text is longer than the 4,095 characters that C promises for a string.
 set_source_files_properties(opencl/files.c PROPERTIES COMPILE_OPTIONS -Wno-overlength-strings)
 target_sources(pixlane PRIVATE ${generated}/kernels.inc)
 target_include_directories(pixlane SYSTEM PRIVATE ${generated})
