@@ -141,8 +141,7 @@ static const char *const SENSORS[] = {"linear",  "reciprocal", "decibels", "doub
 START_TEST(every_gain_scale_settles_in_20_frames_at_every_delay) {
     static const char *const delays[] = {"2", "0", "1", "3", "4", "2/1"};
     for (size_t i = 0; i < PX_COUNT(SENSORS); i++) {
-        for (uint32_t k = 0; k < (TEST_EMULATED || TEST_SANITISED ? 1 : 4 * PX_COUNT(delays));
-             k++) {
+        for (uint32_t k = 0; k < (TEST_SANITISED ? 1 : 4 * PX_COUNT(delays)); k++) {
             const char *words = FORMATTED(MOSAIC "sensor=%s delay=%s even=%u noise=10/10 black=62",
                                           SENSORS[i], delays[k / 4], k % 2);
             const Run run = swing(words, k % 4 < 2 ? 0.18 : 0.45, k % 3 ? 0.2 : 0.45, 1);
