@@ -67,6 +67,23 @@ class Copies(Display):
         self.assertEqual(self.read("shown.raw"),
                          b"".join(centred(frames[i * size:], "bgra", 32, 16) for i in range(7)))
 
+    def test_no_signal_is_shown_while_the_camera_is_lost(self):
+        gone = self.pixlane("run -i - -p text=Gone:at=4/3:size=1,format=bgra -o -",
+                            stdin=b"P6 32 16 255 " + bytes(32 * 16 * 3)).stdout
+        self.device(modes="YUYV:32x16@30", replug="YUYV:32x16@30", script="gguE")
+        self.card()
+        process = self.start(f"run -i /dev/video0 --reconnect --timeout 3000 "
+                             f"--no-signal Gone {CARD}")
+        for _ in range(harness.HANG_SECONDS):
+            if self.read("shown.raw").endswith(centred(gone, "bgra", 32, 16)):
+                break
+            time.sleep(0.1)
+        else:
+            self.fail(self.changes()[-3:])
+        process.send_signal(signal.SIGTERM)
+        self.assertEqual(process.wait(600), 0)
+        self.assertEqual(self.changes()[-1], CONSOLE)
+
     def test_formats_and_sizes(self):
         for name, fourcc in FOURCC.items():
             for width, height in ((40, 20), (26, 10), (13, 7), (58, 26), (63, 4)):
