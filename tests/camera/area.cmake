@@ -20,5 +20,4 @@ pixlane_test_options(${scripts} ENVIRONMENT PIXLANE_FAKE_DRIVERS=$<TARGET_FILE:c
   PIXLANE_DMABUF_EXAMPLE=$<TARGET_FILE:camera_example>)
 pixlane_test_options(test_cameras.py THREADED COST 20)
 pixlane_test_options(test_uncopied.py NATIVE THREADED)
-pixlane_test_options(test_uncopied.py THREADED)
 pixlane_test_options(test_exposure.c NATIVE)
