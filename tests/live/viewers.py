@@ -133,9 +133,12 @@ class View:
 
 
 class LiveTest(harness.ProgramTest):
+    parts = None
+
     def setUp(self):
         super().setUp()
-        if "http" not in self.pixlane_json("--version --json")["built_with"]:
+        LiveTest.parts = self.parts or self.pixlane_json("--version --json")["built_with"]
+        if "http" not in self.parts:
             self.missing("libevent")
 
     def serve(self, job, output=ANY_PORT):
