@@ -1,5 +1,6 @@
 """Recording from the command line, with FFmpeg as the player."""
 
+import collections
 import json
 import os
 import re
@@ -68,6 +69,13 @@ class RecordingTest(harness.ProgramTest):
     def jpegs(self, count):
         data = self.pixlane(f"run {SMALL} --frames {count} --out-type jpeg -o -").stdout
         return [part + b"\xff\xd9" for part in data.split(b"\xff\xd9")[:-1]]
+
+    def start_camera(self, camera, command):
+        if "PIXLANE_FAKE_DRIVERS" not in os.environ:
+            self.skipTest("this build has no cameras")
+        return self.start(command, env={
+            "LD_PRELOAD": os.environ["PIXLANE_FAKE_DRIVERS"], "FAKE_video0": camera,
+            "ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
 
     def wait_for(self, condition):
         deadline = time.monotonic() + harness.HANG_SECONDS
@@ -155,21 +163,34 @@ class Triggers(RecordingTest):
         self.assertEqual(self.played("all.avi"), list(range(0, 640, 40)))
 
     def test_a_camera_is_recorded_as_it_is_and_losing_it_completes_the_clip(self):
-        if "PIXLANE_FAKE_DRIVERS" not in os.environ:
-            self.skipTest("this build has no cameras")
         frame = signed(self.jpegs(1)[0], 1)
         (self.folder / "frame").write_bytes(frame)
         # It is unplugged, and silent once it is back.
-        camera = f"modes=MJPG:64x48@30 frame=frame script={'g' * 20}uq"
-        process = self.start(
+        process = self.start_camera(
+            f"modes=MJPG:64x48@30 frame=frame script={'g' * 20}uq",
             "run -i /dev/video0 --reconnect --timeout 600 -p motion=10 -o null: "
-            "--split 600 -o c%d.avi",
-            env={"LD_PRELOAD": os.environ["PIXLANE_FAKE_DRIVERS"], "FAKE_video0": camera,
-                 "ASAN_OPTIONS": self.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
+            "--split 600 -o c%d.avi")
         self.wait_for(lambda: "c1.avi" in self.files() and b"idx1" in self.read("c1.avi"))
         process.terminate()
         self.assertEqual(process.wait(), 0)
         self.assertEqual(pictures(self.read("c1.avi")), [frame] * 20)
+
+    def test_a_dated_stream_logs_each_frame_with_the_file_that_has_it(self):
+        process = self.start_camera(
+            "modes=YUYV:64x48@30",
+            "run -i /dev/video0 --strftime --log - --events events -o %s.raw")
+        paths = collections.Counter()
+        for line in process.stdout:
+            output = json.loads(line)["outputs"][0]
+            self.assertTrue(output["written"], output)
+            paths[output["path"]] += 1
+            if len(paths) == 2 and paths[output["path"]] == 1:
+                process.terminate()
+        self.assertEqual(process.wait(), 0)
+        self.assertEqual(paths, {name: len(self.read(name)) // (64 * 48 * 2)
+                                 for name in self.files() if name != "events"})
+        events = [json.loads(line) for line in self.read("events").splitlines()]
+        self.assertEqual([event["path"] for event in events if "path" in event], list(paths))
 
     def test_sigusr1_triggers_and_the_clip_is_closed_while_the_job_goes_on(self):
         when = "--when signal --hold 0.04 --split event"

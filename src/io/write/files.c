@@ -16,6 +16,7 @@
 #include "io/write/containers.h"
 #include "io/write/pattern.h"
 #include "io/write/spool.h"
+#include "io/write/syncer.h"
 
 /* A power failure costs a recording about this much at most. */
 #define SYNC_PERIOD_NS (5 * PX_NS_PER_SECOND)
@@ -33,6 +34,8 @@ typedef struct Files {
     bool splits;        /* a name is chosen only when a file begins */
     bool syncs;         /* each finished stream, with its folder */
     bool syncs_often;   /* also while a stream grows */
+    bool syncs_behind;  /* in mid-run, `syncer` does it */
+    PxSyncer *syncer;   /* of the file before; or NULL */
     /* Of the output that is open. */
     PxPace split;
     int64_t sync_at_ns;
@@ -82,11 +85,11 @@ static bool would_lose_input(const Files *files) {
     return !own || !input->complete || input->has_extras || files->frames < input->frames;
 }
 
-static void sync_name(const Files *files) {
-    uint32_t made_folders = 0;
+static uint32_t made_folders(const Files *files) {
+    uint32_t count = 0;
     for (const char *at = files->pattern.text + files->pattern.fixed_length; *at != '\0'; at++)
-        made_folders += *at == '/';
-    px_out_file_sync_name(&files->output, made_folders);
+        count += *at == '/';
+    return count;
 }
 
 static void tell_closed(const Files *files) {
@@ -95,9 +98,15 @@ static void tell_closed(const Files *files) {
         owner->tell_closed(files->options->note_context, owner->output, files->writer.path);
 }
 
-static pxl_status finish_stream(Files *files) {
+static pxl_status finish_stream(Files *files, bool goes_on) {
     PxOutFile *output = &files->output;
     const uint64_t before = output->written;
+    px_syncer_end(files->syncer);
+    files->syncer = goes_on && files->syncs_behind && output->is_file
+                        ? px_syncer_start(output, files->writer.path, made_folders(files))
+                        : NULL;
+    if (files->syncer)
+        return px_out_file_commit(output, true);
     pxl_status status =
         files->options->type == PXL_SINK_AVI ? px_avi_finish(&files->avi, output) : PXL_OK;
     if (status == PXL_OK && files->syncs)
@@ -110,14 +119,14 @@ static pxl_status finish_stream(Files *files) {
     if (!output->is_file)
         return PXL_OK;
     if (files->syncs)
-        sync_name(files);
+        px_out_file_sync_name(output, made_folders(files));
     px_keeper_count(output->keeper, output->written - before, 0);
     tell_closed(files);
     return PXL_OK;
 }
 
 /* Stills come too often to wait for the disk, unless one takes the place of its own input. */
-static pxl_status finish_output(Files *files) {
+static pxl_status finish_output(Files *files, bool goes_on) {
     PxOutFile *output = &files->output;
     if (files->frames == 0) { /* all were refused */
         px_out_file_abandon(output);
@@ -135,7 +144,7 @@ static pxl_status finish_output(Files *files) {
         return refuse_input(PXL_ERROR_IO);
     }
     if (!files->one_frame_each)
-        return finish_stream(files);
+        return finish_stream(files, goes_on);
     PX_TRY(px_out_file_commit(output, output->replaces && input_at(files, &output->earlier)));
     /* A still that each frame replaces is announced once: at the end, if its name is fixed. */
     if (files->pattern.text[files->pattern.fixed_length] == '\0')
@@ -261,7 +270,7 @@ static pxl_status write_frame(Files *files, const pxl_packet *packet) {
                     output->replaces ? (uint64_t)output->earlier.st_size : 0);
     if (files->frames++ == 0 && output->moved)
         px_sink_note(output->sink, "a file has that name, so the frames go to %s", output->target);
-    return files->one_frame_each && output->is_file ? finish_output(files) : PXL_OK;
+    return files->one_frame_each && output->is_file ? finish_output(files, true) : PXL_OK;
 }
 
 static pxl_status name_failure(const Files *files, pxl_status status) {
@@ -277,7 +286,7 @@ static pxl_status write_packet(PxWriter *writer, const pxl_packet *packet) {
     files->is_recording |= !files->options->source && packet->frame.wall_clock_ns != 0;
     pxl_status status = notice_deletion(files);
     if (status == PXL_OK && px_files_would_finish(writer, packet))
-        status = finish_output(files);
+        status = finish_output(files, true);
     if (status == PXL_OK && !files->output.is_open) {
         if (packet->dependent)
             return PXL_OK;
@@ -308,7 +317,7 @@ pxl_status px_files_tidy(PxWriter *writer) {
         return PXL_OK;
     PX_TRY(name_failure(files, px_out_file_sync(&files->output)));
     if (!files->name_is_synced)
-        sync_name(files);
+        px_out_file_sync_name(&files->output, made_folders(files));
     files->name_is_synced = true;
     files->sync_at_ns = px_now_ns() + SYNC_PERIOD_NS;
     return PXL_OK;
@@ -319,7 +328,7 @@ static pxl_status end_output(Files *files, bool complete) {
     if (!output->is_open)
         return PXL_OK;
     if (complete) {
-        const pxl_status status = finish_output(files);
+        const pxl_status status = finish_output(files, false);
         return status == PXL_OK ? PXL_OK : fail_in_file(files, status);
     }
     px_out_file_abandon(output);
@@ -354,6 +363,7 @@ static void restart_files(PxWriter *writer, bool complete) {
 }
 
 static void free_files(Files *files) {
+    px_syncer_end(files->syncer);
     px_keeper_destroy(files->output.keeper);
     free(files->avi.sizes.data);
     free(files);
@@ -419,7 +429,8 @@ static pxl_status check_recording(const Files *files) {
     return PXL_OK;
 }
 
-/* Only a recording waits for the disk, and only one that has to do so in mid-run has a spool. */
+/* Only an output that asks for the recorder has a spool. Scripts rely on any other to have written
+ * each frame, and to name its file, by the time that the frame is logged. */
 static pxl_status prepare_recording(Files *files, PxWriter **writer) {
     const pxl_sink_options *options = files->options;
     const pxl_sink *sink = files->output.sink;
@@ -427,13 +438,13 @@ static pxl_status prepare_recording(Files *files, PxWriter **writer) {
     const bool live =
         options->source && px_input_is_camera(px_source_inputs(options->source)->input[0].name);
     files->syncs = asked || live;
+    files->syncs_behind = live && !asked;
     files->syncs_often = asked && files->is_recording && !files->one_frame_each;
     if (options->keep_bytes)
         PX_TRY(
             px_keeper_create(sink, &files->pattern, !files->one_frame_each, &files->output.keeper));
     *writer = &files->writer;
-    const bool moves_on = live && files->pattern.dates && !files->one_frame_each;
-    return asked || moves_on ? px_spool_open(sink, writer) : PXL_OK;
+    return asked ? px_spool_open(sink, writer) : PXL_OK;
 }
 
 pxl_status px_files_open(pxl_sink *sink, const char *name, PxWriter **writer, bool *uniform) {
