@@ -1,11 +1,14 @@
 /* The recorder through the library: triggers, lead-ins, splitting, and a disk that misbehaves. */
+#include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "disk.h"
+#include "io/write/keeper.h"
 #include "io/write/own_names.h"
 #include "io/write/spool.h"
 #include "support/support.h"
@@ -356,6 +359,36 @@ END_TEST
 
 /* ---- Names and sizes ---- */
 
+/* Two files of an earlier run, then two of this one, between which the clock is set. */
+START_TEST(files_go_in_the_order_of_writing_when_the_clock_jumps) {
+    static const time_t seconds[][4] = {{1700000000, 1700000100, 20, 1700000200},
+                                        {7000, 8000, 1700000000, 20},
+                                        {1600000000, 1600000100, 1700003600, 1700000000}};
+    for (size_t i = 0; i < PX_COUNT(seconds); i++) {
+        const Path folder = temp_folder(), name = path_in(&folder, "%-d.raw");
+        const PxPattern pattern = px_pattern_parse(name.text, true);
+        pxl_sink *sink = NULL;
+        PxKeeper *keeper = NULL;
+        REQUIRE_OK(pxl_sink_open("null:", &(pxl_sink_options){.keep_bytes = 1 << 20}, &sink));
+        REQUIRE_OK(px_keeper_create(sink, &pattern, true, &keeper));
+        for (uint32_t n = 0; n < 4; n++) {
+            const int fd =
+                open(path_in(&folder, FORMATTED("%u.raw", n + 1)).text, O_WRONLY | O_CREAT, 0600);
+            const struct timespec times[] = {{seconds[i][n]}, {seconds[i][n]}};
+            REQUIRE(ftruncate(fd, FRAME_BYTES) == 0 && futimens(fd, times) == 0, "no file");
+            px_keeper_begin_file(n >= 2 ? keeper : NULL, fd);
+            (void)close(fd);
+        }
+        ck_assert(px_keeper_make_room(keeper, ENOSPC, &(uint32_t){0}));
+        ck_assert_str_eq(runs_in(&folder, 4), "- 0-0 0-0 0-0");
+        ck_assert(px_keeper_make_room(keeper, ENOSPC, &(uint32_t){0}));
+        ck_assert_str_eq(runs_in(&folder, 4), "- - 0-0 0-0");
+        px_keeper_destroy(keeper);
+        REQUIRE_OK(pxl_sink_close(sink));
+    }
+}
+END_TEST
+
 START_TEST(only_names_that_the_pattern_could_make_are_its_own) {
     static const struct {
         const char *pattern, *own, *foreign;
@@ -426,4 +459,5 @@ SUITE(each_trigger_gets_a_clip_with_its_lead_in_and_no_frame_twice,
       running_out_of_memory_leaks_nothing, files_and_lead_ins_begin_with_a_key_frame,
       a_lead_in_stays_within_its_memory, an_avi_keeps_time,
       an_avi_that_is_cut_anywhere_gives_its_whole_frames,
+      files_go_in_the_order_of_writing_when_the_clock_jumps,
       only_names_that_the_pattern_could_make_are_its_own, sizes_are_read_as_people_type_them)

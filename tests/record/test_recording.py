@@ -242,6 +242,17 @@ class Files(RecordingTest):
                                "r/trip/10.raw"])
         self.assertFalse((self.folder / "r/20200102").exists())
 
+    def test_keep_prefers_this_boots_files_to_later_ones_of_the_boot_before(self):
+        for number in (1, 2, 3):
+            self.make(f"1970-{number}.raw", 64, age=-600 * number)
+        self.pixlane(f"run {RAW} --strftime --keep 256B -o %Y-{{n}}.raw", stdin=bytes(192))
+        self.assertEqual([name for name in self.files() if "1970" in name], ["1970-3.raw"])
+        self.assertEqual(len(self.files()), 4)
+
+    def test_two_outputs_keep_their_own_stills_in_one_folder(self):
+        self.pixlane(f"run {RAW} --keep 128B -o a%d.raw --keep 64B -o b%d.raw", stdin=bytes(320))
+        self.assertEqual(self.files(), ["a4.raw", "a5.raw", "b5.raw"])
+
     def test_keep_spares_the_newest_file_an_input_and_another_jobs_file(self):
         self.make("c1.raw", 640)
         other = self.start(f"run {RAW} -o c2.raw", bufsize=0)
@@ -280,6 +291,8 @@ class Files(RecordingTest):
                                ("--keep 10 -o %d.jpg", "500M"),
                                ("--keep 1G -o {name}%d.jpg", "{name}"),
                                ("--strftime --keep 1G -o %c.jpg", "%c"),
+                               ("--keep 1G -o c%03d.jpg -o ./c2%03d.jpg", "delete ./c2001.jpg"),
+                               ("--strftime -o %Y%m%d.jpg --keep 1G -o {n}.jpg", "would delete"),
                                ("--keep 1G -o %d/../a.jpg", "/../")]:
             with self.subTest(options):
                 self.assertIn(words, self.pixlane(f"run {SMALL} {options}", status=2).stderr)

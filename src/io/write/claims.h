@@ -9,6 +9,7 @@
 typedef struct PxClaim {
     PxPattern pattern; /* its text is NULL for an output that writes nothing */
     bool has_written;
+    bool deletes;         /* it has --keep */
     uint64_t first, last; /* the counts that it has used, or else the one that it starts at */
 } PxClaim;
 
@@ -17,7 +18,8 @@ typedef struct PxClaims {
     PxClaim outputs[PXL_MAX_OUTPUTS];
 } PxClaims;
 
-/* Refuses an output whose first file would be that of an earlier one. `name` outlives the claims,
+/* Refuses an output whose first file would be that of an earlier one, or where the --keep of either
+ * would take the other's first file for its own. `name` outlives the claims,
  * and `input` is the job's first. */
 pxl_status px_claims_add(PxClaims *claims, uint32_t output, const char *name,
                          const pxl_sink_options *options, const char *input);

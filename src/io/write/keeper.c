@@ -24,6 +24,9 @@ enum { SCAN_LIFE = 50 };
 enum { SPARE_BYTES = 16 << 20 };
 enum { MOST_TRIES = 16, FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC };
 
+/* FAT rounds a file's time to 2 seconds. */
+#define COARSE_NS (3 * PX_NS_PER_SECOND)
+
 typedef struct OldFile {
     int64_t age_order; /* lower is older */
     int64_t modified_ns;
@@ -37,6 +40,11 @@ struct PxKeeper {
     PxPattern pattern; /* the part below the root */
     PxOwnName kind;
     struct stat newest;
+    int64_t start_ns;
+    /* That moment by the clock that dates the files, which may be a server's: as it is set now, and
+     * as it was for the first file. */
+    uint64_t origins_ns[2];
+    bool has_begun;
 
     uint64_t total;     /* of all the files, the newest too */
     int64_t scan_at_ns; /* when the latest scan is too old */
@@ -61,6 +69,8 @@ pxl_status px_keeper_create(const pxl_sink *sink, const PxPattern *pattern, bool
     if (!keeper)
         return px_out_of_memory();
     keeper->sink = sink;
+    keeper->start_ns = px_now_ns();
+    keeper->origins_ns[0] = keeper->origins_ns[1] = (uint64_t)px_wall_clock_ns();
     keeper->limit = px_sink_options(sink)->keep_bytes;
     keeper->pattern = px_pattern_parse(below, pattern->dated);
     keeper->kind = streams && !pattern->counts ? PX_OWN_STREAM : PX_OWN_FILE;
@@ -104,14 +114,23 @@ static int64_t modified_ns(const struct stat *file) {
                      (uint64_t)file->st_mtim.tv_nsec);
 }
 
-/* A count alone is the surest order, since a board's clock may start in 1970 each time. After such
- * a start, the files from the future are the old ones. */
+/* A count alone is the surest order, since a board's clock may start in 1970 each time, and be set
+ * later. Otherwise this run's files are the newest, by whichever clock they were written. Of the
+ * rest, those from the future are the oldest: the clock has gone back since. */
 static int64_t age_order(const PxKeeper *keeper, const struct stat *file, uint64_t count) {
     if (!keeper->pattern.dates)
         return (int64_t)count;
     const int64_t time_ns = modified_ns(file);
-    return time_ns > px_wall_clock_ns() + PX_NS_PER_SECOND * 24 * 3600 ? time_ns - INT64_MAX
-                                                                       : time_ns;
+    const uint64_t run_ns = (uint64_t)(px_now_ns() - keeper->start_ns + 2 * COARSE_NS);
+    int64_t order = time_ns;
+    for (size_t i = 0; i < PX_COUNT(keeper->origins_ns); i++) {
+        const uint64_t since_ns = (uint64_t)time_ns - keeper->origins_ns[i] + COARSE_NS;
+        if (since_ns <= run_ns)
+            return INT64_MAX / 2 + (int64_t)since_ns;
+        if (i == 0 && (int64_t)since_ns > 0 && time_ns > 0)
+            order -= INT64_MAX;
+    }
+    return order;
 }
 
 static void list_file(PxKeeper *keeper, const char *path, const struct stat *file, uint64_t count) {
@@ -235,7 +254,11 @@ void px_keeper_begin_file(PxKeeper *keeper, int fd) {
     if (!keeper)
         return;
     (void)fstat(fd, &keeper->newest);
-    keeper->has_unlisted = true;
+    keeper->origins_ns[0] =
+        (uint64_t)modified_ns(&keeper->newest) - (uint64_t)(px_now_ns() - keeper->start_ns);
+    if (!keeper->has_begun)
+        keeper->origins_ns[1] = keeper->origins_ns[0];
+    keeper->has_begun = keeper->has_unlisted = true;
 }
 
 void px_keeper_count(PxKeeper *keeper, uint64_t bytes, uint64_t replaced) {

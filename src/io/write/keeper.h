@@ -17,7 +17,7 @@ pxl_status px_keeper_create(const pxl_sink *sink, const PxPattern *pattern, bool
 
 /* The rest accept NULL, and then do nothing. */
 void px_keeper_destroy(PxKeeper *keeper);
-/* The file at this descriptor is the newest from now on. */
+/* The file at this descriptor is the newest from now on. Its time is taken for the present. */
 void px_keeper_begin_file(PxKeeper *keeper, int fd);
 /* Counts bytes that were written, in place of `replaced` others. */
 void px_keeper_count(PxKeeper *keeper, uint64_t bytes, uint64_t replaced);

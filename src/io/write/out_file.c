@@ -170,6 +170,8 @@ static pxl_status open_directly(PxOutFile *output, bool exists) {
     output->fd = open(output->target, O_WRONLY | O_CLOEXEC | (exists ? 0 : O_CREAT | O_EXCL), 0666);
     if (output->fd < 0)
         return errno == EEXIST ? fail_in_use() : px_write_failure(errno);
+    if (exists && output->keeper) /* which reads the clock from it */
+        (void)futimens(output->fd, NULL);
     return lock_stream(output->fd, F_WRLCK) ? PXL_OK : fail_in_use();
 }
 
