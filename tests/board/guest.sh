@@ -41,7 +41,7 @@ for script; do
     mkdir "$script"
     # shellcheck source=/dev/null
     (cd "$script" && . "../$script.sh")
-    [ $# = 1 ] || reset-cameras
+    [ $# = 1 ] || reset-cameras || exit
     shift
 done
 # Only the results go back, since the way is slow.
