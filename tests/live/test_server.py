@@ -121,8 +121,10 @@ class Frames(LiveTest):
         view = self.serve(f"{PIPE} --fps 10 --log /dev/stderr --out-fps 2")
         self.feed(view, *[flat(0)] * 12)
         viewer = self.watch(view)
-        self.feed(view, *[flat(0)] * 6)
-        self.assertEqual([viewer.read().sequence for _ in range(2)], [12, 17])
+        for count, sequence in (1, 12), (5, 17):
+            self.feed(view, *[flat(0)] * count)
+            self.assertEqual(viewer.read().sequence, sequence)
+        view.await_status(frames_in=18, frames=2)
 
     def test_a_test_source_plays_in_time_if_it_is_only_watched(self):
         job = "-i test:bars --in-size 32x16 --fps 20 --frames 5"
