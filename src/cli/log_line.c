@@ -38,15 +38,17 @@ static void json_motion(Json *json, const pxl_measures *measures) {
     json_close(json);
 }
 
-/* With the first white balance that an output has. */
-static void json_exposure(Json *json, const pxl_exposure *exposure, const pxl_result *results,
-                          uint32_t count) {
+static void json_exposure(Json *json, const pxl_exposure *exposure) {
     if (exposure->has_level)
         json_number(json, "level", exposure->level);
     if (exposure->has_exposure)
         json_integer(json, "exposure", exposure->exposure);
     if (exposure->has_gain)
         json_integer(json, "gain", exposure->gain);
+}
+
+/* That of the first output that measures one. */
+static void json_balance(Json *json, const pxl_result *results, uint32_t count) {
     for (uint32_t i = 0; i < count; i++) {
         const pxl_measures *measures = results[i].measures;
         if (!measures || measures->balance[0] <= 0)
@@ -116,7 +118,8 @@ void print_log_line(FILE *file, const Log *log, const pxl_packet *input,
         json_seconds(&json, "wall_clock", input->frame.wall_clock_ns);
     json_string(&json, "input", input->name);
     if (args->auto_exposure > 0)
-        json_exposure(&json, &input->exposure, results, args->output_count);
+        json_exposure(&json, &input->exposure);
+    json_balance(&json, results, args->output_count);
     json_frame_measures(&json, results, args->output_count);
     json_array(&json, "outputs");
     for (uint32_t i = 0; i < args->output_count; i++)

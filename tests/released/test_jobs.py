@@ -1,12 +1,15 @@
 """Each line of jobs.txt is a job and the hash of the files that release 0.1.0 wrote for it."""
 
 import hashlib
+import re
 import shutil
 from pathlib import Path
 
 import harness
 
 HERE = Path(__file__).parent
+# The log may gain keys. These are all that it has gained; without them its bytes are the release's.
+ADDED_KEYS = re.compile(rb', "box": (null|{[^}]*})|, "wb": \[[^]]*]')
 
 
 def hash_folder(folder):
@@ -27,4 +30,5 @@ class Jobs(harness.ProgramTest):
                 folder.mkdir()
                 shutil.copy(HERE / "camera.mjpg", folder)
                 self.pixlane(f"run {job} --log log", cwd=folder)
+                (folder / "log").write_bytes(ADDED_KEYS.sub(b"", (folder / "log").read_bytes()))
                 self.assertEqual(hash_folder(folder), expected)

@@ -37,7 +37,8 @@ static uint32_t get_bits(Rewriter *sps, uint32_t count) {
     uint32_t value = 0;
     for (; count-- > 0; sps->read++) {
         const bool inside = sps->read < sps->end;
-        value = value << 1 | (inside ? sps->from[sps->read / 8] >> (7 - sps->read % 8) & 1U : 0);
+        value = value << 1 |
+                (inside ? (uint32_t)sps->from[sps->read / 8] >> (7 - sps->read % 8) & 1U : 0);
         put_bits(sps, inside && sps->copying, value);
     }
     return value;
