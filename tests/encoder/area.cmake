@@ -16,4 +16,6 @@ add_dependencies(encoder_fake camera_fake)
 pixlane_test_options(${scripts} ENVIRONMENT
   PIXLANE_FAKE_DRIVERS=$<TARGET_FILE:encoder_fake>:$<TARGET_FILE:camera_fake>)
 pixlane_test_options(test_buffers.c THREADED)
+# The other two, and the emulated board, run the same code on ARM.
+pixlane_test_options(test_h264.py test_jpeg.py NATIVE)
 pixlane_test_options(test_recipes.py NATIVE UNSANITISED)

@@ -32,7 +32,6 @@ class Streams(EncoderTest):
         self.assertEqual(stream["r_frame_rate"], "30/1")
         self.assertNotEqual(stream.get("sample_aspect_ratio"), "7:3")
 
-    @harness.native_only
     @harness.unsanitised_only
     def test_1080_rows_stay_1080_whether_or_not_the_driver_crops(self):
         for nocrop, crop in ((0, "1920x1080"), (1, "1920x1088")):
@@ -41,7 +40,6 @@ class Streams(EncoderTest):
             start, = self.steps("start")
             self.assertEqual((start["size"], start["crop"]), ("1920x1088", crop))
 
-    @harness.native_only
     def test_formats_and_sizes_that_are_not_the_encoders(self):
         for name, size, fourcc in (("yuyv", "50x18", "NV12"), ("yv12", "74x30", "YV12"),
                                    ("i420", "48x16", "YU12"), ("gray", "90x34", "NV12")):
@@ -50,7 +48,6 @@ class Streams(EncoderTest):
                 self.check(f"-i test:scene --in-format {name} --in-size {size} --frames 3")
                 self.assertEqual(self.steps("start")[0]["format"], fourcc)
 
-    @harness.native_only
     def test_the_edges_are_repeated_into_the_padding(self):
         self.pixlane("run -i test:scene --in-size 50x18 --frames 3 -o out.h264")
         frames = self.tool("ffmpeg", "-v", "error", "-apply_cropping", "0", "-i", "out.h264",
@@ -61,7 +58,6 @@ class Streams(EncoderTest):
             self.assertEqual(plane[used_rows:], [plane[used_rows - 1]] * (rows - used_rows))
             self.assertEqual({len(set(row[columns - 1:])) for row in plane}, {1})
 
-    @harness.native_only
     def test_a_player_gets_the_right_colours(self):
         for stages, space, colours in (("format=rgb24", "smpte170m", "1"),
                                        ("format=yuyv:matrix=709:range=full", "bt709", "3")):
@@ -76,7 +72,6 @@ class Streams(EncoderTest):
                 for at in (3 * (8 + 16 * bar) + part for bar in range(8) for part in range(3)):
                     self.assertAlmostEqual(shown[at], bars[at], delta=4)
 
-    @harness.native_only
     def test_an_interlaced_stream_keeps_its_rate_and_aspect(self):
         (self.folder / "in.y4m").write_bytes(b"YUV4MPEG2 W64 H32 F30000:1001 It A10:11 C420jpeg\n"
                                              + (b"FRAME\n" + bytes(range(192)) * 16) * 3)
@@ -127,6 +122,10 @@ class Recordings(EncoderTest):
         self.encoder(driver="planes")
         self.assertEqual(self.clips((5, 6, 7, 20, 21), "--when motion --split event"),
                          [[5, 6, 7], [20, 21]])
+
+    def test_events_in_one_file_go_on_without_a_key_frame(self):
+        clips = self.clips((5, 6, 20), "--when motion --split 60")
+        self.assertEqual((clips, len(self.steps("start"))), ([[5, 6, 20]], 1))
 
     def test_a_lead_in_goes_back_to_a_key_frame(self):
         clips = self.clips((16, 17, 35), "--gop 4 --when motion --before 0.5 --split event")

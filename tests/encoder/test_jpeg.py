@@ -64,7 +64,6 @@ class Jpeg(EncoderTest):
         jpeg = answer.read(int(http.client.parse_headers(answer)["Content-Length"]))
         self.assertEqual((jpeg[:4], len(self.steps("frame"))), (b"\xff\xd8\xff\xdb", 1))
 
-    @harness.native_only
     def test_1080_rows_stay_1080(self):
         self.pixlane("run -i test:bars --in-size 56x1080 --frames 1 --encoder auto -o a.jpg")
         info = self.pixlane_json("info -i a.jpg --json")

@@ -69,7 +69,6 @@ static pxl_status check_jpeg(pxl_packet *packet) {
 
 static pxl_status complete_packet(Hardware *hardware, pxl_packet *packet) {
     memset((void *)packet->frame.data, 0, sizeof packet->frame.data);
-    packet->frame.dmabuf = (pxl_dmabuf){0};
     if (hardware->codec.is_jpeg)
         return check_jpeg(packet);
     if (hardware->codec.is_h264)
@@ -167,6 +166,7 @@ static pxl_status write_frame(PxWriter *writer, const pxl_packet *given) {
         return PXL_OK;
     pxl_packet packet = *given;
     packet.frame.desc = px_desc_resolve(&given->frame.desc);
+    packet.frame.dmabuf = (pxl_dmabuf){0}; /* it lasts only while it is borrowed */
     if (!px_ratio_is_known(packet.rate))
         packet.rate = (pxl_ratio){PX_DEFAULT_RATE, 1};
     PxBorrowed borrowed;

@@ -464,8 +464,9 @@ PxEncoderLoan *px_sink_lend(pxl_sink *sink, pxl_frame *frame) {
 
 pxl_status px_sink_cue(pxl_sink *sink, uint32_t event) {
     /* An event's last frames must not stay in the encoder until the next event. */
+    const bool needs_key = sink->owner.before_ns || sink->owner.split_events;
     if (event != sink->event && sink->event != PX_NO_EVENT)
-        PX_TRY(flush_encoder(sink, px_sink_records(sink) && !sink->info.takes_jpeg));
+        PX_TRY(flush_encoder(sink, needs_key && !sink->info.takes_jpeg));
     sink->event = event;
     if (!sink->writer || !sink->writer->cue)
         return PXL_OK;

@@ -5,6 +5,7 @@ from results import BARS
 
 MAGIC = b"OOOO\xff\xff\xff\xff"  # it begins each frame, and occurs nowhere else
 WIDTH, HEIGHT = 16, 9
+SPLIT = 0.47
 
 
 class Encoders(results.BoardTest):
@@ -27,9 +28,13 @@ class Encoders(results.BoardTest):
         self.check_frames("direct", 5, BARS[::-1])
 
     def test_packets_keep_their_timestamps(self):
-        times = [frame["timestamp"] for frame in self.log("staged")]
-        periods = [int((time - times[0]) / 0.5 + 1e-6) for time in times]
-        expected = [periods.count(period) for period in sorted(set(periods))]
+        expected, start = [], float("-inf")
+        for frame in self.log("staged"):
+            since = frame["timestamp"] - start
+            if since >= SPLIT - 1e-6:  # a file begins on the grid, unless a whole one was missed
+                start = start + SPLIT if since < 2 * SPLIT else frame["timestamp"]
+                expected.append(0)
+            expected[-1] += 1
         self.assertGreater(len(expected), 1)
         files = sorted(self.folder.glob("staged*.fwht"))
         self.assertEqual([path.read_bytes().count(MAGIC) for path in files], expected)

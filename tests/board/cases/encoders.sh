@@ -15,7 +15,7 @@ decode() {
 
 # The stage mirrors the bars. Each file begins by the timestamp that its first packet came out with.
 capture staged 0 --in-format yuyv --in-size 320x180 --frames 8 -p flip=h,resize=640x360 \
-    --encoder /dev/video5 --gop 1 --split 0.5 -o staged%02d.fwht
+    --encoder /dev/video5 --gop 1 --split 0.47 -o staged%02d.fwht
 decode staged 640x360 368
 
 # Without a log, nothing reads the encoder's buffers, so the pipeline writes straight into them.
