@@ -197,11 +197,11 @@ static pxl_status keep_pps(PxH264 *stream, const uint8_t *nal, size_t bytes) {
     return PXL_OK;
 }
 
-/* The first start code of three bytes that has a NAL unit after it, or `end`. */
+/* The first start code of three bytes, or `end`. */
 static const uint8_t *find_start(const uint8_t *at, const uint8_t *end) {
-    while (end - at > 3 && memcmp(at, start_code + 1, 3) != 0)
+    while (end - at >= 3 && memcmp(at, start_code + 1, 3) != 0)
         at++;
-    return end - at > 3 ? at : end;
+    return end - at >= 3 ? at : end;
 }
 
 pxl_status px_h264_complete(PxH264 *stream, pxl_packet *packet) {
@@ -210,7 +210,7 @@ pxl_status px_h264_complete(PxH264 *stream, pxl_packet *packet) {
     PX_TRY(px_buffer_grow(&stream->out, PX_H264_HEADER_BYTES + 2 * packet->jpeg_bytes));
     uint8_t *start = stream->out.data + PX_H264_HEADER_BYTES, *to = start;
     bool has_pps = false, has_slice = false, is_key = false;
-    for (const uint8_t *next = find_start(packet->jpeg, end); next < end;) {
+    for (const uint8_t *next = find_start(packet->jpeg, end); end - next > 3;) {
         const uint8_t *nal = next + 3;
         const uint32_t type = *nal & NAL_TYPE;
         has_slice = type >= NAL_SLICE && type <= NAL_IDR;
