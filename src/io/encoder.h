@@ -4,8 +4,6 @@
 #include "io/writer.h"
 
 typedef struct PxEncoder PxEncoder;
-/* A buffer of a hardware encoder that a pipeline may write into. */
-typedef struct PxEncoderLoan PxEncoderLoan;
 
 /* The loans that a job can have at once. Each costs a frame of contiguous memory. */
 enum { PX_ENCODER_LOANS = 3 };
@@ -19,9 +17,6 @@ struct PxEncoder {
     const char *path;
     /* Hands over the frames that are still in it. With `ends`, the next is a key frame. */
     pxl_status (*flush)(PxEncoder *encoder, bool ends);
-    /* Points the planes of a frame that has its `desc` at a buffer, which a write then need not
-     * copy. NULL if there is none to spare. Any thread may call this. */
-    PxEncoderLoan *(*lend)(PxEncoder *encoder, pxl_frame *frame);
 };
 
 /* As the sink's options ask. None is set if the sink takes pixels. One that is set must be closed,
@@ -35,10 +30,6 @@ static inline bool px_holds_jpeg(pxl_sink_type type) {
 /* In sink.c. Writes what needs no more encoding. `jpeg` is the coded frame, whatever the codec. */
 pxl_status px_sink_write_ready(pxl_sink *sink, const pxl_packet *packet,
                                const PxMetadata *metadata);
-/* The sink's encoder's `lend`, if it has that. */
-PxEncoderLoan *px_sink_lend(pxl_sink *sink, pxl_frame *frame);
 
 /* In device/. The reasons of a hardware encoder's failures name it. */
 pxl_status px_hardware_encoder_open(pxl_sink *sink, const char *name, PxEncoder **encoder);
-/* Ends a loan, even after the encoder is closed. Any thread may call this. NULL is accepted. */
-void px_encoder_repay(PxEncoderLoan *loan);

@@ -6,6 +6,17 @@
 
 typedef struct PxWriter PxWriter;
 
+/* A device's buffer that a pipeline may write into: the first member of the lender's record. */
+typedef struct PxDeviceLoan {
+    void (*repay)(struct PxDeviceLoan *loan);
+} PxDeviceLoan;
+
+/* Ends a loan, even after its writer is closed. Any thread may call this. NULL is accepted. */
+static inline void px_repay(PxDeviceLoan *loan) {
+    if (loan)
+        loan->repay(loan);
+}
+
 /* The first member of each writer's own struct. */
 struct PxWriter {
     pxl_accept accept; /* ignored by a JPEG sink, which knows its own */
@@ -27,6 +38,10 @@ struct PxWriter {
      * whether it takes this frame's DMA-BUF as it lies, or else gives the reason. It shows and
      * encodes nothing, and is called before the first frame of each layout, in a dry run too. */
     pxl_status (*try_import)(PxWriter *writer, const pxl_packet *packet);
+    /* For a device with buffers of its own. Points the planes of a frame that has its `desc` at
+     * one, which a write then need not copy. NULL if there is none to spare. Any thread may call
+     * this. */
+    PxDeviceLoan *(*lend)(PxWriter *writer, pxl_frame *frame);
     uint32_t most_borrowed; /* buffers that it keeps between two writes */
     const char *path;       /* where the latest frame went; NULL for the sink's own name */
 };
@@ -89,6 +104,8 @@ bool px_sink_deferred(const pxl_sink *sink);
 /* After a failure: ends the file or closes the device, so that the next write starts afresh. Counts
  * go on, and no stream replaces a file from now on. */
 void px_sink_restart(pxl_sink *sink);
+/* The `lend` of its encoder or display, if that has one. */
+PxDeviceLoan *px_sink_lend(pxl_sink *sink, pxl_frame *frame);
 /* Opens a device that is not open yet. What the sink accepts may change. */
 pxl_status px_sink_connect(pxl_sink *sink);
 /* A display or a live view. */

@@ -33,12 +33,12 @@ pxl_status px_block_take(PxBlockPool *pool, const pxl_pipeline *pipeline, uint32
     const bool for_device = px_engine_device(pipeline->engine) != NULL;
     pxl_frame lent = {*desc};
     /* A device is tuned for memory of its own choice. */
-    PxEncoderLoan *loan = lender && count == 1 && !for_device ? px_sink_lend(lender, &lent) : NULL;
+    PxDeviceLoan *loan = lender && count == 1 && !for_device ? px_sink_lend(lender, &lent) : NULL;
     PxBlock *taken = take_idle(pool, desc, for_device, loan != NULL, count);
     if (!taken) {
         taken = calloc(1, sizeof *taken + count * sizeof *taken->frames);
         if (!taken) {
-            px_encoder_repay(loan);
+            px_repay(loan);
             return px_out_of_memory();
         }
         const pxl_status status =
@@ -77,7 +77,7 @@ PxBlock *px_block_retain(PxBlock *block) {
 void px_block_release(PxBlock *block) {
     if (!block || --block->references > 0)
         return;
-    px_encoder_repay(block->loan);
+    px_repay(block->loan);
     px_arena_reset(&block->geometry_memory);
     PxBlockPool *pool = block->pool;
     pthread_mutex_lock(&pool->lock);

@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "graph/geometry.h"
-#include "io/encoder.h"
+#include "io/writer.h"
 
 typedef struct PxBlockPool {
     pthread_mutex_t lock;
@@ -20,8 +20,8 @@ typedef struct PxBlock {
     _Atomic uint32_t references;
     uint64_t generation;
     bool for_device;
-    bool borrows;        /* it has no memory of its own */
-    PxEncoderLoan *loan; /* of the memory of its one frame, while it is in use */
+    bool borrows;       /* it has no memory of its own */
+    PxDeviceLoan *loan; /* of the memory of its one frame, while it is in use */
     /* A copy of the pipeline's, which may change or go while the frames are still in use. */
     const PxGeometry *geometry;
     PxArena geometry_memory;
@@ -30,7 +30,7 @@ typedef struct PxBlock {
 } PxBlock;
 
 /* At least `count` frames for the pipeline's output, with one reference. A single frame is in a
- * buffer of the encoder of `lender`, which may be NULL, if that can spare one. */
+ * buffer of the device of `lender`, which may be NULL, if that can spare one. */
 pxl_status px_block_take(PxBlockPool *pool, const pxl_pipeline *pipeline, uint32_t count,
                          pxl_sink *lender, PxBlock **block);
 /* These two accept NULL. */

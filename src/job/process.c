@@ -91,7 +91,7 @@ static pxl_status run_pipeline(pxl_pipeline *pipeline, const pxl_frame *inputs, 
     return status;
 }
 
-/* An encoder's buffers are uncached, so a frame that the processor will read again stays out. */
+/* A device's buffers are uncached, so a frame that the processor will read again stays out. */
 static pxl_sink *lender_for(const PxSetup *setup, const PxPart *part) {
     const PxOutputSet outputs = part->share.outputs;
     return (outputs & (outputs - 1)) == 0 && !px_part_is_shared(part) && !setup->options.hashes

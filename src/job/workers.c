@@ -11,6 +11,7 @@
 
 #include "base/maths.h"
 #include "base/thread.h"
+#include "io/encoder.h"
 #include "job/coding.h"
 #include "job/tuning.h"
 

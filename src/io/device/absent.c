@@ -22,10 +22,6 @@ pxl_status px_hardware_encoder_open(pxl_sink *sink, const char *name, PxEncoder 
                    "this build has no hardware encoders; build with -DPIXLANE_V4L2=ON");
 }
 
-void px_encoder_repay(PxEncoderLoan *loan) {
-    (void)loan;
-}
-
 pxl_status pxl_camera_open(const char *path, pxl_camera **camera) {
     PX_REQUIRE(path && camera);
     *camera = NULL;

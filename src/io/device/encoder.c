@@ -197,10 +197,10 @@ static pxl_status try_import(PxWriter *writer, const pxl_packet *packet) {
     return status;
 }
 
-static PxEncoderLoan *lend(PxEncoder *encoder, pxl_frame *frame) {
-    Hardware *hardware = (Hardware *)encoder;
+static PxDeviceLoan *lend(PxWriter *writer, pxl_frame *frame) {
+    Hardware *hardware = (Hardware *)writer;
     pthread_mutex_lock(&hardware->lock);
-    PxEncoderLoan *loan = hardware->stream ? px_encoder_stream_lend(hardware->stream, frame) : NULL;
+    PxDeviceLoan *loan = hardware->stream ? px_encoder_stream_lend(hardware->stream, frame) : NULL;
     pthread_mutex_unlock(&hardware->lock);
     return loan;
 }
@@ -272,10 +272,10 @@ pxl_status px_hardware_encoder_open(pxl_sink *sink, const char *name, PxEncoder 
     hardware->encoder = (PxEncoder){{.write = write_frame,
                                      .close = close_hardware,
                                      .try_import = try_import,
+                                     .lend = lend,
                                      .most_borrowed = PX_ENCODER_DEPTH},
                                     hardware->codec.info.path,
-                                    flush,
-                                    lend};
+                                    flush};
     hardware->sink = sink;
     hardware->name = name;
     hardware->options = options;

@@ -15,11 +15,12 @@ enum { CODED_BUFFERS = 3, MOST_PENDING = 16, WAIT_STEP_MS = 50, SHORT_STEP_MS = 
 enum { FLAG_LAST = 0x00100000 }; /* since Linux 4.2 */
 
 /* One raw buffer. */
-struct PxEncoderLoan {
+typedef struct RawBuffer {
+    PxDeviceLoan loan;
     PxEncoderStream *stream;
     _Atomic uint32_t users; /* the borrower and the driver */
     pxl_frame frame;        /* the whole of it, with its padding */
-};
+} RawBuffer;
 
 typedef struct Pending {
     pxl_packet packet;
@@ -38,7 +39,7 @@ struct PxEncoderStream {
     /* A ring. The entry before the oldest is the frame that came out last. */
     Pending pending[MOST_PENDING];
     uint32_t put, taken;
-    PxEncoderLoan buffers[PX_MAX_BUFFERS];
+    RawBuffer buffers[PX_MAX_BUFFERS];
 };
 
 void px_encoder_stream_close(PxEncoderStream *stream) {
@@ -105,37 +106,37 @@ pxl_status px_encoder_stream_open(const PxCodec *codec, const pxl_sink_options *
     return status;
 }
 
-static PxEncoderLoan *claim_buffer(PxEncoderStream *stream) {
+static RawBuffer *claim_buffer(PxEncoderStream *stream) {
     for (uint32_t i = 0; i < stream->raw.count; i++)
         if (atomic_compare_exchange_strong(&stream->buffers[i].users, &(uint32_t){0}, 1))
             return &stream->buffers[i];
     return NULL;
 }
 
-static void point_at(const PxEncoderLoan *buffer, pxl_frame *frame) {
+static void point_at(const RawBuffer *buffer, pxl_frame *frame) {
     memcpy((void *)frame->data, (const void *)buffer->frame.data, sizeof frame->data);
     memcpy(frame->stride, buffer->frame.stride, sizeof frame->stride);
 }
 
+static void repay(PxDeviceLoan *loan) {
+    RawBuffer *buffer = (RawBuffer *)loan;
+    buffer->users--;
+    px_encoder_stream_close(buffer->stream);
+}
+
 /* Beside the driver's and the loans, one buffer is kept for a frame that has to be copied. It may
  * be the first in line, and would otherwise wait for those behind it. */
-PxEncoderLoan *px_encoder_stream_lend(PxEncoderStream *stream, pxl_frame *frame) {
+PxDeviceLoan *px_encoder_stream_lend(PxEncoderStream *stream, pxl_frame *frame) {
     if (stream->raw.importing || stream->references + stream->depth >= stream->raw.count ||
         !px_desc_same_shape(&frame->desc, &stream->desc))
         return NULL;
-    PxEncoderLoan *loan = claim_buffer(stream);
-    if (loan) {
-        stream->references++;
-        point_at(loan, frame);
-    }
-    return loan;
-}
-
-void px_encoder_repay(PxEncoderLoan *loan) {
-    if (!loan)
-        return;
-    loan->users--;
-    px_encoder_stream_close(loan->stream);
+    RawBuffer *buffer = claim_buffer(stream);
+    if (!buffer)
+        return NULL;
+    stream->references++;
+    point_at(buffer, frame);
+    buffer->loan.repay = repay;
+    return &buffer->loan;
 }
 
 /* An encoder codes whole blocks. Whatever lay beyond the frame's edge would ring into it, so the
@@ -159,7 +160,7 @@ static void pad_edges(const pxl_frame *whole, const pxl_desc *desc) {
 }
 
 static pxl_status fill_buffer(PxEncoderStream *stream, const pxl_frame *frame, uint32_t *index) {
-    PxEncoderLoan *buffer = NULL;
+    RawBuffer *buffer = NULL;
     for (uint32_t i = 0; i < stream->raw.count && !stream->raw.importing; i++)
         if (stream->buffers[i].frame.data[0] == frame->data[0])
             buffer = &stream->buffers[i];

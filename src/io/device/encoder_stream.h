@@ -24,7 +24,7 @@ void px_encoder_stream_close(PxEncoderStream *stream);
 
 /* Points the frame's planes at a buffer of the driver's and gives the loan. NULL if none can be
  * spared, or if the frame's `desc` has another shape. Any thread may call this. */
-PxEncoderLoan *px_encoder_stream_lend(PxEncoderStream *stream, pxl_frame *frame);
+PxDeviceLoan *px_encoder_stream_lend(PxEncoderStream *stream, pxl_frame *frame);
 
 /* Never waits: take until PXL_END after each. A frame that is neither `borrowed` nor on loan is
  * copied. A put takes over what is borrowed, even if it fails. */

@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,13 +17,23 @@
 #include "io/device/kms_picture.h"
 #include "io/write/borrow.h"
 
-/* One is on the screen, one waits for the sync, and one is being filled. */
-enum { CANVASES = 3 };
+/* Beside those on loan, one is on the screen, one waits for the sync, and one takes a copy. Each
+ * gets its memory when it is first needed. */
+enum { MOST_LOANS = 2, SLOTS = MOST_LOANS + 3 };
 enum { WAIT_STEP_MS = 100, STALL_S = 10 };
 
-/* A picture that was sent. It is a canvas's or a camera's. */
+typedef struct Slot {
+    PxDeviceLoan loan;
+    struct Display *display;
+    _Atomic uint32_t users;  /* whoever fills it, and the screen */
+    uint8_t *_Atomic window; /* while it is on loan */
+    PxCanvas canvas;
+} Slot;
+
+/* A picture that was sent. It is a slot's or a camera's. */
 typedef struct Sent {
     PxKmsPicture picture;
+    Slot *slot;
     PxBorrowed borrowed;
 } Sent;
 
@@ -30,8 +41,9 @@ typedef struct Display {
     PxWriter writer;
     pxl_sink *sink;
     PxScreen screen;
-    PxCanvas canvases[CANVASES], backdrop;
-    uint32_t turn;          /* the canvas to fill next */
+    _Atomic uint32_t references; /* the sink's, and one for each loan */
+    Slot slots[SLOTS];
+    PxCanvas backdrop;
     Sent latest, previous;  /* either may be on the screen */
     PxKmsFramebuffer lower; /* on the primary plane; zero until the screen is taken over */
     bool overlaid, flipping;
@@ -137,6 +149,8 @@ static pxl_status put_on_screen(Display *display, const PxKmsPicture *picture) {
 }
 
 static void retire(Display *display, Sent *sent) {
+    if (sent->slot)
+        sent->slot->users--;
     if (sent->borrowed.buffer)
         px_kms_remove(&display->screen, &sent->picture);
     px_give_back(&sent->borrowed);
@@ -167,16 +181,83 @@ static pxl_status try_import(PxWriter *writer, const pxl_packet *packet) {
     return PXL_OK;
 }
 
-static pxl_status show_copy(Display *display, const pxl_frame *frame) {
-    PxCanvas *canvas = &display->canvases[display->turn];
+/* Takes a free slot, and gives the window in it for frames like `desc`. */
+static pxl_status claim(Display *display, const pxl_desc *desc, Slot **claimed, pxl_frame *window) {
+    Slot *slot = display->slots;
+    while (!atomic_compare_exchange_strong(&slot->users, &(uint32_t){0}, 1))
+        slot = slot + 1 < display->slots + SLOTS ? slot + 1 : display->slots;
+    const pxl_status status = px_canvas_prepare(&display->screen, &slot->canvas, desc, window);
+    if (status == PXL_OK)
+        *claimed = slot;
+    else
+        slot->users--;
+    return status;
+}
+
+/* The memory outlasts the writer for as long as a pipeline may write into it. */
+static void release(Display *display) {
+    if (--display->references > 0)
+        return;
+    px_canvas_free(&display->screen, &display->backdrop);
+    for (size_t i = 0; i < SLOTS; i++)
+        px_canvas_free(&display->screen, &display->slots[i].canvas);
+    if (display->screen.fd >= 0)
+        (void)close(display->screen.fd);
+    free(display);
+}
+
+static void repay(PxDeviceLoan *loan) {
+    Slot *slot = (Slot *)loan;
+    Display *display = slot->display;
+    slot->window = NULL;
+    slot->users--;
+    release(display);
+}
+
+static PxDeviceLoan *lend(PxWriter *writer, pxl_frame *frame) {
+    Display *display = (Display *)writer;
+    const PxKmsMode *mode = &display->screen.crtc.mode;
+    const pxl_desc desc = frame->desc;
+    Slot *slot = NULL;
+    if (desc.width > mode->width || desc.height > mode->height)
+        return NULL;
+    if (display->references++ > MOST_LOANS || claim(display, &desc, &slot, frame) != PXL_OK) {
+        display->references--;
+        return NULL;
+    }
+    slot->loan.repay = repay;
+    slot->display = display;
+    slot->window = frame->data[0];
+    return &slot->loan;
+}
+
+/* Gives the slot that holds the frame, with a use added. It is copied unless it is a loan. */
+static pxl_status fill_slot(Display *display, const pxl_frame *frame, Slot **slot) {
+    for (size_t i = 0; i < SLOTS; i++) {
+        if (display->slots[i].window == frame->data[0]) {
+            *slot = &display->slots[i];
+            (*slot)->users++;
+            return PXL_OK;
+        }
+    }
     const pxl_frame part = px_visible_part(&display->screen, frame);
     pxl_frame window;
-    PX_TRY(px_canvas_prepare(&display->screen, canvas, &part.desc, &window));
-    PX_TRY(pxl_frame_copy(&part, &window));
-    PX_TRY(await_flip(display));
-    PX_TRY(send_picture(display, &(Sent){canvas->picture}));
-    display->turn = (display->turn + 1) % CANVASES;
-    return PXL_OK;
+    PX_TRY(claim(display, &part.desc, slot, &window));
+    return pxl_frame_copy(&part, &window);
+}
+
+static pxl_status show_canvas(Display *display, const pxl_frame *frame) {
+    Sent next = {0};
+    pxl_status status = fill_slot(display, frame, &next.slot);
+    if (status == PXL_OK) {
+        next.picture = next.slot->canvas.picture;
+        status = await_flip(display);
+    }
+    if (status == PXL_OK)
+        status = send_picture(display, &next);
+    if (status != PXL_OK)
+        retire(display, &next);
+    return status;
 }
 
 static pxl_status show_frame(PxWriter *writer, const pxl_packet *packet) {
@@ -200,7 +281,7 @@ static pxl_status show_frame(PxWriter *writer, const pxl_packet *packet) {
             return status;
         px_sink_refuse_import(display->sink);
     }
-    return show_copy(display, frame);
+    return show_canvas(display, frame);
 }
 
 /* If the process dies instead, the kernel removes its pictures and brings the console back. */
@@ -216,12 +297,7 @@ static pxl_status close_display(PxWriter *writer, bool complete) {
         set_colour(screen, true);
     retire(display, &display->previous);
     retire(display, &display->latest);
-    px_canvas_free(screen, &display->backdrop);
-    for (size_t i = 0; i < CANVASES; i++)
-        px_canvas_free(screen, &display->canvases[i]);
-    if (screen->fd >= 0)
-        (void)close(screen->fd);
-    free(display);
+    release(display);
     return PXL_OK;
 }
 
@@ -230,6 +306,7 @@ pxl_status px_kms_open(pxl_sink *sink, const char *path, PxWriter **writer) {
     if (!display)
         return px_out_of_memory();
     display->sink = sink;
+    display->references = 1;
     const pxl_status status =
         px_screen_open(&display->screen, path, px_sink_options(sink)->dry_run);
     if (status != PXL_OK) {
@@ -239,6 +316,7 @@ pxl_status px_kms_open(pxl_sink *sink, const char *path, PxWriter **writer) {
     PxWriter *made = *writer = &display->writer;
     made->write = show_frame;
     made->close = close_display;
+    made->lend = lend;
     made->try_import = try_import;
     made->most_borrowed = 2;
     made->accept.matrix = PXL_MATRIX_601;

@@ -458,8 +458,12 @@ pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetad
     return sink->info.encoder ? px_write_or_lend(sink, packet) : encoder->write(encoder, packet);
 }
 
-PxEncoderLoan *px_sink_lend(pxl_sink *sink, pxl_frame *frame) {
-    return sink->info.encoder ? sink->encoder->lend(sink->encoder, frame) : NULL;
+PxDeviceLoan *px_sink_lend(pxl_sink *sink, pxl_frame *frame) {
+    /* An optional display is opened and closed by its own thread. */
+    if (!sink->info.encoder && (!sink->is_device || sink->owner.optional || sink->options.dry_run))
+        return NULL;
+    PxWriter *writer = px_sink_writer(sink);
+    return writer && writer->lend ? writer->lend(writer, frame) : NULL;
 }
 
 pxl_status px_sink_cue(pxl_sink *sink, uint32_t event) {

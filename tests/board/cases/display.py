@@ -19,8 +19,8 @@ def crc(rows):
     return zlib.crc32(argb, 0xffffffff) ^ 0xffffffff
 
 
-def bars(width, height):
-    return [b"".join(bytes(colour) * (width // 8) for colour in results.BARS)] * height
+def bars(width, height, colours=results.BARS):
+    return [b"".join(bytes(colour) * (width // 8) for colour in colours)] * height
 
 
 class Display(results.BoardTest):
@@ -40,6 +40,10 @@ class Display(results.BoardTest):
         picture = (self.folder / "bars.rgb").read_bytes()
         self.assertEqual(self.shown("copied"),
                          crc([picture[y * 96 * 3:][:96 * 3] for y in range(54)]))
+
+    def test_it_shows_what_a_stage_wrote_into_its_buffers(self):
+        self.ended("lent")
+        self.assertEqual(self.shown("lent"), crc(bars(320, 180, results.BARS[::-1])))
 
     def test_the_console_comes_back(self):
         console = crc([b"noc" b"elo" * (WIDTH // 2)] * HEIGHT)  # "console\n" as two BGRX pixels

@@ -43,6 +43,13 @@ for size in 320x180 640x480; do
     stop
 done
 
+# With no log to read its pixels, a stage writes straight into the display's buffers.
+record lent run -i /dev/video0 --timeout 300 --in-format bgra --in-size 320x180 --fps 5 \
+    -p flip=h -o $card &
+await lent /sys/kernel/debug/dri/0/state "allocated by = pixlane"
+look lent
+stop
+
 # The buffers that stay on the screen must not keep an unplugged camera from coming back.
 capture replugged 0 --in-format bgra --in-size 320x180 --fps 5 --reconnect -o $card &
 await replugged replugged.log sequence
