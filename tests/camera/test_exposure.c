@@ -224,6 +224,18 @@ START_TEST(it_recovers_from_no_light_and_from_too_much) {
 }
 END_TEST
 
+/* The level is then a black that no stage has told of, and no gain moves it. */
+START_TEST(a_start_in_darkness_teaches_nothing_wrong) {
+    for (size_t i = 0; i < PX_COUNT(SENSORS); i++) {
+        Run run = {
+            FORMATTED(MOSAIC "sensor=%s noise=10/10 black=62 light=0:0,60:400,120:25", SENSORS[i]),
+            0.25, .frames = 3 * PERIOD};
+        play(&run);
+        require_settling(&run, 2 * PERIOD, 3 * PERIOD, 20);
+    }
+}
+END_TEST
+
 START_TEST(coarse_controls_come_to_rest) {
     /* Exposures of one to three lines, and drivers that ignore low bits. The last has no setting
      * that is right, so the level may be half a step off. */
@@ -306,5 +318,6 @@ SUITE(every_gain_scale_settles_in_20_frames_at_every_delay, other_formats_and_to
       frames_that_waited_in_the_queue_are_not_taken_for_an_answer,
       exposure_comes_before_gain_and_stays_within_the_frame,
       an_exposure_that_the_user_set_may_be_longer, it_recovers_from_no_light_and_from_too_much,
-      coarse_controls_come_to_rest, one_control_is_enough,
-      it_goes_on_after_a_reconnection_and_after_a_refusal, the_meter_reads_every_format)
+      a_start_in_darkness_teaches_nothing_wrong, coarse_controls_come_to_rest,
+      one_control_is_enough, it_goes_on_after_a_reconnection_and_after_a_refusal,
+      the_meter_reads_every_format)

@@ -10,6 +10,8 @@
 /* The gain falls only if that leaves the exposure this much room, or it would rise again. */
 #define GAIN_HYSTERESIS 0.1
 #define COARSE_GAIN_HYSTERESIS 0.7
+/* Up to this level, a frame may be nothing but a black that no stage has told of. */
+#define HIGHEST_BLACK 0.1
 
 enum { FRAMES_TO_BE_SURE = 3, MOST_REVERSALS = 4, REACH_GROWTH = 6 };
 
@@ -76,10 +78,15 @@ static bool judge_step(PxExposureLoop *loop, PxReading after, uint64_t age) {
                                 after.level,
                                 hides_light(after, before) || before.level < PX_DARKEST,
                                 hides_light(before, after) || after.level < PX_DARKEST};
+    const bool is_long = px_abs(light_since(loop, loop->earlier)) > 2 * PLAIN_ERROR;
     if (age < PX_MOST_SETTLING_FRAMES && px_abs(was - is) < TOLERANCE / 2 && !seen.maybe_more &&
-        px_abs(light_since(loop, loop->earlier)) > 2 * PLAIN_ERROR)
+        is_long)
         return false;
-    px_response_learn(&loop->response, &seen);
+    /* Darkness would teach that the gain does nothing. */
+    if (after.level > HIGHEST_BLACK || px_abs(was - is) > TOLERANCE)
+        px_response_learn(&loop->response, &seen);
+    else if (is_long)
+        px_response_learn_black(&loop->response, after.level);
     loop->stepping = false;
     /* Drivers may ignore a number's low bits. Then the exposure must make up for the gain, and if
      * no setting is right, the nearer one stays. */

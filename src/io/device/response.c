@@ -92,8 +92,9 @@ void px_response_learn(PxResponse *response, const PxObservation *seen) {
     double changes[PX_CURVES];
     for (uint32_t curve = 0; curve < PX_CURVES; curve++)
         changes[curve] = change_of(&response->curves[curve], seen->before, seen->after);
-    /* A large step makes more of the past be forgotten, as it tells more itself. */
-    const double keep = 1 / (1.1 + px_abs(changes[0]));
+    /* A large step makes more of the past be forgotten, as it tells more itself. A mere bound
+     * tells too little to take the past's place. */
+    const double keep = seen->maybe_more || seen->maybe_less ? 1 : 1 / (1.1 + px_abs(changes[0]));
     const bool same_gain = seen->from.gain == seen->to.gain;
     for (uint32_t law = 0; law < (same_gain ? 1 : LAWS); law++) {
         const double light =
@@ -102,6 +103,15 @@ void px_response_learn(PxResponse *response, const PxObservation *seen) {
             score(same_gain ? &response->curve_errors[curve] : &response->law_errors[curve][law],
                   keep, light / response->curves[curve].gamma - changes[curve], seen);
     }
+    choose(response);
+}
+
+void px_response_learn_black(PxResponse *response, double level) {
+    if (response->curves != OF_MOSAICS) /* no other candidate has both a black and a tone curve */
+        return;
+    for (uint32_t curve = 0; curve < PX_CURVES; curve++)
+        score(&response->curve_errors[curve], 0.5, 10 * (level - OF_MOSAICS[curve].black),
+              &(PxObservation){0});
     choose(response);
 }
 

@@ -35,6 +35,8 @@ typedef struct PxObservation {
 
 void px_response_init(PxResponse *response, PxControlRange gain, bool is_mosaic);
 void px_response_learn(PxResponse *response, const PxObservation *seen);
+/* A frame that had no light read as `level`. */
+void px_response_learn_black(PxResponse *response, double level);
 
 /* Below this level a frame tells little but that it is dark. */
 #define PX_DARKEST (1.0 / 400)
