@@ -68,7 +68,7 @@ bool px_frame_check_step(PxFrame *frame, const PxSetup *setup, PxOutputSet outpu
                          pxl_status status) {
     if (status == PXL_OK)
         return true;
-    const PxOutputSet required = outputs & ~setup->optional;
+    const PxOutputSet required = setup->only_a_view ? outputs : outputs & ~setup->optional;
     if (!required) {
         free(frame->reason);
         frame->reason = strdup(pxl_reason());

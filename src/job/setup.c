@@ -95,8 +95,8 @@ static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t i
     if (!options.receive && px_names_live_view(options.name)) {
         setup->live_views |= 1U << index;
         options.optional = true;
-        /* With no other output to keep going, a port in use is better reported by failing. */
         owner.optional |= setup->options.output_count > 1;
+        setup->only_a_view = !owner.optional;
     }
     setup->optional |= options.optional && !setup->options.dry_run ? 1U << index : 0;
     if (!options.receive)

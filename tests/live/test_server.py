@@ -96,12 +96,14 @@ class Frames(LiveTest):
         view.finish()
         self.assertIsNone(viewer.read())
 
-    def test_jpeg_is_forwarded(self):
+    def test_jpeg_is_forwarded_unless_it_must_be_masked(self):
         jpeg = self.encoded(b"", "-i test:scene --in-size 64x48 --frames 1 --quality 33")
-        view = self.serve("-i -")
-        viewer = self.watch(view)
-        view.process.stdin.write(jpeg * 2)
-        self.assertEqual(viewer.read().jpeg, jpeg)
+        masked = self.encoded(jpeg, "-i - -p box=32x32+0+0")
+        for job, expected in ("-i -", jpeg), ("-i - --first box=32x32+0+0", masked):
+            view = self.serve(job)
+            viewer = self.watch(view)
+            view.process.stdin.write(jpeg * 2)
+            self.assertEqual(viewer.read().jpeg, expected)
 
     def test_a_stalled_viewer_skips_to_the_newest_and_costs_the_others_nothing(self):
         noise = random.Random(1).randbytes(256 * 256)
@@ -186,6 +188,16 @@ class Requests(LiveTest):
             self.assertIn(b'"viewers": 16', receive_all(waiting))
         view.finish()
 
+    def test_snapshots_that_get_no_frame_leave_room_for_the_status(self):
+        view = self.serve(PIPE)
+        asking = [self.enterContext(view.open_socket()) for _ in range(32)]
+        for client in asking:
+            client.sendall(b"GET /snapshot HTTP/1.0\r\n\r\n")
+        view.status()
+        self.assertLessEqual(len(select.select(asking, [], [], 0)[0]), 8)
+        view.process.stdin.write(flat(0))
+        self.assertGreaterEqual(sum(b" 200 " in receive_all(each)[:16] for each in asking), 24)
+
     def test_ipv6(self):
         try:
             socket.create_server(("::1", 0), family=socket.AF_INET6).close()
@@ -245,9 +257,10 @@ class Addresses(LiveTest):
             self.assertIn(reason, self.pixlane(f"plan -i test:bars {output}", status=2).stderr)
 
     def test_a_fault_in_the_stages_shows_before_anyone_watches(self):
-        view = self.serve(f"{PIPE} -p crop=64x64+0+0")
-        view.process.stdin.write(flat(0))
-        read_note(view.process, "crop")
+        for others, status in ("", 2), ("--optional", 0), ("-o null:", 0):
+            done = self.pixlane(f"run {PIPE} {others} -p crop=64x64+0+0 -o {ANY_PORT}",
+                                stdin=flat(0), status=status)
+            self.assertIn("reaches outside", str(done.stderr))
 
     @harness.unsanitised_only
     def test_a_build_without_libevent_says_so(self):

@@ -4,7 +4,7 @@
 
 #include "io/http/server.h"
 
-enum { MOST_WRITE_BYTES = 1 << 20 };
+enum { MOST_WRITE_BYTES = 1 << 20, CROWD = 24 };
 
 static const struct timeval idle_time = {PX_IDLE_SECONDS, 0};
 
@@ -70,7 +70,13 @@ static void meet_deadline(evutil_socket_t fd, short what, void *context) {
 }
 
 void px_client_set_deadline(PxClient *client) {
-    (void)event_add(client->deadline, &idle_time);
+    /* One that has given up on a snapshot looks like one that has only closed its sending side, and
+     * is kept too. While no frames come, those must not hold every connection for long. */
+    uint32_t watching = client->server->viewer_count;
+    for (const PxClient *each = client->server->clients; each; each = each->next)
+        watching += each->state == PX_CLIENT_AWAITS_SNAPSHOT;
+    const bool crowds = client->state == PX_CLIENT_AWAITS_SNAPSHOT && watching > CROWD;
+    (void)event_add(client->deadline, &(struct timeval){crowds ? 1 : PX_IDLE_SECONDS, 0});
 }
 
 struct bufferevent *px_client_accept(struct event_base *base, void *context) {
