@@ -66,6 +66,11 @@ pxl_status px_device_fail(int error, const char *action) {
                        "cannot %s: its media links or their formats do not match; set them with "
                        "media-ctl first",
                        action);
+    case ENOMEM:
+        return px_fail(PXL_ERROR_IO,
+                       "cannot %s: memory is short; ask for a smaller size, or boot with a larger "
+                       "cma=",
+                       action);
     case ENOSPC:
         return px_fail(PXL_ERROR_IO,
                        "cannot %s: the bus lacks bandwidth; ask for mjpeg or a smaller size",

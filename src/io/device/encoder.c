@@ -2,6 +2,7 @@
  * when the frames change. That is also how a key frame is forced, for which CODA has no control. */
 #include "io/encoder.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,6 +30,7 @@ typedef struct Hardware {
     PxCodec codec;
     bool names_inputs; /* each input begins a file */
     bool in_step;      /* each write waits for its own packet */
+    uint32_t loans;    /* that a new stream gets buffers for */
 
     pthread_mutex_t lock; /* for a change of `stream`, and for reading it on another thread */
     PxEncoderStream *stream;
@@ -127,16 +129,17 @@ static bool continues_stream(const Hardware *hardware, const pxl_packet *packet,
             !(hardware->has_begun && hardware->encoder.writer.awaits_key));
 }
 
-/* PXL_END if the driver has turned a borrowed buffer down. */
+/* PXL_END if the frame is to be put again, as a copy: the driver has turned a borrowed buffer down,
+ * or the buffers for loans have left it no memory for its own, which CODA takes at the start. */
 static pxl_status put_frame(Hardware *hardware, const pxl_packet *packet, PxBorrowed *borrowed) {
     const bool imports = borrowed->buffer != NULL;
+    const bool starts = !continues_stream(hardware, packet, imports);
     pxl_status status = PXL_OK;
-    if (!continues_stream(hardware, packet, imports)) {
+    if (starts) {
         PX_TRY(flush(&hardware->encoder, true));
         PxEncoderStream *stream = NULL;
-        status = px_encoder_stream_open(
-            &hardware->codec, hardware->options, packet, imports,
-            px_sink_owner(hardware->sink)->claims ? PX_ENCODER_LOANS : 0, &stream);
+        status = px_encoder_stream_open(&hardware->codec, hardware->options, packet, imports,
+                                        hardware->loans, &stream);
         set_stream(hardware, stream);
         hardware->imports = imports;
     }
@@ -144,9 +147,16 @@ static pxl_status put_frame(Hardware *hardware, const pxl_packet *packet, PxBorr
         status = px_encoder_stream_put(hardware->stream, packet, borrowed);
     if (status == PXL_OK)
         return PXL_OK;
-    if (!imports)
+    if (imports) {
+        px_sink_refuse_import(hardware->sink);
+    } else if (starts && hardware->loans > 0 && status == PXL_ERROR_IO && errno == ENOMEM) {
+        px_sink_note(hardware->sink, "frames are copied: %s", pxl_reason());
+        hardware->loans = 0;
+    } else {
         return fail_encoder(hardware, status);
-    px_sink_refuse_import(hardware->sink);
+    }
+    if (starts) /* it has nothing to drain */
+        set_stream(hardware, NULL);
     return PXL_END;
 }
 
@@ -173,7 +183,7 @@ static pxl_status write_frame(PxWriter *writer, const pxl_packet *given) {
     (void)px_sink_borrow(hardware->sink, &borrowed);
     pxl_status status = put_frame(hardware, &packet, &borrowed);
     px_give_back(&borrowed);
-    if (status == PXL_END)
+    while (status == PXL_END)
         status = put_frame(hardware, &packet, &borrowed);
     PX_TRY(status);
     const PxMetadata *metadata = writer->metadata;
@@ -280,6 +290,7 @@ pxl_status px_hardware_encoder_open(pxl_sink *sink, const char *name, PxEncoder 
     hardware->name = name;
     hardware->options = options;
     hardware->names_inputs = pattern.names;
+    hardware->loans = px_sink_owner(sink)->claims ? PX_ENCODER_LOANS : 0;
     /* A caller asks where a still went, and a viewer wants the frame now. */
     hardware->in_step = name[pattern.fixed_length] != '\0' || px_sink_is_device(sink) ||
                         px_has_extension(name, PX_JPEG_STILL_EXTENSIONS);

@@ -20,6 +20,7 @@ typedef struct RawBuffer {
     PxEncoderStream *stream;
     _Atomic uint32_t users; /* the borrower and the driver */
     pxl_frame frame;        /* the whole of it, with its padding */
+    PxDeviceBuffer *kept;   /* its mapping, if the loan has outlived the stream */
 } RawBuffer;
 
 typedef struct Pending {
@@ -42,13 +43,28 @@ struct PxEncoderStream {
     RawBuffer buffers[PX_MAX_BUFFERS];
 };
 
-void px_encoder_stream_close(PxEncoderStream *stream) {
-    if (!stream || --stream->references > 0)
+static void release(PxEncoderStream *stream) {
+    if (--stream->references > 0)
         return;
+    for (uint32_t i = 0; i < PX_MAX_BUFFERS; i++)
+        px_device_buffer_free(stream->buffers[i].kept);
+    free(stream);
+}
+
+/* Only the buffers on loan stay, since a board seldom has contiguous memory for two streams. */
+void px_encoder_stream_close(PxEncoderStream *stream) {
+    if (!stream)
+        return;
+    for (uint32_t i = 0; i < stream->raw.count; i++) {
+        if (stream->buffers[i].users > stream->raw.buffers[i]->queued) {
+            stream->buffers[i].kept = stream->raw.buffers[i];
+            stream->raw.buffers[i] = NULL;
+        }
+    }
     px_queue_close(&stream->raw);
     px_queue_close(&stream->coded);
     px_device_node_close(&stream->node.raw);
-    free(stream);
+    release(stream);
 }
 
 static pxl_status offer_coded(PxEncoderStream *stream, PxDeviceBuffer *buffer) {
@@ -121,7 +137,7 @@ static void point_at(const RawBuffer *buffer, pxl_frame *frame) {
 static void repay(PxDeviceLoan *loan) {
     RawBuffer *buffer = (RawBuffer *)loan;
     buffer->users--;
-    px_encoder_stream_close(buffer->stream);
+    release(buffer->stream);
 }
 
 /* Beside the driver's and the loans, one buffer is kept for a frame that has to be copied. It may

@@ -12,6 +12,7 @@
  *   gone     the frame at which it is unbound
  *   needs    the bits a pixel that a JPEG needs room for
  *   memory   the most buffers that a queue can have
+ *   room     the buffers that all streams can have; one that runs needs four more, as CODA does
  *   refuse   the import that fails with EFAULT, from 1, and all after it
  *   log      a file for a line on each step
  *

@@ -9,10 +9,15 @@
 
 #include "encoder.h"
 
-enum { PAGE = 4096, CODED_START = 1 << 29, DATA_OFFSET = 32 };
+enum { PAGE = 4096, CODED_START = 1 << 29, DATA_OFFSET = 32, INNER_BUFFERS = 4 };
 
 /* Faults count through all of a process's streams. */
-static uint32_t all_frames, all_imports;
+static uint32_t all_frames, all_imports, all_buffers;
+
+static uint32_t room_left(const Encoder *encoder) {
+    const uint32_t room = encoder_number(encoder, "room");
+    return room ? room - all_buffers : MOST_BUFFERS;
+}
 
 static int request_buffers(Encoder *encoder, struct v4l2_requestbuffers *request) {
     Queue *queue = encoder_queue(encoder, request->type);
@@ -21,8 +26,14 @@ static int request_buffers(Encoder *encoder, struct v4l2_requestbuffers *request
     if (queue->streaming)
         return EBUSY;
     const uint32_t most = encoder_number(encoder, "memory");
-    queue->count = request->count = MIN(request->count, most ? most : MOST_BUFFERS);
+    all_buffers -= queue->memory == V4L2_MEMORY_MMAP ? queue->count : 0;
+    queue->count = MIN(request->count, most ? most : MOST_BUFFERS);
     queue->memory = request->memory;
+    if (queue->memory == V4L2_MEMORY_MMAP) {
+        queue->count = MIN(queue->count, room_left(encoder));
+        all_buffers += queue->count;
+    }
+    request->count = queue->count;
     queue->start = queue == &encoder->coded ? CODED_START : 0;
     queue->slot_bytes = round_up(queue->format.sizeimage, PAGE) + PAGE;
     memset(queue->buffers, 0, sizeof queue->buffers);
@@ -229,6 +240,9 @@ static int start(Encoder *encoder, Queue *queue) {
         (count_waiting(queue) == 0 || !agrees(encoder->crop.width, coded->width) ||
          !agrees(encoder->crop.height, coded->height)))
         return EINVAL;
+    if (queue == &encoder->raw && room_left(encoder) < INNER_BUFFERS)
+        return ENOMEM;
+    all_buffers += queue == &encoder->raw ? INNER_BUFFERS : 0;
     queue->streaming = true;
     if (queue == &encoder->raw)
         encoder_log(encoder, "start format=%.4s size=%ux%u crop=%ux%u stride=%u colours=%u",
@@ -259,6 +273,7 @@ int encoder_stream_ioctl(Encoder *encoder, uint32_t request, void *argument) {
         queue = encoder_queue(encoder, *(const uint32_t *)argument);
         if (!queue)
             return EINVAL;
+        all_buffers -= queue == &encoder->raw && queue->streaming ? INNER_BUFFERS : 0;
         queue->streaming = false;
         return request == (uint32_t)VIDIOC_STREAMON ? start(encoder, queue) : 0;
     default:
