@@ -40,6 +40,7 @@ typedef struct Spool {
     pthread_mutex_t lock; /* for all below */
     pthread_cond_t changed;
     bool busy, ended;
+    bool lost_clip;  /* the camera's loss has completed one, and the caller has not heard */
     PxWriter *files; /* the thread's while `busy`, and otherwise the caller's */
     List waiting;    /* its first may be in the thread's hands */
     pxl_status status;
@@ -110,6 +111,8 @@ static pxl_status serve_entry(const Spool *spool, const Entry *entry, pxl_status
 /* Called with the lock held. */
 static void catch_up(Spool *spool, bool camera_lost) {
     spool->busy = true;
+    spool->lost_clip |=
+        camera_lost && (px_sink_options(spool->sink)->split_ns || spool->owner->split_events);
     do {
         const Entry *entry = spool->waiting.first;
         pxl_status status = spool->status;
@@ -170,6 +173,8 @@ static pxl_status await_thread(Spool *spool, bool idle, bool *busy) {
     while (spool->busy && (idle || spool->waiting.bytes + spool->lead_in.bytes > PX_SPOOL_BYTES))
         pthread_cond_wait(&spool->changed, &spool->lock);
     *busy = spool->busy;
+    spool->writer.awaits_key |= spool->lost_clip;
+    spool->lost_clip = false;
     const pxl_status status = spool->status;
     pthread_mutex_unlock(&spool->lock);
     spool->told_of_failure = status != PXL_OK;
