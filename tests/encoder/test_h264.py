@@ -106,6 +106,7 @@ class Recordings(EncoderTest):
         result = self.pixlane("run -i - --in-format i420 --in-size 64x16 --fps 10 --json "
                               f"-p motion=20 -o null: {options} -o clip%d.h264",
                               stdin=b"".join(frames))
+        self.assertNotIn("copied", result.stderr)
         names = sorted(path.name for path in self.folder.glob("clip*"))
         for name in names:
             self.assertEqual(nal_types(self.read(name))[:3], [SPS, 8, KEY_FRAME])
@@ -128,11 +129,38 @@ class Recordings(EncoderTest):
         self.assertEqual((clips, len(self.steps("start"))), ([[5, 6, 20]], 1))
 
     def test_a_lead_in_goes_back_to_a_key_frame(self):
+        self.encoder(room=13)  # for one stream, although frames are on loan when the next starts
         clips = self.clips((16, 17, 35), "--gop 4 --when motion --before 0.5 --split event")
         self.assertEqual(clips, [list(range(8, 18)), list(range(26, 36))])
 
+    @harness.native_only
+    def test_a_camera_that_comes_back_is_recorded_from_its_first_frame(self):
+        mode = "NV12:64x16@30"
+        self.env["FAKE_video0"] = f"modes={mode} replug={mode} stride=0 script=gggggguq"
+        self.pixlane("run -i /dev/video0 --reconnect --timeout 0.3 --frames 11 --split 600 "
+                     "-o clip%d.h264 -p format=i420 -o all.raw")
+        last = max(self.folder.glob("clip*")).name
+        self.assertEqual(self.decode(last)[::1536][-5:], self.read("all.raw")[::1536][-5:])
+
 
 class Failures(EncoderTest):
+    def test_short_memory_costs_copies_before_it_fails_the_job(self):
+        self.encoder(room=10)
+        self.assertIn("frames are copied: cannot start the stream",
+                      self.pixlane(f"run {SCENE} --frames 3 -o a.h264").stderr)
+        self.assertEqual(nal_types(self.read("a.h264")), [SPS, 8, KEY_FRAME, *[OTHER_FRAME] * 2])
+        self.encoder(room=6)
+        self.env["FAKE_video0"] = "modes=NV12:64x16@30 stride=0"
+        self.assertRegex(self.pixlane("run -i /dev/video0 -o b.h264", status=1).stderr,
+                         "b.h264: encoder /dev/video9: .* larger cma=")
+
+    @harness.native_only
+    def test_frames_that_came_out_before_a_failure_are_counted(self):
+        self.env["FAKE_video0"] = "modes=NV12:64x16@30 replug=NV12:32x16@30 stride=0 script=gggu"
+        result = self.pixlane("run -i /dev/video0 --reconnect --timeout 300 -o a.h264", status=1)
+        self.assertEqual(len(nal_types(self.read("a.h264"))), 2 + 3)
+        self.assertIn(" 3 out", result.stderr)
+
     def test_finished_frames_are_kept(self):
         for fault, words in (("hang", "it hangs"), ("fail", "it failed on a frame"),
                              ("gone", "the device is unplugged or gone")):
@@ -200,6 +228,9 @@ class Reports(EncoderTest):
         line = b"/dev/video9: h264 encoder CODA960 (coda, platform:coda), 48x16 to 1920x1088\n"
         self.assertIn(line, self.pixlane("list encoders").stdout)
         self.assertIn(line + b"  formats  nv12", self.pixlane("info -i /dev/video9").stdout)
+
+    def test_another_usual_extension_is_said_to_be_raw(self):
+        self.assertIn("raw pixels", self.pixlane(f"run {SCENE} --frames 1 -o a.264").stderr)
 
     def test_plan_names_the_encoder_and_encodes_nothing(self):
         self.assertIn(b"encoder  /dev/video9\n", self.pixlane(f"plan {SCENE} -o a.h264").stdout)

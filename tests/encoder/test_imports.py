@@ -26,6 +26,11 @@ class Imports(EncoderTest):
         plan = self.pixlane("plan -i /dev/video0 -o b.h264").stdout
         self.assertIn(b"  encoder  /dev/video9\n  buffers  the camera's own, uncopied\n", plan)
 
+    def test_a_mask_for_all_outputs_reaches_the_encoder(self):
+        self.env["FAKE_video0"] = "modes=NV12:64x40@30 stride=0"
+        self.pixlane("run -i /dev/video0 --timeout 300 --frames 3 --first box=64x40+0+0 -o a.h264")
+        self.assertEqual(set(self.decode("a.h264")), {16, 128})
+
     def test_another_stride_is_copied(self):
         messages, imported = self.record((72, 40))
         self.assertIn("frames are copied: the device wants a stride of 80", messages)

@@ -11,6 +11,7 @@
 
 #include "base/folders.h"
 #include "base/maths.h"
+#include "base/names.h"
 #include "io/path.h"
 
 #define DIGITS "0123456789"
@@ -205,4 +206,16 @@ bool px_seems_dated(const char *text) {
 
 void px_pattern_make_folders(const PxPattern *pattern, const char *path) {
     px_make_folders(path, PX_MIN(pattern->fixed_length, strlen(path)), 0777);
+}
+
+bool px_seems_typed(const char *name) {
+    const char *extension = px_base_name(name) + px_stem_length(name);
+    pxl_format format = PXL_FORMAT_NONE;
+    return *extension == '.' &&
+           (extension[1 + strspn(extension + 1, "0123456789")] != '\0' ||
+            strcmp(extension, ".264") == 0) &&
+           !strpbrk(extension, "%{") &&
+           !px_is_one_of(extension + 1, "raw bin dat data out dump yuv y bayer tensor u8 i8 u16 "
+                                        "f32 fifo pipe") &&
+           pxl_format_parse(extension + 1, &format, NULL) != PXL_OK;
 }

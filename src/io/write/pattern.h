@@ -54,5 +54,8 @@ bool px_pattern_matches(const PxPattern *pattern, const char *path);
 void px_pattern_as_glob(const PxPattern *pattern, char *glob);
 /* Whether a name has one of strftime's common fields, as opposed to the escapes of a URL. */
 bool px_seems_dated(const char *text);
+/* Whether bare pixels under this name might surprise. A field is no extension, and nor is a
+ * number, apart from the one that H.264 often has. */
+bool px_seems_typed(const char *name);
 /* Makes the folders of `path` that the pattern's fields name. */
 void px_pattern_make_folders(const PxPattern *pattern, const char *path);

@@ -137,17 +137,6 @@ void px_sink_note(const pxl_sink *sink, const char *format, ...) {
                  px_output_title(sink->name), text);
 }
 
-/* Whether bare pixels under this name might surprise. A number or a field is no extension. */
-static bool looks_like_a_type(const char *name) {
-    const char *extension = px_base_name(name) + px_stem_length(name);
-    pxl_format format = PXL_FORMAT_NONE;
-    return *extension == '.' && extension[1 + strspn(extension + 1, "0123456789")] != '\0' &&
-           !strpbrk(extension, "%{") &&
-           !px_is_one_of(extension + 1, "raw bin dat data out dump yuv y bayer tensor u8 i8 u16 "
-                                        "f32 fifo pipe") &&
-           pxl_format_parse(extension + 1, &format, NULL) != PXL_OK;
-}
-
 static pxl_status settle_options(pxl_sink *sink) {
     pxl_sink_options *options = &sink->options;
     PX_TRY(px_check_reserved(options, pxl_sink_options));
@@ -255,7 +244,7 @@ static pxl_status set_up(pxl_sink *sink) {
         return PXL_OK;
     PX_TRY(px_files_open(sink, sink->name, &sink->writer, &sink->info.uniform));
     if (by_name && sink->options.type == PXL_SINK_RAW && !sink->encoder &&
-        looks_like_a_type(sink->name))
+        px_seems_typed(sink->name))
         px_sink_note(sink, "the extension names no type that pixlane writes, so the file is raw "
                            "pixels with no header; --out-type chooses another, or confirms raw");
     if (!sink->options.dated && px_seems_dated(sink->name))
@@ -455,12 +444,19 @@ pxl_status px_sink_write(pxl_sink *sink, const pxl_packet *packet, const PxMetad
     PxWriter *encoder = &sink->encoder->writer;
     encoder->metadata = metadata;
     encoder->awaits_key = sink->writer && sink->writer->awaits_key;
-    return sink->info.encoder ? px_write_or_lend(sink, packet) : encoder->write(encoder, packet);
+    if (!sink->info.encoder)
+        return encoder->write(encoder, packet);
+    const pxl_status written = px_write_or_lend(sink, packet);
+    /* A job counts nothing for a write that fails, although an earlier frame may have come out. */
+    if (written != PXL_OK && !sink->owes_packet && sink->owner.late)
+        sink->owner.late->written++;
+    return written;
 }
 
 PxDeviceLoan *px_sink_lend(pxl_sink *sink, pxl_frame *frame) {
-    /* An optional display is opened and closed by its own thread. */
-    if (!sink->info.encoder && (!sink->is_device || sink->owner.optional || sink->options.dry_run))
+    /* An optional display or a live view is opened and closed by its own thread. */
+    if (!sink->info.encoder && (!sink->is_device || sink->owner.optional || sink->info.takes_jpeg ||
+                                sink->options.dry_run))
         return NULL;
     PxWriter *writer = px_sink_writer(sink);
     return writer && writer->lend ? writer->lend(writer, frame) : NULL;
