@@ -1415,13 +1415,8 @@ typedef struct pxl_job_options {
         const char *on_event; /* a program to run for each line, which is its input; or NULL */
         uint64_t room_for_on_event;
     };
-    union {
-        struct {
-            bool notify;  /* tell systemd of readiness and progress, if $NOTIFY_SOCKET is set */
-            bool resumes; /* it follows a reloaded job: counted names go on after existing files */
-        };
-        uint64_t room_for_service;
-    };
+    bool notify;  /* tell systemd of readiness and progress, if $NOTIFY_SOCKET is set */
+    bool resumes; /* it follows a reloaded job: counted names go on after existing files */
     uint64_t reserved[29];
 } pxl_job_options;
 
