@@ -40,6 +40,11 @@ class Unit(UnattendedTest):
         declared = [line.split()[1] for line in users if line[0] in "ug"]
         self.assertEqual(declared, [settings["User"], *settings["SupplementaryGroups"].split()])
 
+    def test_drivers_can_write_their_caches_and_the_profile_stays_where_it_was(self):
+        words = UNIT.read_text().replace("Environment=", "").split()
+        self.assertLessEqual({"CacheDirectory=pixlane", "XDG_CACHE_HOME=/var/cache/pixlane",
+                              "PIXLANE_PROFILE=/var/cache/pixlane/profile"}, set(words))
+
     def test_its_job_runs(self):
         self.assertIn("--job /etc/pixlane/job", UNIT.read_text())
         job = (BOARD / "pixlane.job").read_text().replace("/dev/video0 --reconnect", "test:bars")
