@@ -7,7 +7,7 @@ declare -A packages=(
     [arm64]="gcc-aarch64-linux-gnu libc6-dev-arm64-cross"
     [fuzz]="clang libclang-rt-dev lld llvm check python3"
     [board]="qemu-system-arm make cpio xz-utils debian-archive-keyring python3"
-    [test]="systemd
+    [test]="systemd strace
             check qemu-user g++ make git pkg-config file dpkg-dev musl-tools pocl-opencl-icd oclgrind
             ocl-icd-libopencl1 ffmpeg libjpeg-turbo-progs python3-numpy python3-opencv python3-pil
             python3-pip mypy chromium gstreamer1.0-tools gstreamer1.0-plugins-bad"

@@ -81,8 +81,11 @@ static void set_moving(PxEvents *events, bool moving) {
         px_events_send(events, (pxl_event){moving ? PXL_EVENT_MOTION_START : PXL_EVENT_MOTION_END});
 }
 
-pxl_status px_events_start(PxEvents *events) {
+pxl_status px_events_start(PxEvents *events, bool is_live) {
     PxJournal *journal = &events->journal;
+    /* Only a camera loses frames by waiting. Other jobs wait, and so never lose a line. */
+    if (is_live)
+        PX_TRY(px_journal_start_writer(journal, px_events_pass_note, events));
     if (journal->program_name)
         PX_TRY(px_event_program_start(journal->program_name, PX_NS_PER_SECOND, pass_note_once,
                                       events, &journal->program));
@@ -95,6 +98,7 @@ void px_events_stop(PxEvents *events, pxl_status result, bool reloads, const _At
     pxl_event event = {PXL_EVENT_STOPPED, reloads ? "reloaded" : NULL, result};
     if (result != PXL_OK)
         event.text = pxl_reason();
+    px_journal_finish_writer(&events->journal);
     set_moving(events, false);
     tell(events, event, JOURNAL);
     if (events->journal.program)

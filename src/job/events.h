@@ -33,7 +33,7 @@ void px_events_record(PxEvents *events, pxl_event event);
 
 /* The first and the last event of a run. The thread's reason explains a `result` that is a failure.
  * `hurry` shortens the wait for the event program. */
-pxl_status px_events_start(PxEvents *events);
+pxl_status px_events_start(PxEvents *events, bool is_live);
 void px_events_stop(PxEvents *events, pxl_status result, bool reloads, const _Atomic bool *hurry);
 /* For each frame in order. Motion ends after `quiet_ns` without any. */
 void px_events_see_motion(PxEvents *events, bool has_motion, int64_t time_ns, int64_t quiet_ns);

@@ -147,8 +147,16 @@ void px_intake_route(PxIntake *intake, PxFrame *frame) {
     }
 }
 
+/* Automatic exposure meters from the stages' black level, unless the options give one. */
+static void pass_black_level(const PxIntake *intake) {
+    const PxSetup *setup = intake->setup;
+    if (setup->options.source.camera.black_level == 0 && !setup->borrows_source)
+        px_source_set_black_level(setup->source, intake->updates->current->black_level);
+}
+
 void px_intake_update(PxIntake *intake) {
     px_updates_apply(intake->updates);
+    pass_black_level(intake);
     intake->stored = (pxl_desc){0};
 }
 
@@ -157,6 +165,7 @@ void px_intake_init(PxIntake *intake, const PxSetup *setup, PxUpdates *updates,
     *intake = (PxIntake){setup, updates, queues, {setup, updates->current}};
     for (uint32_t i = 0; i < setup->output_count; i++)
         intake->paces[i].period_ns = setup->outputs[i].period_ns;
+    pass_black_level(intake);
 }
 
 void px_intake_free(PxIntake *intake) {

@@ -47,8 +47,6 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *given) {
     job->files = options.pipeline.file_store;
     PX_TRY(px_stages_read(&job->stages, &options.pipeline, options.first, options.outputs,
                           options.output_count));
-    if (options.source.camera.black_level == 0)
-        options.source.camera.black_level = job->stages.black_level;
     PX_TRY(px_setup_open(&job->setup, &options, &job->events));
     if (options.events_file)
         PX_TRY(pxl_job_check_path(job, options.events_file));
@@ -62,13 +60,15 @@ static pxl_status set_up(pxl_job *job, const pxl_job_options *given) {
     return px_processor_init(&job->processor, &job->pipelines);
 }
 
-pxl_status px_job_create(const pxl_job_options *options, pxl_source *borrowed, pxl_job **job) {
+pxl_status px_job_create(const pxl_job_options *options, pxl_source *borrowed, PxOutputSet unopened,
+                         pxl_job **job) {
     pxl_job *made = calloc(1, sizeof *made);
     if (!made)
         return px_out_of_memory();
     made->events = (PxEvents){options->event, options->context};
     made->setup.source = borrowed;
     made->setup.borrows_source = borrowed != NULL;
+    made->setup.unopened = unopened;
     pthread_mutex_init(&made->events.lock, NULL);
     const pxl_status status = set_up(made, options);
     if (status == PXL_OK)
@@ -83,7 +83,7 @@ pxl_status pxl_job_create(const pxl_job_options *options, pxl_job **job) {
     *job = NULL;
     PX_REQUIRE(options);
     PX_TRY(px_job_check_options(options));
-    return px_job_create(options, NULL, job);
+    return px_job_create(options, NULL, 0, job);
 }
 
 void pxl_job_destroy(pxl_job *job) {
@@ -110,7 +110,7 @@ pxl_status pxl_job_run(pxl_job *job) {
     if (job->has_run || job->setup.options.dry_run)
         return px_fail(PXL_ERROR_USAGE, "a job runs once, and not with dry_run; create another");
     job->has_run = true;
-    PX_TRY(px_events_start(&job->events));
+    PX_TRY(px_events_start(&job->events, job->setup.live));
     for (uint32_t i = 0; i < job->setup.output_count; i++)
         px_no_signal_start(job->setup.outputs[i].stand_in);
     px_run_workers(&job->intake, &job->processor, &job->delivery);

@@ -22,5 +22,6 @@ struct pxl_job {
 
 pxl_status px_job_check_options(const pxl_job_options *options);
 /* As pxl_job_create, for options that have been checked. With a `borrowed` source it opens none,
- * and must not be run. */
-pxl_status px_job_create(const pxl_job_options *options, pxl_source *borrowed, pxl_job **job);
+ * and must not be run. Nor must it with `unopened` outputs, which are only checked. */
+pxl_status px_job_create(const pxl_job_options *options, pxl_source *borrowed, PxOutputSet unopened,
+                         pxl_job **job);

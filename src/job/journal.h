@@ -7,8 +7,9 @@
 
 typedef struct PxJournal {
     PxEventFile file;
-    const char *program_name; /* or NULL */
-    PxEventProgram *program;  /* while the job runs */
+    struct PxLineQueue *queue; /* while a thread writes the file */
+    const char *program_name;  /* or NULL */
+    PxEventProgram *program;   /* while the job runs */
     PxNotifier notifier;
     const char *output_names[PXL_MAX_OUTPUTS];
 } PxJournal;
@@ -19,5 +20,9 @@ struct PxSetup;
  * closed afterwards whether or not this succeeds. */
 pxl_status px_journal_open(PxJournal *journal, struct PxSetup *setup);
 void px_journal_close(PxJournal *journal);
+/* Between these, a thread of the journal's writes the file, if there is one, so that a slow disk
+ * holds up no caller. `note` hears of trouble on that thread. The second waits for every line. */
+pxl_status px_journal_start_writer(PxJournal *journal, pxl_note_handler *note, void *context);
+void px_journal_finish_writer(PxJournal *journal);
 /* One thread at a time. It fails when the file begins to fail, which deserves a note. */
 pxl_status px_journal_record(PxJournal *journal, const pxl_event *event);

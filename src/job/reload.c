@@ -57,13 +57,17 @@ static bool has_fixed_standard_output(const PxSetup *setup) {
     return has;
 }
 
-/* Creates the new job on trial, with stand-ins for what cannot be opened twice. */
+/* Creates the new job on trial, without what cannot be opened twice: a live view is checked and
+ * does not listen, and a device has a stand-in. */
 static pxl_status check_successor(pxl_job *job, pxl_job_options options) {
     const PxSetup *setup = &job->setup;
     pxl_job_output outputs[PXL_MAX_OUTPUTS];
+    PxOutputSet unopened = 0;
     for (uint32_t i = 0; i < options.output_count; i++) {
         const pxl_job_output *given = &options.outputs[i];
-        outputs[i] = is_taken(setup, given->name)
+        const bool taken = is_taken(setup, given->name);
+        unopened |= taken ? 1U << i : 0;
+        outputs[i] = taken && !px_is_url(given->name)
                          ? (pxl_job_output){given->name, given->stages, .receive = take_nothing}
                          : *given;
     }
@@ -75,7 +79,7 @@ static pxl_status check_successor(pxl_job *job, pxl_job_options options) {
     const bool same_input = is_same_file(input, running);
     const bool borrows = (same_input && setup->live) || is_pipe(input);
     pxl_job *trial = NULL;
-    pxl_status status = px_job_create(&options, borrows ? setup->source : NULL, &trial);
+    pxl_status status = px_job_create(&options, borrows ? setup->source : NULL, unopened, &trial);
     if (status == PXL_OK && same_input)
         status = check_stages(job, trial);
     /* Half a frame would be left in the input, or a second header put in the output. */

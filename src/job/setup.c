@@ -83,7 +83,7 @@ static pxl_status open_output(PxSetup *setup, pxl_job_output options, uint32_t i
     if (!options.name)
         return px_out_of_memory();
     options.stages = NULL;
-    options.sink.dry_run = setup->options.dry_run;
+    options.sink.dry_run = setup->options.dry_run || px_set_has(setup->unopened, index);
     options.sink.source = setup->source;
     PxSinkOwner owner = {&setup->cancelled,
                          &setup->claims,

@@ -37,7 +37,8 @@ typedef struct PxSetup {
     PxOutput outputs[PXL_MAX_OUTPUTS];
     PxOutputSet optional; /* none in a dry run, which is there to find faults */
     PxOutputSet live_views;
-    bool only_a_view; /* which is not marked optional, so the job fails if it cannot work */
+    bool only_a_view;     /* which is not marked optional, so the job fails if it cannot work */
+    PxOutputSet unopened; /* in a successor's trial: only checked, as in a dry run */
     PxClaims claims;
     _Atomic bool cancelled;
     _Atomic bool reloading; /* it is cancelled to make way for another job */

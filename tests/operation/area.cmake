@@ -5,3 +5,6 @@ if(PIXLANE_V4L2)
   pixlane_test_options(test_events.py test_reload.py
     ENVIRONMENT PIXLANE_FAKE_DRIVERS=$<TARGET_FILE:camera_fake>)
 endif()
+if(PIXLANE_HTTP)
+  pixlane_test_options(test_reload.py ENVIRONMENT PIXLANE_HAS_HTTP=1)
+endif()

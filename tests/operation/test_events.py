@@ -4,6 +4,7 @@ import json
 import os
 import resource
 import signal
+import subprocess
 import time
 
 import harness
@@ -97,6 +98,23 @@ class EventsFile(UnattendedTest):
         result = self.pixlane(f"{BARS} --frames 5 --events fifo -o null: --json")
         self.assertEqual(json.loads(result.stdout)["frames_out"], 5)
         self.assertIn("nobody reads", result.stderr)
+
+    @harness.unsanitised_only
+    def test_a_stalled_disk_holds_up_no_frame_of_a_camera(self):
+        self.camera()
+        stall = [self.need("strace"), "-fo", os.devnull, "-P", self.folder / "events",
+                 "--seccomp-bpf", "-e", "trace=write", "-e", "inject=write:delay_enter=999s",
+                 "-E", "LD_PRELOAD=" + self.env.pop("LD_PRELOAD")]
+        job = "run -i /dev/video0 -p resize=2x2 --events events -o f%d.pgm"
+        with subprocess.Popen([*stall, harness.PROGRAM, *job.split()], cwd=self.folder,
+                              env=self.env, stderr=subprocess.PIPE,
+                              start_new_session=True) as process:
+            try:
+                self.until((self.folder / "f1100.pgm").exists)  # more events than can wait
+                self.assertEqual(self.events(), [])
+            finally:
+                os.killpg(process.pid, signal.SIGKILL)
+            self.assertEqual(process.stderr.read().count(b"events are lost"), 1)
 
     def test_names_that_cannot_work_are_refused(self):
         self.write("in.pgm", b"P5 16 16 255\n" + DARK)

@@ -1,8 +1,12 @@
 """SIGHUP with --job."""
 
+import http.client
 import json
+import os
+import re
 import signal
 
+import harness
 from unattended import UnattendedTest, waiting
 
 PIPED = "-i - --in-size 16x16 --in-format gray --events events\n"
@@ -74,6 +78,44 @@ class Reload(UnattendedTest):
         self.reload("# A comment, and another order.\n-o a.pgm --every 0.01 " + CAMERA)
         self.end(self.process)
         self.assertEqual(self.kinds(), ["started", "file-closed", "stopped"])
+
+    def test_a_viewer_stays_through_new_stages_and_a_wrong_live_view(self):
+        if "PIXLANE_HAS_HTTP" not in os.environ:
+            self.skipTest("this build has no live view")
+        self.camera()
+        job, view = f"{CAMERA} --every 0.01", "-o http://127.0.0.1:0"
+        self.begin(f"{job} {view}")
+        self.ready()
+        while not (found := re.search(rb"watch at \S+:(\d+)", self.process.stderr.readline())):
+            self.assertIsNone(self.process.poll())
+        viewer = http.client.HTTPConnection("127.0.0.1", int(found[1]),
+                                            timeout=harness.HANG_SECONDS)
+        self.addCleanup(viewer.close)
+        viewer.request("GET", "/stream")
+        stream = viewer.getresponse()
+        for wrong in (f"--keep 1M {view}", f"--out-type png {view}", f"{view}x", f"{view} {view}"):
+            self.reload(f"{job} {wrong}", "goes on as it was")
+        self.reload(f"{job} -p resize=24x10 {view}")
+        while b"\xff\xc0\0\x11\x08\0\x0a\0\x18" not in (line := stream.read(4096)):  # 24x10
+            self.assertTrue(line)
+        self.reload(f"{job} --quality 50 --no-signal lost {view}", "restarts")
+        self.end(self.process)
+        self.assertEqual(self.kinds(), ["started", "stopped"] * 2)
+
+    def test_exposure_meters_from_a_new_black_level(self):
+        def settles_at(exposure):
+            lines = (self.folder / "log").read_text().split("\n")[-2:-1]
+            return lines and abs(json.loads(lines[0])["exposure"] / exposure - 1) < 0.15
+
+        self.camera("sensor=reciprocal modes=RG10:32x48@30 even=1 light=0:1000 black=100")
+        job = f"{CAMERA} --every 0.002 --log log --auto-exposure 0.2 --in-format rggb10"
+        self.begin(f"{job} -p isp:black=1 -o null:")
+        self.ready()
+        self.until(lambda: (self.folder / "log").exists() and settles_at(93))
+        self.reload(f"{job} -p isp:black=102 -o null:")
+        self.until(lambda: settles_at(176))  # black no longer counts as half of the level
+        self.end(self.process)
+        self.assertEqual(self.kinds().count("started"), 1)
 
     def test_a_restart_overwrites_nothing(self):
         self.camera()

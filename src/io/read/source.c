@@ -54,6 +54,10 @@ void px_source_watch(pxl_source *source, PxSourceWatcher *watcher, void *context
     source->watcher_context = context;
 }
 
+void px_source_set_black_level(pxl_source *source, uint32_t level) {
+    source->options.camera.black_level = level;
+}
+
 static void tell_watcher(const pxl_source *source, PxSourceNews news) {
     if (source->watcher)
         source->watcher(source->watcher_context, news, source->input->name);

@@ -14,3 +14,5 @@ typedef enum PxSourceNews {
 typedef void PxSourceWatcher(void *context, PxSourceNews news, const char *input);
 
 void px_source_watch(pxl_source *source, PxSourceWatcher *watcher, void *context);
+/* For automatic exposure, when the job's stages change. Not while a frame is being read. */
+void px_source_set_black_level(pxl_source *source, uint32_t level);
