@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "opencl/files.h"
 #include "pipeline/pipeline.h"
 #include "selftest/guarded_frames.h"
 
@@ -52,14 +53,16 @@ static bool has_kernel(const pxl_selftest_report *report, const char *name) {
     return find_kernel(report, name) < report->kernel_count;
 }
 
-/* Whether the case has a kernel that may yet run in quads. That counts as one of its tries. */
+/* Whether the case has a kernel that may yet run in quads. That counts as one of its tries. The
+ * later ones are unfused, since a fused launch may be too large for quads. */
 static bool spend_quad_try(Selftest *test, const pxl_pipeline *pipeline) {
     pxl_step step;
     for (uint32_t i = 0; pxl_pipeline_step(pipeline, i, &step); i++) {
         const uint32_t kernel = find_kernel(test->report, step.kernel);
-        if (kernel < test->report->kernel_count &&
+        const PxClFile *file = px_cl_file(step.kernel); /* NULL for a generated kernel */
+        if (kernel < test->report->kernel_count && (!file || file->has_quads) &&
             test->quad_tries[kernel] < QUAD_TRIES_PER_KERNEL) {
-            test->quad_tries[kernel]++;
+            test->variant.no_fusion = ++test->quad_tries[kernel] > QUAD_TRIES_PER_KERNEL / 2;
             return true;
         }
     }
