@@ -88,6 +88,7 @@ set_source_files_properties(base/version.c PROPERTIES COMPILE_DEFINITIONS "PX_BU
 
 if(PIXLANE_STATIC)
   target_link_options(pixlane_cli PRIVATE -static)
+  target_sources(pixlane_cli PRIVATE package/libc_left_out.c)
 endif()
 include(python/module.cmake)
 include(package/install.cmake)

@@ -40,6 +40,9 @@ class Toolchains(BuildTest):
         self.assert_gives_our_bytes(*CORTEX_A9, program)
         self.call(*CORTEX_A9, program, "run", "-i", "test:bars", "--frames", "1", "-o", "a.jpg")
         self.assertEqual(self.pixlane_json("info -i a.jpg --json")["width"], 1280)
+        # This goes through glob, whose look-up of users is left out.
+        self.call(*CORTEX_A9, program, "compare", "a.jpg", "a.jpg", "-o", "diff%d.pgm")
+        self.assertTrue((self.folder / "diff1.pgm").exists())
         refusal = self.call(*CORTEX_A9, program, "run", "-i", "test:bars", "--backend", "opencl",
                             "-o", "null:", status=3)
         self.assertIn("static", refusal.stderr)
