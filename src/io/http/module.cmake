@@ -1,6 +1,24 @@
+# It is linked in where libjpeg-turbo is.
+set(libevent "")
+if(PIXLANE_STATIC_JPEG OR PIXLANE_STATIC)
+  find_library(PIXLANE_EVENT_EXTRA_ARCHIVE NAMES libevent_extra.a)
+  find_library(PIXLANE_EVENT_CORE_ARCHIVE NAMES libevent_core.a)
+  set(libevent ${PIXLANE_EVENT_EXTRA_ARCHIVE} ${PIXLANE_EVENT_CORE_ARCHIVE})
+endif()
+if(NOT libevent AND NOT PIXLANE_STATIC) # an SDK may have only these
+  find_library(PIXLANE_EVENT_EXTRA_SHARED NAMES event_extra)
+  find_library(PIXLANE_EVENT_CORE_SHARED NAMES event_core)
+  set(libevent ${PIXLANE_EVENT_EXTRA_SHARED} ${PIXLANE_EVENT_CORE_SHARED})
+endif()
 find_path(PIXLANE_HTTP_INCLUDE event2/http.h)
+# Some distributions keep this one in the architecture's own folder.
+find_path(PIXLANE_HTTP_CONFIG_INCLUDE event2/event-config.h)
+if(NOT PIXLANE_HTTP_INCLUDE OR NOT PIXLANE_HTTP_CONFIG_INCLUDE)
+  set(libevent "")
+endif()
+
 set(http_by_default OFF)
-if(PIXLANE_HTTP_INCLUDE AND PIXLANE_JPEG AND NOT PIXLANE_STATIC)
+if(libevent AND PIXLANE_JPEG AND NOT PIXLANE_STATIC)
   set(http_by_default ON)
 endif()
 option(PIXLANE_HTTP "Serve a live view; needs libevent 2.1" ${http_by_default})
@@ -8,20 +26,8 @@ option(PIXLANE_HTTP "Serve a live view; needs libevent 2.1" ${http_by_default})
 file(GLOB http_sources ${CMAKE_CURRENT_LIST_DIR}/*.c)
 set(http_libraries "")
 if(PIXLANE_HTTP)
-  # It is linked in where libjpeg-turbo is.
-  if(PIXLANE_STATIC_JPEG OR PIXLANE_STATIC)
-    find_library(PIXLANE_EVENT_EXTRA_ARCHIVE NAMES libevent_extra.a)
-    find_library(PIXLANE_EVENT_CORE_ARCHIVE NAMES libevent_core.a)
-    set(http_libraries ${PIXLANE_EVENT_EXTRA_ARCHIVE} ${PIXLANE_EVENT_CORE_ARCHIVE})
-  endif()
-  if(NOT http_libraries AND NOT PIXLANE_STATIC) # an SDK may have only these
-    find_library(PIXLANE_EVENT_EXTRA_SHARED NAMES event_extra)
-    find_library(PIXLANE_EVENT_CORE_SHARED NAMES event_core)
-    set(http_libraries ${PIXLANE_EVENT_EXTRA_SHARED} ${PIXLANE_EVENT_CORE_SHARED})
-  endif()
-  # Some distributions keep this one in the architecture's own folder.
-  find_path(PIXLANE_HTTP_CONFIG_INCLUDE event2/event-config.h)
-  if(NOT http_libraries OR NOT PIXLANE_HTTP_INCLUDE OR NOT PIXLANE_HTTP_CONFIG_INCLUDE)
+  set(http_libraries ${libevent})
+  if(NOT libevent)
     message(FATAL_ERROR "libevent 2.1 was not found. Install libevent-dev (Debian, Ubuntu) or "
       "libevent (Yocto, Buildroot), or build without the live view: -DPIXLANE_HTTP=OFF")
   endif()

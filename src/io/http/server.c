@@ -154,6 +154,10 @@ static void tell_if_public(const pxl_sink *sink, const PxAddress *address) {
         px_sink_note(sink, "anyone who can reach this address can watch, with no password");
 }
 
+pxl_status px_http_require(void) {
+    return PXL_OK;
+}
+
 pxl_status px_http_open(pxl_sink *sink, const char *name, PxWriter **writer) {
     PxAddress address;
     PX_TRY(px_address_parse(name, &address));

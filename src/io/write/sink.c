@@ -141,6 +141,7 @@ static pxl_status settle_options(pxl_sink *sink) {
     pxl_sink_options *options = &sink->options;
     PX_TRY(px_check_reserved(options, pxl_sink_options));
     if (px_names_live_view(sink->name)) {
+        PX_TRY(px_http_require());
         if (options->type != PXL_SINK_DEFAULT && options->type != PXL_SINK_JPEG &&
             options->type != PXL_SINK_MULTIPART)
             return px_fail(PXL_ERROR_USAGE, "a live view is JPEG; leave --out-type out");
