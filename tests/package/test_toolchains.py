@@ -33,8 +33,7 @@ class Toolchains(BuildTest):
         self.assertLessEqual(self.stripped_bytes(without_http), 750_000)
 
     def test_static_program(self):
-        self.cross_build("imx6")
-        program = self.build("--preset", "imx6-static", "-DPIXLANE_WERROR=ON") / "pixlane"
+        program = self.cross_build("imx6-static") / "pixlane"
         self.assertLessEqual(self.stripped_bytes(program), 1_200_000)
         self.assertEqual(self.needed_libraries(program), set())
         self.assert_gives_our_bytes(*CORTEX_A9, program)
