@@ -75,6 +75,14 @@ class Outputs(CommandTest):
                            "--log -", stdin=bytes(12)).stdout
         self.assertEqual([line["timestamp"] for line in json_lines(log)], [0, 0.5, 1])
 
+    def test_a_count_may_have_more_padding_than_any_number_has_digits(self):
+        for _ in range(2):
+            self.pixlane("run -i test:bars --in-size 16x16 --frames 2 --start-number next "
+                         "-o %024d.pgm")
+        self.assertEqual(self.files(), [f"{number:024}.pgm" for number in range(1, 5)])
+        self.pixlane("run -i %024d.pgm -o all.raw")
+        self.assertEqual((self.folder / "all.raw").stat().st_size, 4 * 16 * 16)
+
 
 class Inputs(CommandTest):
     def test_a_bad_file_among_several_is_named_and_the_rest_are_done(self):

@@ -132,9 +132,12 @@ pxl_status px_pattern_skip_existing(const PxPattern *pattern, PxNameValues *valu
             memcmp(name + length - after, path + count[1], after) != 0)
             continue;
         char digits[20] = {0};
-        const size_t digit_count = length - before - after;
-        if (digit_count < sizeof digits && strspn(name + before, DIGITS) >= digit_count) {
-            const uint64_t number = strtoull(memcpy(digits, name + before, digit_count), NULL, 10);
+        const char *first = name + before, *end = name + length - after;
+        while (first < end && *first == '0') /* padding may be longer than any number */
+            first++;
+        const size_t digit_count = (size_t)(end - first);
+        if (digit_count < sizeof digits && strspn(first, DIGITS) >= digit_count) {
+            const uint64_t number = strtoull(memcpy(digits, first, digit_count), NULL, 10);
             values->number = PX_MAX(values->number, number + 1);
         }
     }
@@ -177,7 +180,8 @@ bool px_pattern_matches(const PxPattern *pattern, const char *path) {
         return false;
     /* Digits after the count may belong to the name, so each length is tried. */
     const char *digits = path + count[0];
-    for (size_t i = 0; i < 19 && digits[i] >= '0' && digits[i] <= '9'; i++) {
+    for (size_t i = 0; values.number < UINT64_MAX / 10 && digits[i] >= '0' && digits[i] <= '9';
+         i++) {
         values.number = values.number * 10 + (uint64_t)(digits[i] - '0');
         if (px_pattern_expand(pattern, &values, own) == PXL_OK && strcmp(own, path) == 0)
             return true;
