@@ -78,9 +78,9 @@ class Outputs(CommandTest):
     def test_a_count_may_have_more_padding_than_any_number_has_digits(self):
         for _ in range(2):
             self.pixlane("run -i test:bars --in-size 16x16 --frames 2 --start-number next "
-                         "-o %024d.pgm")
+                         "-o {n:24}.pgm")
         self.assertEqual(self.files(), [f"{number:024}.pgm" for number in range(1, 5)])
-        self.pixlane("run -i %024d.pgm -o all.raw")
+        self.pixlane("run -i {n:24}.pgm -o all.raw")
         self.assertEqual((self.folder / "all.raw").stat().st_size, 4 * 16 * 16)
 
 
