@@ -16,8 +16,6 @@ PRESETS = ("desktop", "imx6", "arm64")
 MODEL = ROOT / "tests/support/frames.c"
 # Optimisation flags mean nothing to the analysis, and Clang refuses some of GCC's.
 IGNORED_FLAGS = re.compile(r"-f|--param|-Werror$")
-# The path analysis gives a function up after 225,000 steps. CI has the time for a third of that.
-ANALYSIS = ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=75000"] if os.getenv("CI") else []
 
 
 def project_files():
@@ -62,8 +60,7 @@ def tidy_commands(sources):
         if not path.name.endswith(("_neon.c", "_x86.c")) and path not in shared[:1]:
             forms = forms[:1]
         for _, flags in forms:
-            yield ["clang-tidy", "--quiet", path, "--", *flags, *ANALYSIS,
-                   "-Wno-unknown-warning-option"]
+            yield ["clang-tidy", "--quiet", path, "--", *flags, "-Wno-unknown-warning-option"]
 
 
 def commands(files):
